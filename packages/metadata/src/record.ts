@@ -1,0 +1,62 @@
+import { checkFormatVersion, GemingaError } from '@geminga/protocol';
+import type { Condition, Item, MetadataStore, Operation } from './store.ts';
+
+/** A record as it was read, with the revision that a later write must compare. */
+export interface Versioned<T> {
+  readonly value: T;
+  readonly revision: number;
+}
+
+/** One kind of record: JSON with a `format` version, under the keys `/KIND/ID`. */
+export class RecordKind<T extends object> {
+  readonly prefix: string;
+
+  constructor(
+    kind: string,
+    private readonly formatVersion: number,
+  ) {
+    this.prefix = `/${kind}/`;
+  }
+
+  async get(store: MetadataStore, id: string): Promise<Versioned<T> | undefined> {
+    const item = await store.get(this.prefix + id);
+    return item && this.decode(item);
+  }
+
+  async list(store: MetadataStore): Promise<Map<string, Versioned<T>>> {
+    const { items } = await store.list(this.prefix);
+    return new Map(items.map((item) => [item.key.slice(this.prefix.length), this.decode(item)]));
+  }
+
+  /** Holds while the record is at `revision`, which is 0 for one that does not exist. */
+  at(id: string, revision: number): Condition {
+    return { key: this.prefix + id, revision };
+  }
+
+  put(id: string, value: T): Operation {
+    const json = JSON.stringify({ format: this.formatVersion, ...value });
+    return { kind: 'put', key: this.prefix + id, value: Buffer.from(json) };
+  }
+
+  delete(id: string): Operation {
+    return { kind: 'delete', key: this.prefix + id };
+  }
+
+  private decode(item: Item): Versioned<T> {
+    const what = `the metadata record ${item.key}`;
+    const { format, ...value } = parseObject(item.value) ?? {};
+    if (typeof format !== 'number') {
+      throw new GemingaError('DataDamaged', `${what} is not JSON with a format version`);
+    }
+    checkFormatVersion(what, format, this.formatVersion);
+    return { value: value as T, revision: item.revision };
+  }
+}
+
+function parseObject(bytes: Uint8Array): Record<string, unknown> | null {
+  try {
+    return JSON.parse(new TextDecoder().decode(bytes)) as Record<string, unknown> | null;
+  } catch {
+    return null;
+  }
+}

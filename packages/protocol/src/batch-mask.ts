@@ -1,0 +1,32 @@
+/**
+ * Which messages of a batch are still unacknowledged: bit `i % 8` of byte `i / 8` is set for message `i`.
+ * Bits past the end count as clear. Pulsar's ack sets are these same bytes, as little-endian words.
+ */
+export type BatchMask = Uint8Array;
+
+/** The mask that acknowledges messages `first` to `last` of a batch of `batchSize`, and no others. */
+export function maskWithout(first: number, last: number, batchSize: number): BatchMask {
+  const mask = new Uint8Array(Math.ceil(batchSize / 8)).fill(0xff);
+  if (batchSize % 8 !== 0) mask[mask.length - 1] = (1 << (batchSize % 8)) - 1;
+  for (let index = first; index <= last; index++) {
+    mask[index >> 3] = (mask[index >> 3] ?? 0) & ~(1 << (index & 7));
+  }
+  return mask;
+}
+
+export function isUnacked(mask: BatchMask, index: number): boolean {
+  return ((mask[index >> 3] ?? 0) & (1 << (index & 7))) !== 0;
+}
+
+/** A new mask of what both leave unacknowledged. */
+export function intersectMasks(a: BatchMask, b: BatchMask): BatchMask {
+  return Uint8Array.from(a.length <= b.length ? a : b).map((_, at) => (a[at] ?? 0) & (b[at] ?? 0));
+}
+
+export function countUnacked(mask: BatchMask): number {
+  let count = 0;
+  for (const byte of mask) {
+    for (let bits = byte; bits !== 0; bits &= bits - 1) count++;
+  }
+  return count;
+}

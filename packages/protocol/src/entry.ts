@@ -1,0 +1,152 @@
+import { crc32c } from '@node-rs/crc32';
+import { GemingaError, notImplemented } from './errors.ts';
+import { LENGTH_DELIMITED, ProtoReader, tag, VARINT } from './proto-reader.ts';
+
+/*
+ * An entry is one message or one batch, laid out as Pulsar sends it:
+ *
+ *   u16 0x0e01 | u32 CRC32C of all that follows | u32 metadata length | MessageMetadata | payload
+ */
+const MAGIC = 0x0e01;
+const CHECKSUM_AT = 2;
+const METADATA_LENGTH_AT = 6;
+const METADATA_AT = 10;
+
+export const MESSAGE_BYTES_MAX = 5 * 1024 * 1024;
+/** Clients size the payload to the limit, and count on this allowance for metadata. */
+export const ENTRY_BYTES_MAX = MESSAGE_BYTES_MAX + 10 * 1024;
+/** Bounds what one entry can cost in permits and in acknowledgement bits. */
+export const BATCH_MESSAGES_MAX = 1024 * 1024;
+
+const PRODUCER_NAME = tag(1, LENGTH_DELIMITED);
+const SEQUENCE_ID = tag(2, VARINT);
+const PUBLISH_TIME = tag(3, VARINT);
+const PARTITION_KEY = tag(6, LENGTH_DELIMITED);
+const REPLICATE_TO = tag(7, LENGTH_DELIMITED);
+const NUM_MESSAGES_IN_BATCH = tag(11, VARINT);
+const PARTITION_KEY_B64_ENCODED = tag(17, VARINT);
+const ORDERING_KEY = tag(18, LENGTH_DELIMITED);
+const DELIVER_AT_TIME = tag(19, VARINT);
+const MARKER_TYPE = tag(20, VARINT);
+const TXNID_LEAST_BITS = tag(22, VARINT);
+const TXNID_MOST_BITS = tag(23, VARINT);
+const NUM_CHUNKS_FROM_MSG = tag(27, VARINT);
+
+const NO_KEY = Buffer.from('NONE_KEY');
+const STAY_LOCAL = Buffer.from('__local__');
+
+/** Joins encoded metadata and a payload into a checksummed entry. */
+export function buildEntry(metadata: Uint8Array, payload: Uint8Array): Buffer {
+  const entry = Buffer.allocUnsafe(METADATA_AT + metadata.length + payload.length);
+  entry.writeUInt16BE(MAGIC, 0);
+  entry.writeUInt32BE(metadata.length, METADATA_LENGTH_AT);
+  entry.set(metadata, METADATA_AT);
+  entry.set(payload, METADATA_AT + metadata.length);
+  entry.writeUInt32BE(crc32c(entry.subarray(METADATA_LENGTH_AT)), CHECKSUM_AT);
+  return entry;
+}
+
+/** Views of an entry's two parts. */
+export function splitEntry(entry: Buffer): { metadata: Buffer; payload: Buffer } {
+  const payloadAt = metadataEnd(entry);
+  return { metadata: entry.subarray(METADATA_AT, payloadAt), payload: entry.subarray(payloadAt) };
+}
+
+export function verifyChecksum(entry: Buffer): void {
+  if (entry.length < METADATA_AT || entry.readUInt16BE(0) !== MAGIC) {
+    throw new GemingaError('Malformed', 'the message does not start with a checksum');
+  }
+  if (crc32c(entry.subarray(METADATA_LENGTH_AT)) !== entry.readUInt32BE(CHECKSUM_AT)) {
+    throw new GemingaError('ChecksumMismatch', 'the message does not match its CRC32C checksum');
+  }
+}
+
+/**
+ * Checks an entry that a client wants to publish, without opening its payload, and returns how many
+ * messages it holds. Throws if it is damaged or asks for something that would not be honoured.
+ */
+export function admitEntry(entry: Buffer): number {
+  if (entry.length > ENTRY_BYTES_MAX) {
+    throw new GemingaError(
+      'MessageTooLarge',
+      `the message has ${entry.length} bytes, and the limit is ${MESSAGE_BYTES_MAX}`,
+    );
+  }
+  verifyChecksum(entry);
+
+  let messageCount = 1;
+  let requiredFields = 0;
+  for (const reader = metadataReader(entry); !reader.done;) {
+    const field = reader.uint();
+    switch (field) {
+      case PRODUCER_NAME:
+      case SEQUENCE_ID:
+      case PUBLISH_TIME:
+        requiredFields |= 1 << (field >> 3);
+        reader.skip(field);
+        break;
+      case NUM_MESSAGES_IN_BATCH:
+        messageCount = reader.uint();
+        break;
+      case NUM_CHUNKS_FROM_MSG:
+        if (reader.uint() > 1) throw notImplemented('chunked messages');
+        break;
+      case REPLICATE_TO:
+        if (!STAY_LOCAL.equals(reader.view())) throw notImplemented('replication to other clusters');
+        break;
+      case DELIVER_AT_TIME:
+        throw notImplemented('delayed delivery');
+      case TXNID_LEAST_BITS:
+      case TXNID_MOST_BITS:
+        throw notImplemented('transactions');
+      case MARKER_TYPE:
+        throw new GemingaError('NotAllowed', 'clients cannot publish markers');
+      default:
+        reader.skip(field);
+    }
+  }
+  // Consumers drop their whole connection on metadata that they cannot parse.
+  if (requiredFields !== 0b1110) {
+    throw new GemingaError('Malformed', 'the message lacks a producer name, sequence id or publish time');
+  }
+  if (messageCount < 1 || messageCount > BATCH_MESSAGES_MAX) {
+    throw new GemingaError('Malformed', `a batch holds from 1 to ${BATCH_MESSAGES_MAX} messages`);
+  }
+  return messageCount;
+}
+
+/** How many messages the entry's batch holds, or undefined if it is no batch. A batch of one is a batch. */
+export function batchSizeOf(entry: Buffer): number | undefined {
+  let size: number | undefined;
+  for (const reader = metadataReader(entry); !reader.done;) {
+    const field = reader.uint();
+    if (field === NUM_MESSAGES_IN_BATCH) size = reader.uint();
+    else reader.skip(field);
+  }
+  return size;
+}
+
+/** The key that Key_Shared routes the whole entry by: its ordering key, else its key, else a constant. */
+export function routingKeyOf(entry: Buffer): Uint8Array {
+  let key: Uint8Array | undefined;
+  let isBase64 = false;
+  for (const reader = metadataReader(entry); !reader.done;) {
+    const field = reader.uint();
+    if (field === ORDERING_KEY) return reader.view();
+    if (field === PARTITION_KEY) key = reader.view();
+    else if (field === PARTITION_KEY_B64_ENCODED) isBase64 = reader.uint() !== 0;
+    else reader.skip(field);
+  }
+  if (key === undefined) return NO_KEY;
+  return isBase64 ? Buffer.from(Buffer.from(key).toString('latin1'), 'base64') : key;
+}
+
+function metadataReader(entry: Buffer): ProtoReader {
+  return new ProtoReader(entry, METADATA_AT, metadataEnd(entry));
+}
+
+function metadataEnd(entry: Buffer): number {
+  const end = entry.length < METADATA_AT ? Infinity : METADATA_AT + entry.readUInt32BE(METADATA_LENGTH_AT);
+  if (end > entry.length) throw new GemingaError('Malformed', 'the metadata is longer than its message');
+  return end;
+}

@@ -1,0 +1,71 @@
+/** Every error code, and whether the same request can succeed later without being changed. */
+const RETRYABLE = {
+  InvalidArgument: false,
+  InvalidTopicName: false,
+  NamespaceNotFound: false,
+  TopicNotFound: false,
+  ProducerBusy: false,
+  ConsumerBusy: false,
+  ChecksumMismatch: false,
+  Malformed: false,
+  MessageTooLarge: false,
+  NotImplemented: false,
+  NotAllowed: false,
+  PermissionDenied: false,
+  /** Stored data is from a newer release. */
+  UnsupportedFormat: false,
+  /** Data that had been synced is missing or fails its checksum. */
+  DataDamaged: false,
+  /** The handle was closed by its user. */
+  Closed: false,
+  Internal: false,
+  Unavailable: true,
+  StorageFull: true,
+  /** Another owner took over. A write that ends this way may still have been kept. */
+  Fenced: true,
+  /** No answer came in time. A write that ends this way may still have been kept. */
+  Timeout: true,
+  QueueFull: true,
+} as const satisfies Record<string, boolean>;
+
+export type ErrorCode = keyof typeof RETRYABLE;
+
+export class GemingaError extends Error {
+  override readonly name = 'GemingaError';
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+
+  get retryable(): boolean {
+    return RETRYABLE[this.code];
+  }
+
+  /** Returns `error` itself if it is one of ours, and otherwise wraps it. */
+  static from(error: unknown, code: ErrorCode = 'Internal'): GemingaError {
+    if (error instanceof GemingaError) return error;
+    return new GemingaError(code, error instanceof Error ? error.message : String(error), { cause: error });
+  }
+}
+
+export function isErrorCode(text: string): text is ErrorCode {
+  return Object.hasOwn(RETRYABLE, text);
+}
+
+export function notImplemented(feature: string): GemingaError {
+  return new GemingaError('NotImplemented', `Geminga does not implement ${feature}`);
+}
+
+/** Refuses stored data that a newer release wrote. */
+export function checkFormatVersion(what: string, found: number, supported: number): void {
+  if (found > supported) {
+    throw new GemingaError(
+      'UnsupportedFormat',
+      `${what} has format version ${found}, and this release reads up to version ${supported}`,
+    );
+  }
+}

@@ -1,0 +1,6 @@
+export * from './batch-mask.ts';
+export * from './entry-run.ts';
+export * from './entry.ts';
+export * from './errors.ts';
+export * from './names.ts';
+export * from './proto-reader.ts';

@@ -1,0 +1,57 @@
+import { GemingaError, notImplemented } from './errors.ts';
+
+export const DEFAULT_TENANT = 'public';
+export const DEFAULT_NAMESPACE = 'default';
+
+const NAME_BYTES_MAX = 255;
+const SCHEME = 'persistent://';
+const TENANT_OR_NAMESPACE = /^[-=:.\w]+$/;
+const UNPRINTABLE = /[\p{Cc}\p{Cs}]/u;
+
+export interface TopicName {
+  readonly tenant: string;
+  readonly namespace: string;
+  readonly local: string;
+  /** `persistent://tenant/namespace/local` */
+  readonly full: string;
+}
+
+/** Accepts a full name, `tenant/namespace/topic`, or a bare topic in `public/default`. */
+export function parseTopicName(text: string): TopicName {
+  if (text.startsWith('non-persistent://')) throw notImplemented('non-persistent topics');
+  const invalid = (reason: string): GemingaError =>
+    new GemingaError('InvalidTopicName', `invalid topic name ${quote(text)}: ${reason}`);
+
+  const hasScheme = text.startsWith(SCHEME);
+  const parts = (hasScheme ? text.slice(SCHEME.length) : text).split('/');
+  if (!hasScheme && parts.length === 1) parts.unshift(DEFAULT_TENANT, DEFAULT_NAMESPACE);
+  const [tenant, namespace, local] = parts;
+  if (tenant === undefined || namespace === undefined || local === undefined || parts.length > 3) {
+    throw invalid(`expected TOPIC, TENANT/NAMESPACE/TOPIC or ${SCHEME}TENANT/NAMESPACE/TOPIC`);
+  }
+  if (!TENANT_OR_NAMESPACE.test(tenant) || !TENANT_OR_NAMESPACE.test(namespace)) {
+    throw invalid('a tenant or namespace is made of letters, digits and - _ = : .');
+  }
+  const fault = parts.map(faultInName).find((found) => found !== undefined);
+  if (fault !== undefined) throw invalid(`a part of it ${fault}`);
+  return { tenant, namespace, local, full: `${SCHEME}${tenant}/${namespace}/${local}` };
+}
+
+export function checkName(kind: 'subscription' | 'producer' | 'consumer', name: string): void {
+  const fault = faultInName(name);
+  if (fault !== undefined)
+    throw new GemingaError('InvalidArgument', `the ${kind} name ${quote(name)} ${fault}`);
+}
+
+/** Quotes a user's text for an error message: on one line, and of a bounded length. */
+export function quote(text: string): string {
+  return JSON.stringify(text.length > 300 ? `${text.slice(0, 300)}…` : text);
+}
+
+function faultInName(name: string): string | undefined {
+  if (name.trim() === '') return 'is empty';
+  if (name === '.' || name === '..') return 'is only dots';
+  if (UNPRINTABLE.test(name)) return 'has a control character';
+  if (Buffer.byteLength(name) > NAME_BYTES_MAX) return `is longer than ${NAME_BYTES_MAX} bytes`;
+  return undefined;
+}

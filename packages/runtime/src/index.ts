@@ -1,0 +1,6 @@
+export * from './byte-budget.ts';
+export * from './clock.ts';
+export * from './disk.ts';
+export * from './invariant.ts';
+export * from './logger.ts';
+export * from './serial-queue.ts';

@@ -1,0 +1,104 @@
+import type { BatchMask, GemingaError } from '@geminga/protocol';
+
+/*
+ * What a door sees of a topic. Methods throw or reject with `GemingaError`s. Listeners and sinks are called
+ * synchronously: they must not throw, and must not call back into the topic before they return.
+ */
+
+/** An entry's public address. */
+export interface EntryId {
+  readonly ledgerId: number;
+  readonly entryId: number;
+}
+
+export interface ProducerRequest {
+  /** Unique among the topic's connected producers. One is made up if it is undefined. */
+  readonly name: string | undefined;
+  /** A subscription to create at the earliest position, if it does not exist. */
+  readonly initialSubscription?: string | undefined;
+}
+
+export interface Producer {
+  readonly name: string;
+  /**
+   * Queues an entry, whose bytes must not change afterwards. Throws if this one entry is refused, and the
+   * producer stays usable. The caller stops feeding it while the broker's publish budget is exhausted.
+   */
+  publish(entry: Buffer): void;
+  /** Frees the name at once, and resolves when the listener has heard the fate of every queued entry. */
+  close(): Promise<void>;
+}
+
+export interface ProducerListener {
+  /** The oldest `count` queued entries are durable, under consecutive entry ids. */
+  confirmed(ledgerId: number, firstEntryId: number, count: number): void;
+  /** The broker ended the producer. No queued entry will be confirmed: open a new one and resend them. */
+  closed(reason: GemingaError): void;
+}
+
+export type SubscriptionMode = 'exclusive' | 'failover' | 'shared' | 'key_shared';
+
+/** An id is inclusive. If its entry is gone, delivery starts with the next one that is kept. */
+export type StartPosition = 'earliest' | 'latest' | EntryId;
+
+export interface ConsumerRequest {
+  readonly subscription: string;
+  readonly consumerName: string | undefined;
+  readonly mode: SubscriptionMode;
+  /** False for a reader, whose position is forgotten when its last consumer leaves. */
+  readonly durable: boolean;
+  /** Applies only when the subscription is new. */
+  readonly start: StartPosition;
+}
+
+export interface Consumer {
+  readonly mode: SubscriptionMode;
+  /** Allows `permits` more messages. An entry is sent whole while the balance is positive. */
+  grant(permits: number): void;
+  /** Says that the sink has become writable again. */
+  resume(): void;
+  /**
+   * Acknowledges an entry, whichever consumer holds it, or with `unacked` only part of its batch.
+   * An id that the topic does not hold, or no longer holds, changes nothing.
+   */
+  ack(id: EntryId, unacked?: BatchMask): void;
+  /** The same, and all entries before it. Throws `NotAllowed` in the two shared modes. */
+  ackThrough(id: EntryId, unacked?: BatchMask): void;
+  /** Resolves when all acknowledgements so far are durable. Without it they are within a second. */
+  flushAcks(): Promise<void>;
+  /** Sends again those of `ids` that this consumer holds, counting a redelivery. It costs permits again. */
+  redeliver(ids: readonly EntryId[]): void;
+  /** The same for all that it holds. */
+  redeliverAll(): void;
+  /** The entry up to which everything is acknowledged. Its entry id is -1 at the start of a ledger. */
+  ackedThrough(): EntryId;
+  lastMessage(): Promise<LastMessage | undefined>;
+  /** Deletes the subscription and closes this consumer. Other consumers prevent it, unless `force` ends them. */
+  unsubscribe(force?: boolean): Promise<void>;
+  /** Leaves at once, hands what it holds to the others, and resolves when its acknowledgements are durable. */
+  close(): Promise<void>;
+}
+
+export interface ConsumerSink {
+  /** False while the connection is backed up. Call `Consumer.resume` when it turns true. */
+  readonly writable: boolean;
+  deliver(delivery: Delivery): void;
+  /** Failover only. The first call comes while the consumer is still being opened. */
+  activeChanged(active: boolean): void;
+  /** The broker ended the consumer. If the reason is retryable, subscribe again. */
+  closed(reason: GemingaError): void;
+}
+
+export interface Delivery extends EntryId {
+  /** The entry as it was published. A view into the cache: do not change it, or keep it for long. */
+  readonly entry: Buffer;
+  readonly messageCount: number;
+  readonly redeliveryCount: number;
+  /** Set when part of the batch is acknowledged. Only the rest costs permits. */
+  readonly unacked: BatchMask | undefined;
+}
+
+export interface LastMessage extends EntryId {
+  /** Undefined if the entry is not a batch. */
+  readonly batchSize: number | undefined;
+}
