@@ -1,0 +1,107 @@
+import { constants } from 'node:fs';
+import * as fs from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { DirectoryLockedError, type Disk, type DiskFile } from './disk.ts';
+
+const LOCK_FILE = 'LOCK';
+
+/** The real file system. */
+export const nodeDisk: Disk = {
+  async makeDirectory(path) {
+    const directory = resolve(path);
+    const firstCreated = await fs.mkdir(directory, { recursive: true });
+    if (firstCreated === undefined) return;
+    // A new directory is durable once its parent is synced.
+    for (let created = directory; created.length >= firstCreated.length; created = dirname(created)) {
+      await nodeDisk.syncDirectory(dirname(created));
+    }
+  },
+
+  list: (directory) => fs.readdir(directory),
+
+  async open(path, { create = false, syncWrites = false } = {}) {
+    const flags = constants.O_RDWR | (create ? constants.O_CREAT : 0) | (syncWrites ? constants.O_DSYNC : 0);
+    return new NodeFile(await fs.open(path, flags));
+  },
+
+  rename: (from, to) => fs.rename(from, to),
+
+  remove: (path) => fs.unlink(path),
+
+  async syncDirectory(directory) {
+    const handle = await fs.open(directory, 'r');
+    try {
+      await handle.sync();
+    } finally {
+      await handle.close();
+    }
+  },
+
+  async space(directory) {
+    const { bsize, blocks, bavail } = await fs.statfs(directory);
+    return { totalBytes: blocks * bsize, freeBytes: bavail * bsize };
+  },
+
+  async lock(directory) {
+    // Loaded here so that commands which store nothing never load the native module.
+    const { tryLock } = await import('fs-native-extensions');
+    // The file is never removed: two processes could then each lock a different file of this name.
+    const handle = await fs.open(join(directory, LOCK_FILE), 'a');
+    try {
+      if (!tryLock(handle.fd)) throw new DirectoryLockedError(directory);
+    } catch (error) {
+      await handle.close();
+      throw error;
+    }
+    return { release: () => handle.close() };
+  },
+};
+
+class NodeFile implements DiskFile {
+  constructor(private readonly handle: fs.FileHandle) {}
+
+  async read(into: Buffer, position: number): Promise<number> {
+    let filled = 0;
+    while (filled < into.length) {
+      const { bytesRead } = await this.handle.read(into, filled, into.length - filled, position + filled);
+      if (bytesRead === 0) break;
+      filled += bytesRead;
+    }
+    return filled;
+  }
+
+  async write(buffers: readonly Buffer[], position: number): Promise<void> {
+    // A nearly full disk takes only part of a write, and gives its reason when offered the rest.
+    for (let rest = buffers; rest.length > 0;) {
+      const { bytesWritten } = await this.handle.writev(rest, position);
+      position += bytesWritten;
+      rest = skipBytes(rest, bytesWritten);
+    }
+  }
+
+  sync(): Promise<void> {
+    return this.handle.datasync();
+  }
+
+  async size(): Promise<number> {
+    return (await this.handle.stat()).size;
+  }
+
+  truncate(size: number): Promise<void> {
+    return this.handle.truncate(size);
+  }
+
+  close(): Promise<void> {
+    return this.handle.close();
+  }
+}
+
+function skipBytes(buffers: readonly Buffer[], bytes: number): Buffer[] {
+  let index = 0;
+  for (const buffer of buffers) {
+    index++;
+    if (bytes < buffer.length) return [buffer.subarray(bytes), ...buffers.slice(index)];
+    bytes -= buffer.length;
+  }
+  return [];
+}

@@ -1,0 +1,4 @@
+export * from './manual-clock.ts';
+export * from './seeded-random.ts';
+export * from './simulated-disk.ts';
+export { SECTOR_BYTES } from './simulated-file.ts';
