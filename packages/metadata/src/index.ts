@@ -1,2 +1,4 @@
+export * from './embedded/embedded-store.ts';
 export * from './record.ts';
 export * from './store.ts';
+export { TRANSACTION_BYTES_MAX } from './transaction.ts';

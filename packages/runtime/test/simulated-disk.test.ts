@@ -70,8 +70,7 @@ describe('a power cut', () => {
       await expect(file.write(sectors('c'), 0)).rejects.toMatchObject({ code: 'EIO' });
       return letters(disk.restart());
     });
-    expect(seen).toEqual(expect.arrayContaining(['bb', 'bc', 'cb', 'cc']));
-    expect(seen.join()).not.toContain('a');
+    expect(seen).toEqual(['bb', 'bc', 'cb', 'cc']);
   });
 
   test('can take a write that had not finished when the sync began', async () => {

@@ -9,7 +9,7 @@ import {
 } from '../disk.ts';
 import { SeededRandom } from './seeded-random.ts';
 import { SimulatedDirectory } from './simulated-directory.ts';
-import { SimulatedFile } from './simulated-file.ts';
+import { SECTOR_BYTES, SimulatedFile, type FileChange } from './simulated-file.ts';
 
 export interface SimulatedDiskOptions {
   readonly seed?: number;
@@ -152,7 +152,7 @@ export class SimulatedDisk implements Disk {
     return next;
   }
 
-  /** Fails one write, which leaves any first part of itself behind. */
+  /** Fails one write, which may leave its first sectors behind. */
   failWrite({ skip = 0, path = '', code = 'EIO' }: Fault = {}): void {
     this.faults.push({ kind: 'write', skip, path, code });
   }
@@ -211,7 +211,7 @@ export class SimulatedDisk implements Disk {
     this.openFiles++;
     const operate = <T>(effect: (interrupted: boolean) => T): Promise<T> =>
       closed ? Promise.reject(systemError('EBADF', path)) : this.operate(effect);
-    const sync = (changes: SimulatedFile['unsyncedChanges'], interrupted: boolean): void => {
+    const sync = (changes: FileChange[], interrupted: boolean): void => {
       this.counts.syncs++;
       const fault = this.takeFault('sync', path);
       if (fault) {
@@ -235,7 +235,7 @@ export class SimulatedDisk implements Disk {
           const bytes = Buffer.concat(buffers);
           const fault = this.takeFault('write', path);
           const cutShort = fault !== undefined || (interrupted && this.random.chance(0.25));
-          const offered = cutShort ? this.random.integer(0, bytes.length) : bytes.length;
+          const offered = cutShort ? this.someSectors(position, bytes.length) : bytes.length;
           const written = bytes.subarray(0, Math.min(offered, roomFrom(position)));
           const change = file.write(written, position);
           this.counts.writes++;
@@ -274,6 +274,12 @@ export class SimulatedDisk implements Disk {
       this.plannedCrash.crash();
     }
     throw systemError('EIO', 'the simulated disk has crashed');
+  }
+
+  /** The length of a random first part of a write, ending on a sector boundary. */
+  private someSectors(position: number, length: number): number {
+    const end = position + this.random.integer(0, length);
+    return Math.max(0, end - (end % SECTOR_BYTES) - position);
   }
 
   private takeFault(kind: 'write' | 'sync', path: string): Error | undefined {

@@ -1,0 +1,99 @@
+import { SimulatedDisk } from '@geminga/runtime/testing';
+import type { MetadataStore } from '../src/index.ts';
+import { contents, openStore, put, record, remove, write } from './support.ts';
+
+const STEPS = 12;
+/** Small enough for the workload to compact several times. */
+const options = { garbageBytes: 2500 };
+
+/** Each step spans sectors, and changes three keys at once. */
+const padded = (step: number) => `${step}`.padEnd(700, '.');
+const operationsOf = (step: number) => [
+  put('/count', `${step}`),
+  put(`/${step}`, padded(step)),
+  remove(`/${step - 1}`),
+];
+const stateAfter = (step: number) => (step === 0 ? {} : { '/count': `${step}`, [`/${step}`]: padded(step) });
+
+/** The furthest that anyone was told the store had come. */
+class Witness {
+  step = 0;
+  revision = 0;
+
+  saw(step: number, revision: number) {
+    this.step = Math.max(this.step, step);
+    this.revision = Math.max(this.revision, revision);
+  }
+
+  async check(store: MetadataStore) {
+    const { revision } = await store.list('/');
+    const state = await contents(store);
+    const step = Number(state['/count'] ?? 0);
+    expect(state).toEqual(stateAfter(step));
+    expect(step).toBeGreaterThanOrEqual(this.step);
+    expect(revision).toBeGreaterThanOrEqual(this.revision);
+    this.saw(step, revision);
+  }
+}
+
+/** Opens the store and writes, two steps to a group, until it is done or the disk has crashed. */
+async function work(disk: SimulatedDisk, witness: Witness) {
+  const store = await openStore(disk, options).catch((error: unknown) => {
+    if (!disk.crashed) throw error;
+  });
+  if (!store) return;
+  await witness.check(store);
+  const watch = record(store, '/count', witness.revision);
+  const run = async (step: number) => witness.saw(step, (await write(store, ...operationsOf(step))).revision);
+  while (witness.step < STEPS && !disk.crashed) {
+    const results = await Promise.allSettled([run(witness.step + 1), run(witness.step + 2)]);
+    if (!disk.crashed) expect(results).toMatchObject([{ status: 'fulfilled' }, { status: 'fulfilled' }]);
+  }
+  for (const event of watch.seen) witness.saw(Number(/=(\d+)/.exec(event)![1]), Number(event.split('@')[1]));
+  await store.close();
+}
+
+async function countOperations() {
+  const disk = new SimulatedDisk();
+  await work(disk, new Witness());
+  expect(disk.usedBytes).toBeLessThan((STEPS * 700) / 2);
+  return disk.counts.operations;
+}
+
+async function recoverAndFinish(disk: SimulatedDisk, witness: Witness, scenario: object) {
+  try {
+    await work(disk, witness);
+    expect(witness.step).toBe(STEPS);
+    await witness.check(await openStore(disk.restart()));
+  } catch (cause) {
+    throw new Error(`in ${JSON.stringify(scenario)}`, { cause });
+  }
+}
+
+test('a power cut at any point loses nothing that anyone saw, and splits no transaction', async () => {
+  const operations = await countOperations();
+  for (let seed = 0; seed < 20; seed++) {
+    for (let point = 1; point <= operations; point++) {
+      const [disk, witness] = [new SimulatedDisk({ seed: seed * 1000 + point }), new Witness()];
+      disk.cutPowerAt(point);
+      await work(disk, witness);
+      expect(disk.crashed).toBe(true);
+      await recoverAndFinish(disk.restart(), witness, { seed, point });
+    }
+  }
+});
+
+test('nor does a kill at any point, followed by a power cut during or soon after recovery', async () => {
+  const operations = await countOperations();
+  for (let killPoint = 1; killPoint <= operations; killPoint++) {
+    for (let cutPoint = 1; cutPoint <= 24; cutPoint++) {
+      const [disk, witness] = [new SimulatedDisk({ seed: killPoint * 1000 + cutPoint }), new Witness()];
+      disk.killAt(killPoint);
+      await work(disk, witness);
+      const second = disk.restart();
+      second.cutPowerAt(cutPoint);
+      await work(second, witness);
+      await recoverAndFinish(second.restart(), witness, { killPoint, cutPoint });
+    }
+  }
+});
