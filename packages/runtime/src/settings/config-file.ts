@@ -1,0 +1,63 @@
+import { readFile } from 'node:fs/promises';
+import { isAlias, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+
+export interface FileEntry {
+  readonly key: string;
+  readonly text: string;
+  /** `file:line:column` */
+  readonly keyPosition: string;
+  readonly valuePosition: string;
+}
+
+/** Reads a YAML file of `key: value` lines. Values stay text, so that `007` and `no` arrive as typed. */
+export async function readConfigFile(path: string): Promise<FileEntry[]> {
+  const bytes = await readFile(path).catch((cause: unknown) => {
+    throw new Error(`cannot read the config file ${path}: ${(cause as Error).message}`, { cause });
+  });
+  const lineCounter = new LineCounter();
+  const document = parseDocument(decode(bytes), {
+    schema: 'failsafe',
+    lineCounter,
+    prettyErrors: false,
+    uniqueKeys: false,
+  });
+  const positionAt = (offset: number): string => {
+    const { line, col } = lineCounter.linePos(offset);
+    return `${path}:${line}:${col}`;
+  };
+  const positionOf = (node: unknown): string => positionAt((isNode(node) ? node.range?.[0] : 0) ?? 0);
+
+  const [error] = document.errors;
+  if (error) {
+    const problem = error.code === 'MULTIPLE_DOCS' ? 'a second YAML document starts here' : error.message;
+    throw new Error(`${positionAt(error.pos[0])}: ${problem}`);
+  }
+  const { contents } = document;
+  if (contents === null || (isScalar(contents) && contents.value === '')) return [];
+  if (!isMap(contents)) throw new Error(`${positionOf(contents)}: expected lines of the form "key: value"`);
+
+  const seen = new Set<string>();
+  return contents.items.map((pair) => {
+    const key = String(pair.key);
+    const [keyPosition, valuePosition] = [positionOf(pair.key), positionOf(pair.value ?? pair.key)];
+    if (seen.has(key)) throw new Error(`${keyPosition}: ${key} is set twice`);
+    seen.add(key);
+    const value = isAlias(pair.value) ? pair.value.resolve(document) : pair.value;
+    if (!isScalar(value))
+      throw new Error(`${keyPosition}: ${key} must have a single value, not a list or a section`);
+    // To whoever wrote it, a bare ~ is YAML's null or their home directory, and we cannot tell which.
+    const isNull = value.type === 'PLAIN' && /^(~|null)$/i.test(String(value.value));
+    const text = isNull ? '' : String(value.value);
+    if (text.includes('\ufffd')) throw new Error(`${valuePosition}: ${key} is not UTF-8 text`);
+    return { key, text, keyPosition, valuePosition };
+  });
+}
+
+function decode(bytes: Buffer): string {
+  // UTF-16 shows in its byte-order mark, or in the zero beside an ASCII first character.
+  const [first, second] = bytes;
+  let encoding = 'utf-8';
+  if (first === 0xff || second === 0) encoding = 'utf-16le';
+  else if (first === 0xfe || first === 0) encoding = 'utf-16be';
+  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n');
+}
