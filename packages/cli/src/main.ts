@@ -1,0 +1,16 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import * as standalone from './commands/standalone.ts';
+import { exitWith, failureLine } from './failure.ts';
+import { VERSION } from './version.ts';
+
+const program = new Command('geminga')
+  .description("A messaging system with Apache Pulsar's architecture, for gRPC and Pulsar clients")
+  .version(VERSION)
+  .configureOutput({ outputError: (message, write) => write(failureLine(message.replace(/^error: /, ''))) });
+
+// A command's module only declares it. Its action imports the rest, so each loads no more than it needs.
+standalone.register(program);
+
+process.on('uncaughtException', exitWith);
+await program.parseAsync().catch(exitWith);
