@@ -17,26 +17,35 @@ const LAYERS = [
   'runtime',
 ];
 
-const importRule = LAYERS.map((name, depth) => ({
-  files: [`packages/${name}/**/*.ts`],
-  rules: {
-    'no-restricted-imports': [
-      'error',
-      {
-        patterns: [
-          {
-            regex: `^@geminga/(${LAYERS.slice(0, depth + 1).join('|')})(/|$)`,
-            message: `${name} may import only the packages below it in docs/architecture.md.`,
-          },
-          {
-            regex: `^(\\.\\./)+(packages/)?(${LAYERS.join('|')})/(src|test|dist)/`,
-            message: 'Reach another package through its name.',
-          },
-        ],
-      },
-    ],
-  },
-}));
+/** The client is installed without the server, so it may use less than its place allows. */
+const ALLOWED = { client: ['protocol'] };
+
+const importRule = LAYERS.map((name, depth) => {
+  const allowed = ALLOWED[name] ?? LAYERS.slice(depth + 1);
+  // A slash is written \x2f, since a selector's pattern cannot hold one.
+  const patterns = [
+    {
+      regex: `^@geminga\\x2f(?!(${allowed.join('|')})(\\x2f|$))`,
+      message: `Of our packages, ${name} may import ${allowed.join(', ') || 'none'}. See docs/architecture.md.`,
+    },
+    {
+      regex: `^(\\.\\.\\x2f)+(packages\\x2f)?(${LAYERS.join('|')})\\x2f(src|test|dist)\\x2f`,
+      message: 'Reach another package through its name.',
+    },
+  ];
+  // The first rule does not see `import()`.
+  const lazyImports = patterns.map(({ regex, message }) => ({
+    selector: `ImportExpression[source.value=/${regex}/]`,
+    message,
+  }));
+  return {
+    files: [`packages/${name}/**/*.ts`],
+    rules: {
+      'no-restricted-imports': ['error', { patterns }],
+      'no-restricted-syntax': ['error', ...lazyImports],
+    },
+  };
+});
 
 export default defineConfig(
   { ignores: ['**/dist/', '**/generated/', '.tools/', 'data/', 'coverage/'] },

@@ -10,6 +10,7 @@ export default {
   testTimeout: 60_000,
   projects: [
     { ...shared, displayName: 'unit', testMatch: ['<rootDir>/packages/*/test/**/*.test.ts'] },
-    { ...shared, displayName: 'e2e', testMatch: ['<rootDir>/e2e/**/*.test.ts'] },
+    { ...shared, displayName: 'e2e', testMatch: ['<rootDir>/e2e/**/*.test.ts', '!**/e2e/setup/**'] },
+    { ...shared, displayName: 'setup', testMatch: ['<rootDir>/e2e/setup/*.test.ts'] },
   ],
 };

@@ -7,6 +7,55 @@ settings:
 importers:
 
   .:
+    dependencies:
+      '@bokuweb/zstd-wasm':
+        specifier: 0.0.27
+        version: 0.0.27
+      '@grpc/grpc-js':
+        specifier: 1.14.7
+        version: 1.14.7
+      '@grpc/proto-loader':
+        specifier: 0.8.1
+        version: 0.8.1
+      '@grpc/reflection':
+        specifier: 1.0.4
+        version: 1.0.4(@grpc/grpc-js@1.14.7)
+      '@node-rs/crc32':
+        specifier: 1.10.8
+        version: 1.10.8
+      commander:
+        specifier: 14.0.3
+        version: 14.0.3
+      denque:
+        specifier: 2.1.0
+        version: 2.1.0
+      fs-native-extensions:
+        specifier: 1.5.1
+        version: 1.5.1
+      grpc-health-check:
+        specifier: 2.1.0
+        version: 2.1.0
+      lru-cache:
+        specifier: 11.6.6
+        version: 11.6.6
+      lz4-napi:
+        specifier: 2.10.0
+        version: 2.10.0
+      p-limit:
+        specifier: 7.3.3
+        version: 7.3.3
+      pino:
+        specifier: 10.4.0
+        version: 10.4.0
+      protobufjs:
+        specifier: 8.8.1
+        version: 8.8.1
+      snappy:
+        specifier: 7.4.4
+        version: 7.4.4
+      yaml:
+        specifier: 2.9.1
+        version: 2.9.1
     devDependencies:
       '@eslint/js':
         specifier: 10.0.1
@@ -263,6 +312,12 @@ importers:
       lru-cache:
         specifier: 11.6.6
         version: 11.6.6
+      p-limit:
+        specifier: 7.3.3
+        version: 7.3.3
+      protobufjs:
+        specifier: 8.8.1
+        version: 8.8.1
     devDependencies:
       '@geminga/bookie':
         specifier: workspace:*
@@ -2324,6 +2379,10 @@ packages:
     resolution: {integrity: sha512-TYOanM3wGwNGsZN2cVTYPArw454xnXj5qmWF1bEoAc4+cU/ol7GVh7odevjp1FNHduHc3KZMcFduxU5Xc6uJRQ==}
     engines: {node: '>=10'}
 
+  p-limit@7.3.3:
+    resolution: {integrity: sha512-SKgVvDU5TNIxQ4r30U75BNLC6a+6GOEjngrk/ysM5+Zu3oJuk1SC5ApzIzY/7PjCEjoVPMWJ0zho/4QUiEB7TQ==}
+    engines: {node: '>=20'}
+
   p-locate@4.1.0:
     resolution: {integrity: sha512-R79ZZ/0wAxKGu3oYMlz8jy/kbhsNrS7SKZ7PxEHBgJ5+F2mtFW2fK2cOtBh1cHYkQsbzFV7I+EoRKe6Yt0oK7A==}
     engines: {node: '>=8'}
@@ -2656,6 +2715,10 @@ packages:
   yocto-queue@0.1.0:
     resolution: {integrity: sha512-rVksvsnNCdJ/ohGc6xgPwyN8eheCxsiLM8mxuE/t/mOVqJewPuO1miLpTHQiRgTKCLexL4MeAFVagts7HmNZ2Q==}
     engines: {node: '>=10'}
+
+  yocto-queue@1.2.2:
+    resolution: {integrity: sha512-4LCcse/U2MHZ63HAJVE+v71o7yOdIe4cZ70Wpf8D/IyjDKYQLV5GD46B+hSTjJsvV5PztjvHoU580EftxjDZFQ==}
+    engines: {node: '>=12.20'}
 
 snapshots:
 
@@ -4729,6 +4792,10 @@ snapshots:
     dependencies:
       yocto-queue: 0.1.0
 
+  p-limit@7.3.3:
+    dependencies:
+      yocto-queue: 1.2.2
+
   p-locate@4.1.0:
     dependencies:
       p-limit: 2.3.0
@@ -5080,3 +5147,5 @@ snapshots:
       yargs-parser: 21.1.1
 
   yocto-queue@0.1.0: {}
+
+  yocto-queue@1.2.2: {}

@@ -1,0 +1,95 @@
+import { chmod, cp, mkdir, symlink, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { dependencyMismatches, readManifest } from '../../scripts/workspace.js';
+import { removeDirectory, ROOT, run, temporaryDirectory } from '../support/index.ts';
+
+let scratch: string;
+beforeEach(async () => {
+  scratch = await temporaryDirectory();
+});
+afterEach(() => removeDirectory(scratch));
+
+async function write(path: string, text: string) {
+  await mkdir(dirname(join(scratch, path)), { recursive: true });
+  await writeFile(join(scratch, path), text);
+}
+
+async function copy(...paths: string[]) {
+  for (const path of paths) await cp(join(ROOT, path), join(scratch, path));
+}
+
+async function borrowConfiguration() {
+  await copy(
+    'package.json',
+    'eslint.config.js',
+    'tsconfig.json',
+    'tsconfig.base.json',
+    'tsconfig.source.json',
+  );
+  await symlink(join(ROOT, 'node_modules'), join(scratch, 'node_modules'));
+}
+
+test('the root package depends on exactly what the bundled packages do', () => {
+  expect(dependencyMismatches()).toEqual([]);
+  expect(dependencyMismatches({ ...readManifest().dependencies, pino: '1.0.0', spare: '1.0.0' })).toEqual([
+    expect.stringContaining('@geminga/runtime needs pino'),
+    expect.stringContaining('nothing bundled needs spare'),
+  ]);
+});
+
+test('the import rule lets a package import only those below it', async () => {
+  const refused = {
+    'packages/ledger/src/up.ts': `import '@geminga/topic';`,
+    'packages/ledger/src/up-type.ts': `export type * from '@geminga/broker';`,
+    'packages/ledger/src/up-lazily.ts': `await import('@geminga/topic');`,
+    'packages/ledger/src/relative.ts': `import '../../bookie/src/index.ts';`,
+    'packages/runtime/test/up.test.ts': `import '@geminga/protocol/grpc';`,
+    'packages/client/src/server.ts': `import '@geminga/topic';`,
+  };
+  const allowed = {
+    'packages/ledger/src/down.ts': `import '@geminga/bookie';\nawait import('@geminga/runtime/testing');`,
+  };
+  await borrowConfiguration();
+  for (const [path, text] of Object.entries({ ...refused, ...allowed })) await write(path, text);
+
+  const { stdout } = await run(['node_modules/.bin/eslint', '--format=json', 'packages'], { cwd: scratch });
+  const flagged = JSON.parse(stdout)
+    .filter((file: { messages: unknown }) => JSON.stringify(file.messages).includes('"no-restricted-'))
+    .map((file: { filePath: string }) => file.filePath.slice(scratch.length + 1));
+  expect(flagged.sort()).toEqual(Object.keys(refused).sort());
+});
+
+test('the type check covers a package that the build never compiles', async () => {
+  await borrowConfiguration();
+  await write('packages/operator/src/plan.ts', `export const replicas: number = 'three';`);
+  const result = await run(['node_modules/.bin/tsc', '-p', 'tsconfig.source.json'], { cwd: scratch });
+  expect(result.stdout).toContain('packages/operator/src/plan.ts');
+  expect(result.code).not.toBe(0);
+});
+
+describe('.ci/run, over stand-ins for its steps', () => {
+  const jest = (passed: number, failed: number) =>
+    `for last; do :; done; echo '{"numPassedTests":${passed},"numFailedTests":${failed}}' >"\${last#*=}"; exit ${failed}`;
+
+  test.each([
+    ['all is well', {}, '18 passed, 0 failed'],
+    ['tests fail', { npm: jest(8, 2) }, '15 passed, 3 failed'],
+    ['the build fails before any test', { npm: 'exit 1' }, '7 passed, 1 failed'],
+    ['Node 24 crashes', { node24: 'exit 139' }, '14 passed, 1 failed'],
+    ['only ESLint fails', { eslint: 'exit 1' }, '17 passed, 1 failed'],
+    ['only Prettier fails', { prettier: 'exit 1' }, '17 passed, 1 failed'],
+    ['only the types are wrong', { tsc: 'exit 2' }, '17 passed, 1 failed'],
+  ])('when %s', async (_, failures, summary) => {
+    await copy('.ci/run');
+    await write('scripts/tools.js', `console.log('node24')`);
+    const steps = { npm: jest(10, 0), node24: jest(3, 0), eslint: '', prettier: '', tsc: '', ...failures };
+    for (const [name, script] of Object.entries(steps)) {
+      await write(`node_modules/.bin/${name}`, `#!/bin/sh\n${script}\n`);
+      await chmod(join(scratch, 'node_modules/.bin', name), 0o755);
+    }
+    const env = { PATH: `${scratch}/node_modules/.bin:${process.env.PATH}` };
+    const { code, stdout } = await run([join(scratch, '.ci/run')], { env });
+    expect(stdout.trimEnd().split('\n').at(-1)).toBe(summary);
+    expect(code).toBe(summary.endsWith(' 0 failed') ? 0 : 1);
+  });
+});

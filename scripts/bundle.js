@@ -1,0 +1,80 @@
+// Bundles the CLI and nothing else. This is the quick way to try a change.
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { root, whenMain } from './run.js';
+import { dependencyMismatches } from './workspace.js';
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+/**
+ * Bundles `entry` to dist/NAME/main.js. A process that is running or starting is not disturbed: chunks are
+ * named for their contents, each file appears whole, main.js comes last, and old chunks stay for a while.
+ */
+export async function bundle(entry, name, { keepOldMs = DAY_MS } = {}) {
+  // Imported late, because the first build installs it.
+  const esbuild = await import('esbuild');
+  const outdir = join(root, 'dist', name);
+  const { outputFiles } = await esbuild
+    .build({
+      absWorkingDir: root,
+      entryPoints: { main: entry },
+      outdir,
+      write: false,
+      bundle: true,
+      splitting: true,
+      format: 'esm',
+      platform: 'node',
+      target: 'node20.19',
+      conditions: ['@geminga/source'],
+      plugins: [thirdPartyIsExternal],
+    })
+    .catch((cause) => {
+      throw new Error(`${entry} could not be bundled`, { cause });
+    });
+
+  // The protocol package finds these at ../proto/, from its source, its own dist and here.
+  const protoSource = join(root, 'packages/protocol/proto');
+  const protos = filesUnder(protoSource).map((path) => ({
+    path: join(root, 'dist/proto', relative(protoSource, path)),
+    contents: readFileSync(path),
+  }));
+  const main = outputFiles.find(({ path }) => path === join(outdir, 'main.js'));
+  const files = [...protos, ...outputFiles.filter((file) => file !== main), main];
+  for (const file of files) writeWhole(file, file === main ? 0o755 : 0o644);
+
+  const current = new Set(files.map(({ path }) => path));
+  for (const path of [...filesUnder(outdir), ...filesUnder(join(root, 'dist/proto'))]) {
+    const modifiedMs = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    if (!current.has(path) && modifiedMs < Date.now() - keepOldMs) rmSync(path, { force: true });
+  }
+  return main.path;
+}
+
+export async function bundleCli(options) {
+  await bundle('packages/cli/src/main.ts', 'lib', options);
+  for (const mismatch of dependencyMismatches()) console.error(`warning: ${mismatch}`);
+}
+
+const thirdPartyIsExternal = {
+  name: 'third-party-is-external',
+  setup(build) {
+    build.onResolve({ filter: /^[^./]/ }, ({ path, kind }) =>
+      kind === 'entry-point' || path.startsWith('@geminga/') ? undefined : { external: true },
+    );
+  },
+};
+
+function filesUnder(directory) {
+  return readdirSync(directory, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name));
+}
+
+function writeWhole({ path, contents }, mode) {
+  const partial = `${path}.${process.pid}.partial`;
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(partial, contents, { mode });
+  renameSync(partial, path);
+}
+
+whenMain(import.meta.url, () => bundleCli());

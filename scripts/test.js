@@ -1,0 +1,13 @@
+import { build } from './build.js';
+import { handOver, whenMain } from './run.js';
+import { obtainTool } from './tools.js';
+
+const NODE_FLAGS = ['--experimental-vm-modules', '--disable-warning=ExperimentalWarning'];
+
+whenMain(import.meta.url, async (args) => {
+  await build();
+  // A suite whose tool is still missing says so itself.
+  obtainTool('python');
+  obtainTool('grpcurl');
+  handOver([...NODE_FLAGS, 'node_modules/jest/bin/jest.js', ...args]);
+});

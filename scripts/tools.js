@@ -1,0 +1,104 @@
+// The outside programs that tests and the benchmark use. `node scripts/tools.js NAME` gets one and prints its path.
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { root, run, whenMain } from './run.js';
+
+const PULSAR_CLIENT_VERSION = '3.13.0';
+const GRPCURL_MODULE = 'github.com/fullstorydev/grpcurl/cmd/grpcurl@v1.9.4';
+const NATS_MODULE = 'github.com/nats-io/nats-server/v2@v2.15.3';
+
+/** Each tool is looked for on PATH if `fromPath`, then as .tools/NAME/bin/PROGRAM, where its installers put it. */
+const TOOLS = {
+  python: {
+    program: 'python',
+    fromPath: false,
+    check: ['-c', `import pulsar; assert pulsar.__version__ == '${PULSAR_CLIENT_VERSION}'`],
+    installers: [pythonClient],
+    needs: 'Python 3 with its venv module (on Debian, python3-venv)',
+  },
+  grpcurl: {
+    program: 'grpcurl',
+    fromPath: true,
+    check: ['-version'],
+    installers: [fromGo(GRPCURL_MODULE), fromCondaForge('grpcurl')],
+    needs: 'grpcurl, Go or micromamba',
+  },
+  'nats-server': {
+    program: 'nats-server',
+    fromPath: true,
+    check: ['--version'],
+    installers: [fromGo(NATS_MODULE)],
+    needs: 'nats-server or Go',
+  },
+  node24: {
+    program: 'node',
+    fromPath: true,
+    check: ['-e', `process.exit(process.version.startsWith('v24.') ? 0 : 1)`],
+    installers: [fromCondaForge('nodejs=24')],
+    needs: 'Node 24 or micromamba',
+  },
+};
+
+/** The path of a tool that is there and works, or undefined. */
+export function findTool(name) {
+  const { program, fromPath, check } = describe(name);
+  const onPath = fromPath ? (process.env.PATH ?? '').split(delimiter) : [];
+  return [...onPath, join(root, '.tools', name, 'bin')]
+    .map((directory) => join(directory, program))
+    .find((path) => existsSync(path) && spawnSync(path, check, { stdio: 'ignore' }).status === 0);
+}
+
+/** Like `findTool`, but installs the tool into .tools/ if it has to. */
+export function obtainTool(name) {
+  let path = findTool(name);
+  for (const install of describe(name).installers) {
+    if (path) break;
+    console.error(`Installing ${name} into .tools/`);
+    try {
+      install(join(root, '.tools', name));
+    } catch (error) {
+      console.error(error.message);
+    }
+    path = findTool(name);
+  }
+  return path;
+}
+
+export function howToGet(name) {
+  return `install ${describe(name).needs}, then run \`node scripts/tools.js ${name}\``;
+}
+
+function describe(name) {
+  if (!Object.hasOwn(TOOLS, name))
+    throw new Error(`name one of these tools: ${Object.keys(TOOLS).join(', ')}`);
+  return TOOLS[name];
+}
+
+function pythonClient(directory) {
+  run('python3', ['-m', 'venv', '--clear', directory]);
+  const flags = ['--quiet', '--no-input', '--disable-pip-version-check'];
+  run(join(directory, 'bin/python'), [
+    '-m',
+    'pip',
+    'install',
+    ...flags,
+    `pulsar-client==${PULSAR_CLIENT_VERSION}`,
+  ]);
+}
+
+function fromGo(module) {
+  return (directory) =>
+    run('go', ['install', module], { env: { ...process.env, GOBIN: join(directory, 'bin') } });
+}
+
+function fromCondaForge(spec) {
+  const flags = ['--yes', '--quiet', '--override-channels', '--channel', 'conda-forge'];
+  return (directory) => run('micromamba', ['create', ...flags, '--prefix', directory, spec]);
+}
+
+whenMain(import.meta.url, ([name]) => {
+  const path = obtainTool(name);
+  if (!path) throw new Error(`${name} could not be installed: ${howToGet(name)}`);
+  console.log(path);
+});
