@@ -1,0 +1,29 @@
+import type { BookieStatus } from '@geminga/bookie';
+import { GemingaError } from '@geminga/protocol';
+
+/** `state` ledgers hold acknowledgements, and may use a bookie's reserve. */
+export type LedgerKind = 'data' | 'state';
+
+/** The bookies that could take a new ledger. Throws, saying why, if they are fewer than `needed`. */
+export function eligibleBookies(
+  statuses: ReadonlyMap<string, BookieStatus>,
+  needed: number,
+  kind: LedgerKind,
+): string[] {
+  const eligible = [...statuses].filter(([, { writable }]) => writable || kind === 'state').map(([id]) => id);
+  if (eligible.length >= needed) return eligible;
+  if (statuses.size < needed) {
+    throw new GemingaError('Unavailable', `${needed} bookies are needed, and ${statuses.size} are running`);
+  }
+  throw new GemingaError(
+    'StorageFull',
+    `the disk is full on ${statuses.size - eligible.length} of ${statuses.size} bookies; ` +
+      'publishing resumes once messages are acknowledged or space is freed',
+  );
+}
+
+/** Ledger ids count up, so starting from the id spreads ledgers evenly. */
+export function chooseEnsemble(eligible: readonly string[], size: number, ledgerId: number): string[] {
+  const start = ledgerId % eligible.length;
+  return [...eligible, ...eligible].slice(start, start + size);
+}
