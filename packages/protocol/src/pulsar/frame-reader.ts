@@ -1,0 +1,105 @@
+import { ENTRY_BYTES_MAX } from '../entry.ts';
+import { GemingaError } from '../errors.ts';
+import { LENGTH_DELIMITED, ProtoReader, tag, VARINT } from '../proto-reader.ts';
+
+/*
+ *   u32 length of the rest | u32 length of the envelope | envelope | for SEND and MESSAGE, an entry
+ */
+const LENGTH_BYTES = 4;
+const FRAME_BYTES_MAX = ENTRY_BYTES_MAX + 1024;
+const TYPE = tag(1, VARINT);
+
+/** Ranges within `bytes`, which the reader never changes or reuses. */
+export interface Frame {
+  readonly type: number;
+  readonly bytes: Buffer;
+  readonly commandStart: number;
+  readonly commandEnd: number;
+  readonly entryStart: number;
+  readonly end: number;
+}
+
+/** What is being filled from several chunks: first a frame's length, then the rest of it. */
+interface Unfinished {
+  readonly isLength: boolean;
+  readonly bytes: Buffer;
+  filled: number;
+}
+
+/** Cuts a byte stream into frames. Only a frame that spans chunks is copied, and only once. */
+export class FrameReader {
+  private partial: Unfinished | undefined;
+
+  constructor(private readonly onFrame: (frame: Frame) => void) {}
+
+  /** Throws on a malformed frame, after which the stream cannot be read on. */
+  push(chunk: Buffer): void {
+    for (let at = 0; at < chunk.length;)
+      at = this.partial ? this.fill(this.partial, chunk, at) : this.cut(chunk, at);
+  }
+
+  private cut(chunk: Buffer, at: number): number {
+    if (chunk.length - at < LENGTH_BYTES) {
+      this.partial = { isLength: true, bytes: Buffer.allocUnsafe(LENGTH_BYTES), filled: 0 };
+      return at;
+    }
+    const length = frameLength(chunk, at);
+    const start = at + LENGTH_BYTES;
+    if (start + length > chunk.length) {
+      this.partial = { isLength: false, bytes: Buffer.allocUnsafe(length), filled: 0 };
+      return start;
+    }
+    this.onFrame(parseFrame(chunk, start, start + length));
+    return start + length;
+  }
+
+  private fill(partial: Unfinished, chunk: Buffer, at: number): number {
+    const copied = chunk.copy(partial.bytes, partial.filled, at);
+    partial.filled += copied;
+    if (partial.filled < partial.bytes.length) return at + copied;
+
+    this.partial = partial.isLength
+      ? { isLength: false, bytes: Buffer.allocUnsafe(frameLength(partial.bytes, 0)), filled: 0 }
+      : undefined;
+    if (!partial.isLength) this.onFrame(parseFrame(partial.bytes, 0, partial.bytes.length));
+    return at + copied;
+  }
+}
+
+function frameLength(bytes: Buffer, at: number): number {
+  const length = bytes.readUInt32BE(at);
+  if (length <= LENGTH_BYTES || length > FRAME_BYTES_MAX) {
+    throw new GemingaError(
+      'Malformed',
+      `a frame claims ${length} bytes, and the limit is ${FRAME_BYTES_MAX}`,
+    );
+  }
+  return length;
+}
+
+function parseFrame(bytes: Buffer, start: number, end: number): Frame {
+  const entryStart = start + LENGTH_BYTES + bytes.readUInt32BE(start);
+  if (entryStart > end) throw new GemingaError('Malformed', 'a command is longer than its frame');
+
+  let type = -1;
+  let commandField = -1;
+  let commandStart = entryStart;
+  let commandEnd = entryStart;
+  for (const envelope = new ProtoReader(bytes, start + LENGTH_BYTES, entryStart); !envelope.done;) {
+    const field = envelope.uint();
+    if (field === TYPE) {
+      type = envelope.uint();
+    } else if ((field & 7) === LENGTH_DELIMITED) {
+      commandField = field >> 3;
+      commandEnd = envelope.fieldEnd();
+      commandStart = envelope.position;
+      envelope.position = commandEnd;
+    } else {
+      envelope.skip(field);
+    }
+  }
+  if (type === -1 || (commandField !== -1 && commandField !== type)) {
+    throw new GemingaError('Malformed', 'a frame does not hold the command that its type names');
+  }
+  return { type, bytes, commandStart, commandEnd, entryStart, end };
+}

@@ -1,0 +1,119 @@
+import type { BatchMask } from '../batch-mask.ts';
+import { BATCH_MESSAGES_MAX } from '../entry.ts';
+import { GemingaError } from '../errors.ts';
+import { LENGTH_DELIMITED, ProtoReader, tag, type Uint64, VARINT } from '../proto-reader.ts';
+import type { Frame } from './frame-reader.ts';
+
+/* The two commands that clients send once per message. */
+
+export const SEND = 6;
+export const ACK = 10;
+
+const SEND_PRODUCER_ID = tag(1, VARINT);
+const SEND_SEQUENCE_ID = tag(2, VARINT);
+const SEND_HIGHEST_SEQUENCE_ID = tag(6, VARINT);
+
+const ACK_CONSUMER_ID = tag(1, VARINT);
+const ACK_TYPE = tag(2, VARINT);
+const ACK_MESSAGE_ID = tag(3, LENGTH_DELIMITED);
+const ACK_VALIDATION_ERROR = tag(4, VARINT);
+const ACK_TXNID_LEAST_BITS = tag(6, VARINT);
+const ACK_TXNID_MOST_BITS = tag(7, VARINT);
+const ACK_REQUEST_ID = tag(8, VARINT);
+
+const ID_LEDGER = tag(1, VARINT);
+const ID_ENTRY = tag(2, VARINT);
+const ID_ACK_SET = tag(5, VARINT);
+const ID_ACK_SET_PACKED = tag(5, LENGTH_DELIMITED);
+
+export interface Send {
+  readonly producerId: Uint64;
+  readonly sequenceId: Uint64;
+  readonly highestSequenceId: Uint64;
+}
+
+export interface AckedId {
+  readonly ledgerId: number;
+  readonly entryId: number;
+  /** Undefined when the whole entry is acknowledged. */
+  readonly unacked: BatchMask | undefined;
+}
+
+export interface Ack {
+  consumerId: Uint64;
+  cumulative: boolean;
+  readonly ids: AckedId[];
+  /** The client could not open these entries, and is discarding them. */
+  unreadable: boolean;
+  transactional: boolean;
+  /** Present when the client wants a receipt. */
+  requestId: Uint64 | undefined;
+}
+
+export function decodeSend(frame: Frame): Send {
+  let producerId: Uint64 | undefined;
+  let sequenceId: Uint64 | undefined;
+  let highestSequenceId: Uint64 = 0;
+  for (const reader = commandReader(frame); !reader.done;) {
+    const field = reader.uint();
+    if (field === SEND_PRODUCER_ID) producerId = reader.uint64();
+    else if (field === SEND_SEQUENCE_ID) sequenceId = reader.uint64();
+    else if (field === SEND_HIGHEST_SEQUENCE_ID) highestSequenceId = reader.uint64();
+    else reader.skip(field);
+  }
+  if (producerId === undefined || sequenceId === undefined) {
+    throw new GemingaError('Malformed', 'a SEND lacks its producer id or sequence id');
+  }
+  return { producerId, sequenceId, highestSequenceId };
+}
+
+export function decodeAck(frame: Frame): Ack {
+  const ack: Ack = {
+    consumerId: -1,
+    cumulative: false,
+    ids: [],
+    unreadable: false,
+    transactional: false,
+    requestId: undefined,
+  };
+  for (const reader = commandReader(frame); !reader.done;) {
+    const field = reader.uint();
+    if (field === ACK_MESSAGE_ID) ack.ids.push(decodeAckedId(reader.embedded()));
+    else if (field === ACK_CONSUMER_ID) ack.consumerId = reader.uint64();
+    else if (field === ACK_TYPE) ack.cumulative = reader.uint() === 1;
+    else if (field === ACK_REQUEST_ID) ack.requestId = reader.uint64();
+    else reader.skip(field);
+    ack.unreadable ||= field === ACK_VALIDATION_ERROR;
+    ack.transactional ||= field === ACK_TXNID_LEAST_BITS || field === ACK_TXNID_MOST_BITS;
+  }
+  if (ack.consumerId === -1) throw new GemingaError('Malformed', 'an ACK lacks its consumer id');
+  return ack;
+}
+
+function decodeAckedId(reader: ProtoReader): AckedId {
+  let ledgerId = -1;
+  let entryId = -1;
+  let words: Uint64[] | undefined;
+  while (!reader.done) {
+    const field = reader.uint();
+    if (field === ID_LEDGER) ledgerId = reader.uint();
+    else if (field === ID_ENTRY) entryId = reader.uint();
+    else if (field === ID_ACK_SET) (words ??= []).push(reader.uint64());
+    else if (field !== ID_ACK_SET_PACKED) reader.skip(field);
+    else for (const packed = reader.embedded(); !packed.done;) (words ??= []).push(packed.uint64());
+  }
+  return { ledgerId, entryId, unacked: words && maskOf(words) };
+}
+
+function maskOf(words: readonly Uint64[]): BatchMask {
+  if (words.length > BATCH_MESSAGES_MAX / 64) {
+    throw new GemingaError('Malformed', 'an ack set is longer than any batch');
+  }
+  const mask = Buffer.alloc(words.length * 8);
+  words.forEach((word, index) => mask.writeBigUInt64LE(BigInt(word), index * 8));
+  return mask;
+}
+
+function commandReader({ bytes, commandStart, commandEnd }: Frame): ProtoReader {
+  return new ProtoReader(bytes, commandStart, commandEnd);
+}
