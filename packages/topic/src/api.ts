@@ -70,7 +70,7 @@ export interface Consumer {
   redeliver(ids: readonly EntryId[]): void;
   /** The same for all that it holds. */
   redeliverAll(): void;
-  /** The entry up to which everything is acknowledged. Its entry id is -1 at the start of a ledger. */
+  /** The entry up to which everything is acknowledged. Both its ids are -1 if there is none. */
   ackedThrough(): EntryId;
   lastMessage(): Promise<LastMessage | undefined>;
   /** Deletes the subscription and closes this consumer. Other consumers prevent it, unless `force` ends them. */

@@ -1,1 +1,5 @@
 export type * from './api.ts';
+export type { TopicContext } from './context.ts';
+export { type CacheLimits, SharedCache } from './log/cache.ts';
+export { Topic } from './topic.ts';
+export { topicExists } from './topic-record.ts';

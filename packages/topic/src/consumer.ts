@@ -1,0 +1,136 @@
+import { type BatchMask, countUnacked, GemingaError } from '@geminga/protocol';
+import type { Consumer, ConsumerSink, EntryId, LastMessage, SubscriptionMode } from './api.ts';
+import type { StoredEntry } from './log/block.ts';
+import type { Chain } from './log/chain.ts';
+import { OffsetSet } from './offset-set.ts';
+import type { Attendee, Subscription } from './subscription.ts';
+
+/** What a consumer needs of its topic. */
+export interface ConsumerHost {
+  readonly chain: Pick<Chain, 'offsetOf' | 'idBefore'>;
+  acked(subscription: Subscription): void;
+  flush(subscription: Subscription): Promise<void>;
+  left(subscription: Subscription): void;
+  unsubscribe(subscription: Subscription): Promise<void>;
+  lastMessage(): Promise<LastMessage | undefined>;
+}
+
+const BEFORE_EVERYTHING: EntryId = { ledgerId: -1, entryId: -1 };
+
+/** One consumer: it counts permits, and translates between public ids and its subscription's offsets. */
+export class TopicConsumer implements Consumer, Attendee {
+  held = new OffsetSet();
+  private permits = 0;
+  /** Why it is no longer on its subscription. */
+  private gone: GemingaError | undefined;
+
+  constructor(
+    readonly mode: SubscriptionMode,
+    private readonly sink: ConsumerSink,
+    private readonly subscription: Subscription,
+    private readonly host: ConsumerHost,
+  ) {}
+
+  get ready(): boolean {
+    return this.permits > 0 && !this.gone && this.sink.writable;
+  }
+
+  send({ offset, ledgerId, entryId, entry, messageCount }: StoredEntry): void {
+    const unacked = this.subscription.cursor.unackedOf(offset);
+    const redeliveryCount = this.subscription.redeliveryCountOf(offset);
+    this.permits -= unacked ? Math.min(countUnacked(unacked), messageCount) : messageCount;
+    this.held.add(offset);
+    this.sink.deliver({ ledgerId, entryId, entry, messageCount, redeliveryCount, unacked });
+  }
+
+  activeChanged(active: boolean): void {
+    if (this.mode === 'failover') this.sink.activeChanged(active);
+  }
+
+  end(reason: GemingaError): void {
+    this.gone = reason;
+    this.sink.closed(reason);
+  }
+
+  grant(permits: number): void {
+    this.permits += permits;
+    this.resume();
+  }
+
+  resume(): void {
+    if (!this.gone) this.subscription.offer(this);
+  }
+
+  ack(id: EntryId, unacked?: BatchMask): void {
+    const offset = this.host.chain.offsetOf(id);
+    if (offset !== undefined) this.ackRange(offset, offset, unacked);
+  }
+
+  ackThrough(id: EntryId, unacked?: BatchMask): void {
+    if (this.mode === 'shared' || this.mode === 'key_shared') {
+      throw new GemingaError(
+        'NotAllowed',
+        `a subscription in ${this.mode} mode takes no cumulative acknowledgement`,
+      );
+    }
+    const offset = this.host.chain.offsetOf(id);
+    if (offset !== undefined)
+      this.ackRange(Math.min(this.subscription.cursor.floor, offset), offset, unacked);
+  }
+
+  async flushAcks(): Promise<void> {
+    // Acknowledgements that came after the end were dropped, so they must get no receipt.
+    if (this.gone) throw this.gone;
+    await this.host.flush(this.subscription);
+  }
+
+  redeliver(ids: readonly EntryId[]): void {
+    const offsets = ids.map((id) => this.host.chain.offsetOf(id)).filter((offset) => offset !== undefined);
+    if (!this.gone) this.subscription.redeliver(this, offsets);
+  }
+
+  redeliverAll(): void {
+    if (!this.gone) this.subscription.redeliver(this);
+  }
+
+  ackedThrough(): EntryId {
+    return this.host.chain.idBefore(this.subscription.cursor.floor) ?? BEFORE_EVERYTHING;
+  }
+
+  lastMessage(): Promise<LastMessage | undefined> {
+    return this.host.lastMessage();
+  }
+
+  async unsubscribe(force = false): Promise<void> {
+    if (this.gone) throw this.gone;
+    const others = this.subscription.attendees.size - 1;
+    if (others > 0 && !force) {
+      throw new GemingaError(
+        'ConsumerBusy',
+        `cannot unsubscribe while other consumers are connected (${others})`,
+      );
+    }
+    this.subscription.attendees.delete(this);
+    this.gone = closedByUser();
+    await this.host.unsubscribe(this.subscription);
+  }
+
+  async close(): Promise<void> {
+    if (!this.gone) {
+      this.gone = closedByUser();
+      this.subscription.leave(this);
+      this.host.left(this.subscription);
+    }
+    await this.host.flush(this.subscription);
+  }
+
+  private ackRange(from: number, last: number, unacked: BatchMask | undefined): void {
+    if (this.gone) return;
+    this.subscription.ack(this, from, last, unacked);
+    this.host.acked(this.subscription);
+  }
+}
+
+function closedByUser(): GemingaError {
+  return new GemingaError('Closed', 'the consumer is closed');
+}

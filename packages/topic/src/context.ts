@@ -1,0 +1,20 @@
+import type { Ledgers, Quorums } from '@geminga/ledger';
+import type { MetadataStore } from '@geminga/metadata';
+import type { ByteBudget, Clock, Logger } from '@geminga/runtime';
+import type { SharedCache } from './log/cache.ts';
+
+/** The world as a topic sees it. All but the logger is shared by a broker's topics. */
+export interface TopicContext {
+  readonly clock: Clock;
+  readonly logger: Logger;
+  readonly metadata: MetadataStore;
+  readonly ledgers: Ledgers;
+  readonly cache: SharedCache;
+  /** Published bytes that are not yet durable. */
+  readonly publishBudget: ByteBudget;
+  readonly quorums: Quorums;
+  /** A ledger is closed once it holds this much. Space is returned a closed ledger at a time. */
+  readonly ledgerBytesMax: number;
+  /** A name that no producer has had before. */
+  newProducerName(): string;
+}

@@ -1,0 +1,131 @@
+import { GemingaError } from '@geminga/protocol';
+import { CoalescedTask, type Timer } from '@geminga/runtime';
+import type { TopicContext } from '../context.ts';
+import type { TopicRecordStore } from '../topic-record.ts';
+import { type Acks, Cursor } from './cursor.ts';
+import { decodeStateRecord, encodeStateRecord } from './state-codec.ts';
+import { StateLog } from './state-log.ts';
+
+/** Leaves most of the promised second for the write itself. */
+const SAVE_DELAY_MS = 200;
+
+export interface CursorStoreEvents {
+  saved(): void;
+  fenced(reason: GemingaError): void;
+}
+
+/** A topic's durable cursors. Changes apply in memory at once, and are saved in groups. */
+export class CursorStore {
+  private readonly changed = new Set<string>();
+  private readonly deleted = new Set<string>();
+  private readonly saving = new CoalescedTask(() => this.save());
+  private lastSaveFailed = false;
+  private timer: Timer | undefined;
+  private closed = false;
+
+  constructor(
+    private readonly context: TopicContext,
+    private readonly log: StateLog,
+    private readonly cursors: Map<string, Cursor>,
+    private readonly events: CursorStoreEvents,
+  ) {}
+
+  /** Returns the first two things that the constructor needs. */
+  static async recover(
+    context: TopicContext,
+    store: TopicRecordStore,
+  ): Promise<[StateLog, Map<string, Cursor>]> {
+    const [log, records] = await StateLog.recover(context, store);
+    const cursors = new Map<string, Cursor>();
+    for (const bytes of records) {
+      const record = decodeStateRecord(bytes);
+      for (const name of record.deleted) cursors.delete(name);
+      for (const [name, acks] of record.cursors) {
+        const cursor = cursors.get(name) ?? new Cursor();
+        cursor.apply(acks);
+        cursor.takeUnsaved();
+        cursors.set(name, cursor);
+      }
+    }
+    return [log, cursors];
+  }
+
+  add(name: string, cursor: Cursor): void {
+    this.cursors.set(name, cursor);
+    this.touch(name);
+  }
+
+  delete(name: string): void {
+    this.cursors.delete(name);
+    this.deleted.add(name);
+    this.saveSoon();
+  }
+
+  /** Notes that a cursor has changed. */
+  touch(name: string): void {
+    this.changed.add(name);
+    this.saveSoon();
+  }
+
+  /** Resolves when every change so far is durable. */
+  flush(): Promise<void> {
+    return this.saving.run();
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await this.flush();
+    await this.log.close();
+  }
+
+  private saveSoon(): void {
+    if (this.closed) return;
+    // `save` reports its own failures.
+    this.timer ??= this.context.clock.after(SAVE_DELAY_MS, () => void this.flush().catch(() => undefined));
+  }
+
+  private async save(): Promise<void> {
+    this.timer?.cancel();
+    this.timer = undefined;
+    if (this.changed.size === 0 && this.deleted.size === 0 && !this.lastSaveFailed) return;
+    try {
+      // A failed delta is never sent again: the log then asks for a checkpoint, which covers it.
+      await (this.log.needsCheckpoint
+        ? this.log.writeCheckpoint(this.takeCheckpoint())
+        : this.log.appendDelta(this.takeDelta()));
+      this.lastSaveFailed = false;
+    } catch (error) {
+      const reason = GemingaError.from(error);
+      if (!this.lastSaveFailed)
+        this.context.logger.error({ err: reason }, 'acknowledgements could not be saved');
+      this.lastSaveFailed = true;
+      if (reason.code === 'Fenced') this.events.fenced(reason);
+      else this.saveSoon();
+      throw reason;
+    }
+    this.events.saved();
+  }
+
+  private takeDelta(): Uint8Array {
+    const cursors = new Map<string, Acks>();
+    for (const name of this.changed) {
+      const cursor = this.cursors.get(name);
+      if (cursor) cursors.set(name, cursor.takeUnsaved());
+    }
+    const deleted = [...this.deleted];
+    this.changed.clear();
+    this.deleted.clear();
+    return encodeStateRecord({ deleted, cursors });
+  }
+
+  private takeCheckpoint(): Uint8Array {
+    const cursors = new Map<string, Acks>();
+    for (const [name, cursor] of this.cursors) {
+      cursor.takeUnsaved();
+      cursors.set(name, cursor.all());
+    }
+    this.changed.clear();
+    this.deleted.clear();
+    return encodeStateRecord({ deleted: [], cursors });
+  }
+}

@@ -1,0 +1,112 @@
+import { type EntryRun, RUN_PREFIX_BYTES, skipEntries } from '@geminga/protocol';
+import type { EntryId } from '../api.ts';
+import type { Link } from '../topic-record.ts';
+
+/*
+ * In a ledger, each entry follows a big-endian header:
+ *
+ *   u48 broker's time | u48 messages | u48 bytes | u32 messages in this entry
+ *
+ * The second and third are the ledger's running totals, with this entry. So the last entry describes the
+ * whole ledger, and any two entries give the exact backlog between them.
+ */
+const TIME_AT = 0;
+const MESSAGE_TOTAL_AT = 6;
+const BYTE_TOTAL_AT = 12;
+const MESSAGE_COUNT_AT = 18;
+const HEADER_BYTES = 22;
+const U48 = 6;
+
+export interface NewEntry {
+  readonly entry: Buffer;
+  readonly messageCount: number;
+}
+
+export interface StoredEntry extends EntryId, NewEntry {
+  readonly offset: number;
+}
+
+export function storedBytesOf(entry: Buffer): number {
+  return RUN_PREFIX_BYTES + HEADER_BYTES + entry.length;
+}
+
+/** A run of a topic's entries in memory, exactly as the ledger has it. */
+export class Block {
+  readonly firstOffset: number;
+  readonly endOffset: number;
+  /** Where each entry starts. Worked out on first use, since many blocks are never read. */
+  private positions: number[] | undefined;
+
+  /** `link` is the run's ledger, in any state. */
+  constructor(
+    private readonly link: Link,
+    readonly run: EntryRun,
+  ) {
+    this.firstOffset = link.firstOffset + run.firstEntryId;
+    this.endOffset = this.firstOffset + run.count;
+  }
+
+  /** Lays out entries to follow what `link` holds. Returns them, and the link as it is with them. */
+  static pack(link: Link, entries: readonly NewEntry[], nowMs: number): { block: Block; after: Link } {
+    // Not from the shared pool, where a small block that stays cached would pin its neighbours.
+    const bytes = Buffer.allocUnsafeSlow(entries.reduce((sum, { entry }) => sum + storedBytesOf(entry), 0));
+    // Times never go back, so that entries can be searched by time.
+    const lastTimeMs = Math.max(nowMs, link.lastTimeMs);
+    let { messageCount, byteCount } = link;
+    let at = 0;
+    for (const next of entries) {
+      messageCount += next.messageCount;
+      byteCount += next.entry.length;
+      at = bytes.writeUInt32BE(HEADER_BYTES + next.entry.length, at);
+      bytes.writeUIntBE(lastTimeMs, at + TIME_AT, U48);
+      bytes.writeUIntBE(messageCount, at + MESSAGE_TOTAL_AT, U48);
+      bytes.writeUIntBE(byteCount, at + BYTE_TOTAL_AT, U48);
+      bytes.writeUInt32BE(next.messageCount, at + MESSAGE_COUNT_AT);
+      bytes.set(next.entry, at + HEADER_BYTES);
+      at += HEADER_BYTES + next.entry.length;
+    }
+    return {
+      block: new Block(link, { firstEntryId: link.entryCount, count: entries.length, bytes }),
+      after: { ...link, entryCount: link.entryCount + entries.length, messageCount, byteCount, lastTimeMs },
+    };
+  }
+
+  holds(offset: number): boolean {
+    return offset >= this.firstOffset && offset < this.endOffset;
+  }
+
+  entryAt(offset: number): StoredEntry {
+    const { bytes } = this.run;
+    const headerAt = this.positionOf(offset) + RUN_PREFIX_BYTES;
+    return {
+      offset,
+      ledgerId: this.link.ledgerId,
+      entryId: offset - this.link.firstOffset,
+      messageCount: bytes.readUInt32BE(headerAt + MESSAGE_COUNT_AT),
+      entry: bytes.subarray(headerAt + HEADER_BYTES, this.positionOf(offset + 1)),
+    };
+  }
+
+  /** The ledger as it is if this block is its last. */
+  linkEndingHere(): Link {
+    const { bytes } = this.run;
+    const headerAt = this.positionOf(this.endOffset - 1) + RUN_PREFIX_BYTES;
+    return {
+      ...this.link,
+      entryCount: this.endOffset - this.link.firstOffset,
+      messageCount: bytes.readUIntBE(headerAt + MESSAGE_TOTAL_AT, U48),
+      byteCount: bytes.readUIntBE(headerAt + BYTE_TOTAL_AT, U48),
+      lastTimeMs: bytes.readUIntBE(headerAt + TIME_AT, U48),
+    };
+  }
+
+  private positionOf(offset: number): number {
+    if (!this.positions) {
+      this.positions = [];
+      for (let at = 0; this.positions.length < this.run.count; at = skipEntries(this.run.bytes, at, 1)) {
+        this.positions.push(at);
+      }
+    }
+    return this.positions[offset - this.firstOffset] ?? this.run.bytes.length;
+  }
+}

@@ -1,0 +1,80 @@
+import Denque from 'denque';
+import { LRUCache } from 'lru-cache';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { firstIndex } from '../search.ts';
+import type { Block } from './block.ts';
+
+/** Roughly what a block costs beyond its bytes. It is most of the cost of a lone small message. */
+const BLOCK_OVERHEAD_BYTES = 600;
+
+type Pool = LRUCache<Block, Shelf>;
+
+export interface CacheLimits {
+  readonly tailBytesMax: number;
+  readonly catchUpBytesMax: number;
+  /** How many catch-up reads may be with the bookies at once, so that they cannot crowd out writes. */
+  readonly readsMax: number;
+}
+
+/** The memory that a broker's topics share. Two pools, so that draining a backlog never evicts the tail. */
+export class SharedCache {
+  readonly tail: Pool;
+  readonly catchUp: Pool;
+  readonly limitReads: LimitFunction;
+
+  constructor(limits: CacheLimits) {
+    this.tail = newPool(limits.tailBytesMax);
+    this.catchUp = newPool(limits.catchUpBytesMax);
+    this.limitReads = pLimit(limits.readsMax);
+  }
+}
+
+function newPool(bytesMax: number): Pool {
+  return new LRUCache<Block, Shelf>({
+    maxSize: bytesMax,
+    sizeCalculation: (_shelf, block) => block.run.bytes.length + BLOCK_OVERHEAD_BYTES,
+    dispose: (shelf, block) => shelf.evicted(block),
+  });
+}
+
+/** One topic's blocks in one pool, in the order of their offsets. */
+export class Shelf {
+  private readonly blocks = new Denque<Block>();
+
+  constructor(private readonly pool: Pool) {}
+
+  find(offset: number): Block | undefined {
+    const index = this.countStartingBy(offset) - 1;
+    const block = index < 0 ? undefined : this.blocks.peekAt(index);
+    return block?.holds(offset) ? block : undefined;
+  }
+
+  add(block: Block): void {
+    if (this.find(block.firstOffset)) return;
+    this.pool.set(block, this);
+    // A block that is larger than the whole pool is not taken.
+    if (!this.pool.has(block)) return;
+    const index = this.countStartingBy(block.firstOffset);
+    if (index === this.blocks.length) this.blocks.push(block);
+    else this.blocks.splice(index, 0, block);
+  }
+
+  releaseBelow(offset: number): void {
+    for (
+      let block = this.blocks.peekFront();
+      block && block.endOffset <= offset;
+      block = this.blocks.peekFront()
+    ) {
+      this.pool.delete(block);
+    }
+  }
+
+  evicted(block: Block): void {
+    if (this.blocks.peekFront() === block) this.blocks.shift();
+    else this.blocks.removeOne(this.countStartingBy(block.firstOffset) - 1);
+  }
+
+  private countStartingBy(offset: number): number {
+    return firstIndex(this.blocks.length, (index) => (this.blocks.peekAt(index)?.firstOffset ?? 0) > offset);
+  }
+}

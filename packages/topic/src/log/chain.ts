@@ -1,0 +1,99 @@
+import type { EntryId } from '../api.ts';
+import { firstIndex } from '../search.ts';
+import type { Link, TopicRecord } from '../topic-record.ts';
+
+export function endOffsetOf(link: Link): number {
+  return link.firstOffset + link.entryCount;
+}
+
+/** The empty ledger that continues from `previous`. */
+export function linkAfter(previous: Link, ledgerId: number): Link {
+  return {
+    ledgerId,
+    firstOffset: endOffsetOf(previous),
+    firstMessageIndex: previous.firstMessageIndex + previous.messageCount,
+    entryCount: 0,
+    messageCount: 0,
+    byteCount: 0,
+    lastTimeMs: previous.lastTimeMs,
+  };
+}
+
+/** The edit that closes a topic's open ledger. */
+export function closeLink(record: TopicRecord, link: Link): Partial<TopicRecord> {
+  return { closed: [...record.closed, link], lastClosed: link, openLedgerId: null };
+}
+
+/**
+ * The confirmed entries that a topic holds, and the map between their offsets and their public ids.
+ * Ledger ids rise along the chain, since clients compare message ids.
+ */
+export class Chain {
+  private links: Link[];
+  private endOffset: number;
+
+  constructor({ closed, lastClosed }: TopicRecord) {
+    this.links = [...closed];
+    this.endOffset = endOffsetOf(lastClosed);
+  }
+
+  /** The offset that the next confirmed entry will have. */
+  get end(): number {
+    return this.endOffset;
+  }
+
+  /** Records what the newest ledger now holds. */
+  extend(link: Link): void {
+    if (this.links.at(-1)?.ledgerId === link.ledgerId) this.links.pop();
+    this.links.push(link);
+    this.endOffset = endOffsetOf(link);
+  }
+
+  remove(ledgerIds: ReadonlySet<number>): void {
+    this.links = this.links.filter((link) => !ledgerIds.has(link.ledgerId));
+  }
+
+  linkHolding(offset: number): Link | undefined {
+    const link = this.links[this.firstLink((candidate) => endOffsetOf(candidate) > offset)];
+    return link && link.firstOffset <= offset ? link : undefined;
+  }
+
+  offsetOf({ ledgerId, entryId }: EntryId): number | undefined {
+    const link = this.links[this.firstLink((candidate) => candidate.ledgerId >= ledgerId)];
+    const isHeld = link?.ledgerId === ledgerId && entryId >= 0 && entryId < link.entryCount;
+    return isHeld ? link.firstOffset + entryId : undefined;
+  }
+
+  /** The offset of the entry, or of the place where it would be. */
+  offsetFrom({ ledgerId, entryId }: EntryId): number {
+    const link = this.links[this.firstLink((candidate) => candidate.ledgerId >= ledgerId)];
+    if (!link) return this.endOffset;
+    return (
+      link.firstOffset + (link.ledgerId === ledgerId ? Math.max(0, Math.min(entryId, link.entryCount)) : 0)
+    );
+  }
+
+  /** The last entry held below `offset`. */
+  idBefore(offset: number): EntryId | undefined {
+    const link = this.links.findLast(
+      (candidate) => candidate.firstOffset < offset && candidate.entryCount > 0,
+    );
+    return (
+      link && { ledgerId: link.ledgerId, entryId: Math.min(offset - link.firstOffset, link.entryCount) - 1 }
+    );
+  }
+
+  /** The ranges of offsets that have been trimmed. */
+  *gaps(): Generator<[from: number, to: number]> {
+    let from = 0;
+    for (const link of this.links) {
+      if (from < link.firstOffset) yield [from, link.firstOffset];
+      from = endOffsetOf(link);
+    }
+    if (from < this.endOffset) yield [from, this.endOffset];
+  }
+
+  private firstLink(holds: (link: Link) => boolean): number {
+    return firstIndex(this.links.length, (index) => holds(this.links[index] as Link));
+  }
+}

@@ -1,0 +1,77 @@
+import type { LedgerReader } from '@geminga/ledger';
+import { GemingaError } from '@geminga/protocol';
+import type { TopicContext } from '../context.ts';
+import { Block } from './block.ts';
+import { Shelf } from './cache.ts';
+import type { Chain } from './chain.ts';
+
+const READ_BYTES = 1024 * 1024;
+
+/** Serves a topic's confirmed entries: from memory if it can, and else from the bookies, reading ahead. */
+export class LogReader {
+  private readonly tail: Shelf;
+  private readonly catchUp: Shelf;
+  private readonly reads = new Map<number, Promise<Block>>();
+  private readonly ledgerReaders = new Map<number, LedgerReader>();
+
+  constructor(
+    private readonly context: TopicContext,
+    private readonly chain: Chain,
+  ) {
+    this.tail = new Shelf(context.cache.tail);
+    this.catchUp = new Shelf(context.cache.catchUp);
+  }
+
+  /** Keeps a block that was just confirmed, for consumers that are a little behind. */
+  keep(block: Block): void {
+    this.tail.add(block);
+  }
+
+  cached(offset: number): Block | undefined {
+    return this.tail.find(offset) ?? this.catchUp.find(offset);
+  }
+
+  /** Reads the block that starts at `offset`. Those who ask at the same time share the read. */
+  fetch(offset: number): Promise<Block> {
+    let read = this.reads.get(offset);
+    if (!read) {
+      read = this.context.cache.limitReads(() => this.read(offset)).finally(() => this.reads.delete(offset));
+      this.reads.set(offset, read);
+    }
+    return read;
+  }
+
+  /** Starts on a block that will be wanted soon. A failure shows when it is really wanted. */
+  prefetch(offset: number): void {
+    if (offset >= this.chain.end || this.cached(offset) || !this.chain.linkHolding(offset)) return;
+    this.fetch(offset).catch(() => undefined);
+  }
+
+  releaseBelow(offset: number): void {
+    this.tail.releaseBelow(offset);
+    this.catchUp.releaseBelow(offset);
+  }
+
+  /** The open ledger must be read through its writer: opening it in the usual way would fence it. */
+  adopt(reader: LedgerReader): void {
+    this.ledgerReaders.set(reader.ledgerId, reader);
+  }
+
+  forget(ledgerId: number): void {
+    this.ledgerReaders.delete(ledgerId);
+  }
+
+  private async read(offset: number): Promise<Block> {
+    const link = this.chain.linkHolding(offset);
+    if (!link) throw new GemingaError('Unavailable', `the entry at offset ${offset} has been trimmed`);
+    const reader =
+      this.ledgerReaders.get(link.ledgerId) ?? (await this.context.ledgers.recover(link.ledgerId)).reader;
+    this.adopt(reader);
+    const block = new Block(
+      link,
+      await reader.read(offset - link.firstOffset, link.entryCount - 1, READ_BYTES),
+    );
+    this.catchUp.add(block);
+    return block;
+  }
+}

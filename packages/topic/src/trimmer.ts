@@ -1,0 +1,58 @@
+import type { Ledgers } from '@geminga/ledger';
+import type { CursorStore } from './cursor/cursor-store.ts';
+import { type Chain, endOffsetOf } from './log/chain.ts';
+import type { LogReader } from './log/log-reader.ts';
+import type { Subscription } from './subscription.ts';
+import type { Link, TopicRecordStore } from './topic-record.ts';
+
+/** Each takes two of a transaction's 128 operations. */
+const LEDGERS_PER_TRANSACTION = 60;
+
+export interface TrimScope {
+  readonly ledgers: Ledgers;
+  readonly store: TopicRecordStore;
+  readonly chain: Chain;
+  readonly reader: LogReader;
+  readonly cursors: CursorStore;
+  readonly subscriptions: ReadonlyMap<string, Subscription>;
+}
+
+/** Deletes every closed ledger that all subscriptions have acknowledged, wherever in the chain it lies. */
+export async function trim({
+  ledgers,
+  store,
+  chain,
+  reader,
+  cursors,
+  subscriptions,
+}: TrimScope): Promise<void> {
+  for (;;) {
+    const candidates = finished(store.record.closed, subscriptions).slice(0, LEDGERS_PER_TRANSACTION);
+    if (candidates.length === 0) return;
+    // Only durable acknowledgements count: after a crash, the others would point at entries that are gone.
+    await cursors.flush();
+    const deletions = await Promise.all(candidates.map((link) => ledgers.deletion(link.ledgerId)));
+
+    // A subscription made meanwhile may want them. From the next line on, a new one no longer sees them.
+    if (finished(candidates, subscriptions).length < candidates.length) continue;
+    const ledgerIds = new Set(candidates.map((link) => link.ledgerId));
+    chain.remove(ledgerIds);
+    await store.update(
+      ({ closed }) => ({ closed: closed.filter((link) => !ledgerIds.has(link.ledgerId)) }),
+      deletions,
+    );
+    for (const ledgerId of ledgerIds) reader.forget(ledgerId);
+    ledgers.collect();
+  }
+}
+
+/** Until a topic has a durable subscription nothing counts as acknowledged, so it keeps every message. */
+function finished(links: readonly Link[], subscriptions: ReadonlyMap<string, Subscription>): Link[] {
+  const all = [...subscriptions.values()];
+  const hasDurable = all.some((subscription) => subscription.durable);
+  return links.filter(
+    (link) =>
+      link.entryCount === 0 ||
+      (hasDurable && all.every(({ cursor }) => cursor.covers(link.firstOffset, endOffsetOf(link)))),
+  );
+}
