@@ -1,0 +1,52 @@
+import { createServer } from 'node:net';
+import { type Clock, every, type Logger } from '@geminga/runtime';
+import type { Door, ListenAddress, MessagingService } from '../door.ts';
+import { formatAddress, listen } from '../listen.ts';
+import { Connection, type ConnectionContext } from './connection.ts';
+
+export interface PulsarDoorOptions {
+  readonly service: MessagingService;
+  readonly address: ListenAddress;
+  /** Where lookups send clients. Without it they stay on the address they used, even through a port mapping. */
+  readonly advertisedHost: string | undefined;
+  readonly version: string;
+  readonly keepAliveIntervalMs: number;
+  readonly clock: Clock;
+  readonly logger: Logger;
+}
+
+/** Serves Pulsar's binary protocol. */
+export async function openPulsarDoor(options: PulsarDoorOptions): Promise<Door> {
+  const { service, advertisedHost, clock, logger } = options;
+  const server = createServer({ noDelay: true });
+  const port = await listen(server, options.address);
+  const context: ConnectionContext = {
+    service,
+    clock,
+    logger,
+    serverVersion: `Geminga ${options.version}`,
+    brokerAddress: formatAddress({ host: advertisedHost ?? 'localhost', port }),
+    keepClientAddress: advertisedHost === undefined,
+  };
+
+  const connections = new Set<Connection>();
+  server.on('connection', (socket) => {
+    const connection = new Connection(socket, context);
+    connections.add(connection);
+    void connection.link.closed.then(() => connections.delete(connection));
+  });
+  server.on('error', (error) => logger.error({ err: error }, 'a Pulsar connection could not be accepted'));
+  const keepAlive = every(clock, options.keepAliveIntervalMs, () => {
+    for (const connection of connections) connection.checkAlive();
+  });
+
+  return {
+    port,
+    async close() {
+      keepAlive.cancel();
+      server.close();
+      for (const { link } of connections) link.close();
+      await Promise.all([...connections].map(({ link }) => link.closed));
+    },
+  };
+}

@@ -1,0 +1,49 @@
+import type { Uint64 } from '@geminga/protocol';
+import type { Fault } from '@geminga/protocol/pulsar';
+import type { Logger } from '@geminga/runtime';
+import type { Principal } from '../authorizer.ts';
+import type { MessagingService } from '../door.ts';
+import { faultOf } from './faults.ts';
+import type { Link } from './link.ts';
+
+const PENDING_REQUESTS_MAX = 1000;
+
+/** The request id of a command that the server sends unasked. */
+export const UNSOLICITED = 2n ** 64n - 1n;
+
+/** A client that has completed the handshake. */
+export class Peer {
+  private pendingRequests = 0;
+
+  constructor(
+    readonly link: Link,
+    readonly service: MessagingService,
+    readonly principal: Principal,
+    readonly clientVersion: string,
+    readonly logger: Logger,
+  ) {}
+
+  /** Runs a request that answers for itself if it succeeds. A failure is answered by `fail`, or with ERROR. */
+  serve(
+    requestId: Uint64,
+    work: () => Promise<void>,
+    fail = (fault: Fault): void => this.link.send('error', { requestId, ...fault }),
+  ): void {
+    if (++this.pendingRequests >= PENDING_REQUESTS_MAX) this.link.pause('requests');
+    void work()
+      .catch((error: unknown) => {
+        const fault = faultOf(error);
+        if (fault.error === 'UnknownError')
+          this.logger.error({ err: error }, 'a request failed unexpectedly');
+        fail(fault);
+      })
+      .finally(() => {
+        if (--this.pendingRequests < PENDING_REQUESTS_MAX) this.link.resume('requests');
+      });
+  }
+}
+
+/** Clients send an empty string for a name that their user left out. */
+export function unlessEmpty(text: string | undefined): string | undefined {
+  return text === '' ? undefined : text;
+}
