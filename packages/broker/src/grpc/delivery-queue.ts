@@ -1,0 +1,136 @@
+import { countUnacked, isUnacked } from '@geminga/protocol';
+import { toErrorDetail } from '@geminga/protocol/grpc';
+import type { FORMATS, Init, PackedEntry, ReadResponse, ReceivedMessage } from '@geminga/protocol/grpc';
+import { messageBytes, openEntry, prepareToOpen, type OpenedEntry } from '@geminga/protocol/messages';
+import type { Delivery } from '@geminga/topic';
+import Denque from 'denque';
+import { isUtf8 } from 'node:buffer';
+import { toMessageId } from './wire.ts';
+
+/** The topic stops delivering while this much has not been written. */
+const QUEUED_BYTES_MAX = 2 * 1024 * 1024;
+/** A response is larger only if it has a single message or entry. Well under gRPC's default limit of 4 MiB. */
+const RESPONSE_BYTES_MAX = 1024 * 1024;
+/** Covers an id, a redelivery count, an error, and what a queued delivery costs in memory. */
+const OVERHEAD_BYTES = 128;
+
+export interface DeliveryQueueOwner {
+  /** `take` has more to give, after it had stopped for a codec to load. */
+  ready(): void;
+  /** The topic charged for messages that the peer will not see. */
+  refund(permits: number): void;
+}
+
+interface Sized<Item> {
+  readonly item: Item;
+  readonly bytes: number;
+}
+
+/** Deliveries on their way into responses. Entries are opened one at a time, as the peer takes them. */
+export class DeliveryQueue {
+  private readonly deliveries = new Denque<Delivery>();
+  private readonly opened = new Denque<Sized<Init<ReceivedMessage>>>();
+  private queuedBytes = 0;
+
+  constructor(
+    private readonly format: (typeof FORMATS)[number],
+    private readonly owner: DeliveryQueueOwner,
+  ) {}
+
+  get hasRoom(): boolean {
+    return this.queuedBytes < QUEUED_BYTES_MAX;
+  }
+
+  get isEmpty(): boolean {
+    return this.deliveries.isEmpty() && this.opened.isEmpty();
+  }
+
+  push(delivery: Delivery): void {
+    this.deliveries.push(delivery);
+    this.queuedBytes += bytesOf(delivery);
+  }
+
+  /** One response's worth, if there is any. */
+  take(): Init<ReadResponse> | undefined {
+    if (this.format === 'packed') {
+      const entries = this.takeEntries();
+      return entries.length > 0 ? { entries } : undefined;
+    }
+    const messages = this.takeMessages();
+    return messages.length > 0 ? { messages } : undefined;
+  }
+
+  private takeEntries(): PackedEntry[] {
+    const entries: PackedEntry[] = [];
+    for (let bytes = 0, next; (next = this.deliveries.peekFront()) !== undefined;) {
+      bytes += bytesOf(next);
+      if (bytes > RESPONSE_BYTES_MAX && entries.length > 0) break;
+      this.dropFront(next);
+      const { ledgerId, entryId, entry, redeliveryCount, unacked } = next;
+      entries.push({ ledgerId, entryId, entry, redeliveryCount, batchMask: unacked });
+    }
+    return entries;
+  }
+
+  private takeMessages(): Init<ReceivedMessage>[] {
+    const messages: Init<ReceivedMessage>[] = [];
+    for (let bytes = 0, next; (next = this.peekMessage()) !== undefined; this.opened.shift()) {
+      bytes += next.bytes;
+      if (bytes > RESPONSE_BYTES_MAX && messages.length > 0) break;
+      messages.push(next.item);
+    }
+    return messages;
+  }
+
+  private peekMessage(): Sized<Init<ReceivedMessage>> | undefined {
+    for (let next; this.opened.isEmpty() && (next = this.deliveries.peekFront()) !== undefined;) {
+      const loading = prepareToOpen(next.entry);
+      if (loading !== undefined) {
+        void loading.then(() => this.owner.ready());
+        break;
+      }
+      this.dropFront(next);
+      this.open(next);
+    }
+    return this.opened.peekFront();
+  }
+
+  private open(delivery: Delivery): void {
+    const { entry, unacked, redeliveryCount } = delivery;
+    let opened: OpenedEntry;
+    try {
+      opened = openEntry(entry);
+    } catch (cause) {
+      const unreadable = { error: toErrorDetail(cause), entry };
+      const item = { id: toMessageId(delivery, 0, undefined), redeliveryCount, unreadable };
+      this.opened.push({ item, bytes: bytesOf(delivery) });
+      const charged = unacked === undefined ? delivery.messageCount : countUnacked(unacked);
+      if (charged > 1) this.owner.refund(charged - 1);
+      return;
+    }
+
+    const batchSize = opened.isBatch ? opened.messages.length : undefined;
+    opened.messages.forEach((message, index) => {
+      if (unacked !== undefined && !isUnacked(unacked, index)) return;
+      const isText = this.format === 'text' && isUtf8(message.value);
+      const item: Init<ReceivedMessage> = {
+        ...message,
+        value: isText ? undefined : message.value,
+        text: isText ? message.value.toString() : undefined,
+        id: toMessageId(delivery, index, batchSize),
+        redeliveryCount,
+      };
+      const bytes = OVERHEAD_BYTES + messageBytes(message) + Buffer.byteLength(message.producerName);
+      this.opened.push({ item, bytes });
+    });
+  }
+
+  private dropFront(front: Delivery): void {
+    this.deliveries.shift();
+    this.queuedBytes -= bytesOf(front);
+  }
+}
+
+function bytesOf({ entry, unacked }: Delivery): number {
+  return OVERHEAD_BYTES + entry.length + (unacked?.length ?? 0);
+}

@@ -1,0 +1,68 @@
+import { once } from 'node:events';
+import { createServer, type AddressInfo, type Socket } from 'node:net';
+import { messagingService, REQUEST_BYTES_MAX } from '@geminga/protocol/grpc';
+import type { Clock, Logger } from '@geminga/runtime';
+import { Server, ServerCredentials } from '@grpc/grpc-js';
+import type { Door, ListenAddress, MessagingService } from '../door.ts';
+import type { CallContext } from './call.ts';
+import { ConsumeCall } from './consume-call.ts';
+import { ProduceCall } from './produce-call.ts';
+import { ReadCall } from './read-call.ts';
+import { addStandardServices } from './standard-services.ts';
+import { unaryCalls } from './unary-calls.ts';
+
+/** How long calls get to finish once the door is closing. */
+const CLOSE_GRACE_MS = 1000;
+
+export interface GrpcDoorOptions {
+  readonly service: MessagingService;
+  readonly address: ListenAddress;
+  readonly clock: Clock;
+  readonly logger: Logger;
+  /** A peer is pinged this often, and dropped if it takes as long again to answer. */
+  readonly keepAliveIntervalMs: number;
+}
+
+/** Rejects as `net.Server.listen` does, for example with the code EADDRINUSE. */
+export async function openGrpcDoor(options: GrpcDoorOptions): Promise<Door> {
+  const { service, address, clock, logger, keepAliveIntervalMs } = options;
+  const context: CallContext = { service, clock, logger };
+  const server = new Server({
+    'grpc.enable_channelz': 0,
+    'grpc.keepalive_time_ms': keepAliveIntervalMs,
+    'grpc.keepalive_timeout_ms': keepAliveIntervalMs,
+    'grpc.max_receive_message_length': REQUEST_BYTES_MAX,
+  });
+  server.addService(messagingService, {
+    ...unaryCalls(context),
+    produce: (call: ProduceCall['call']) => new ProduceCall(call, context),
+    consume: (call: ConsumeCall['call']) => new ConsumeCall(call, context),
+    read: (call: ReadCall['call']) => new ReadCall(call, context),
+  });
+  const health = addStandardServices(server);
+
+  // grpc-js would print a failure to listen and reduce it to text, so the listening socket is ours.
+  const injector = server.createConnectionInjector(ServerCredentials.createInsecure());
+  const sockets = new Set<Socket>();
+  const listener = createServer({ noDelay: true }, (socket) => {
+    sockets.add(socket);
+    socket.once('close', () => sockets.delete(socket));
+    injector.injectConnection(socket);
+  });
+  await once(listener.listen(address), 'listening');
+  listener.on('error', (err) => logger.warn({ err }, 'cannot accept a gRPC connection'));
+
+  return {
+    port: (listener.address() as AddressInfo).port,
+    async close() {
+      health.stopServing();
+      const closed = new Promise((resolve) => listener.close(resolve));
+      server.tryShutdown(() => undefined);
+      const deadline = clock.after(CLOSE_GRACE_MS, () => {
+        for (const socket of sockets) socket.destroy();
+      });
+      await closed;
+      deadline.cancel();
+    },
+  };
+}

@@ -1,0 +1,107 @@
+import { GemingaError } from '@geminga/protocol';
+import type * as wire from '@geminga/protocol/grpc';
+import { ByteBudget } from '@geminga/runtime';
+import type { EntryId, ProducerListener } from '@geminga/topic';
+import type { handleUnaryCall, ServerUnaryCall } from '@grpc/grpc-js';
+import { ANONYMOUS } from '../authorizer.ts';
+import { toStatus, type CallContext } from './call.ts';
+import { Packer, type Packed } from './packer.ts';
+import { checkMessageCount, invalid, notStored, toMessageId } from './wire.ts';
+
+/** A unary request cannot be left unread. This much may wait for the publish budget; the rest is refused. */
+const WAITING_BYTES_MAX = 32 * 1024 * 1024;
+const CALL_OVERHEAD_BYTES = 8 * 1024;
+
+interface UnaryCalls {
+  readonly publish: handleUnaryCall<wire.PublishRequest, wire.Init<wire.PublishResponse>>;
+  readonly getLastMessageId: handleUnaryCall<
+    wire.GetLastMessageIdRequest,
+    wire.Init<wire.GetLastMessageIdResponse>
+  >;
+}
+
+export function unaryCalls(context: CallContext): UnaryCalls {
+  const { service, clock, logger } = context;
+  const waiting = new ByteBudget(WAITING_BYTES_MAX);
+
+  async function waitForRoom(entries: readonly { entry: Buffer }[]): Promise<void> {
+    if (!service.publishBudget.exhausted) return;
+    if (waiting.exhausted) throw new GemingaError('QueueFull', 'the broker is overloaded; try again shortly');
+    const bytes = entries.reduce((sum, { entry }) => sum + entry.length, CALL_OVERHEAD_BYTES);
+    waiting.take(bytes);
+    await new Promise<void>((resolve) => service.publishBudget.whenRoom(resolve));
+    waiting.release(bytes);
+  }
+
+  async function publish(
+    call: ServerUnaryCall<wire.PublishRequest, unknown>,
+  ): Promise<wire.Init<wire.PublishResponse>> {
+    const { topic, producerName, messages } = call.request;
+    if (messages.length === 0) throw invalid('the request has no messages');
+    checkMessageCount(messages.length);
+    const packer = await Packer.create(call.request, clock);
+
+    const confirmed: EntryId[] = [];
+    let failure: GemingaError | undefined;
+    const listener: ProducerListener = {
+      confirmed(ledgerId, firstEntryId, count) {
+        for (let offset = 0; offset < count; offset++)
+          confirmed.push({ ledgerId, entryId: firstEntryId + offset });
+      },
+      closed: (reason) => (failure = reason),
+    };
+    const producer = await service.openProducer(
+      ANONYMOUS,
+      topic,
+      { name: producerName || undefined },
+      listener,
+    );
+    let entries;
+    try {
+      entries = allOrNone(packer.pack(producer.name, messages));
+      await waitForRoom(entries);
+      if (!call.cancelled) for (const { entry } of entries) producer.publish(entry);
+    } finally {
+      await producer.close();
+    }
+
+    const ids = entries.flatMap(({ sequenceIds: { length } }, at) => {
+      const id = confirmed[at];
+      if (id === undefined) throw failure ?? notStored();
+      return Array.from({ length }, (_, index) => toMessageId(id, index, length > 1 ? length : undefined));
+    });
+    return { ids };
+  }
+
+  async function getLastMessageId({
+    request,
+  }: ServerUnaryCall<wire.GetLastMessageIdRequest, unknown>): Promise<
+    wire.Init<wire.GetLastMessageIdResponse>
+  > {
+    const last = await service.lastMessage(ANONYMOUS, request.topic);
+    return { id: last && toMessageId(last, (last.batchSize ?? 1) - 1, last.batchSize) };
+  }
+
+  function answer<Request, Response>(
+    respond: (call: ServerUnaryCall<Request, unknown>) => Promise<Response>,
+  ): handleUnaryCall<Request, Response> {
+    return (call, callback) => {
+      respond(call).then(
+        (response) => callback(null, response),
+        (error: unknown) => callback(toStatus(error, logger)),
+      );
+    };
+  }
+
+  return { publish: answer(publish), getLastMessageId: answer(getLastMessageId) };
+}
+
+function allOrNone(packed: readonly Packed[]): Extract<Packed, { entry: Buffer }>[] {
+  let index = 0;
+  return packed.map((item) => {
+    if ('refusal' in item)
+      throw new GemingaError(item.refusal.code, `messages[${index}]: ${item.refusal.message}`);
+    index += item.sequenceIds.length;
+    return item;
+  });
+}

@@ -1,0 +1,168 @@
+import type { GemingaError } from '@geminga/protocol';
+import { fromErrorDetail, REQUEST_MESSAGES_MAX, type PublishReceipt } from '@geminga/protocol/grpc';
+import { EntryDraft, type EntryOrigin, type Message } from '@geminga/protocol/messages';
+import Denque from 'denque';
+import { MessageId } from './message-id.ts';
+
+/** A request is larger only by its last entry. */
+const REQUEST_BYTES = 512 * 1024;
+
+/** Whoever waits for the outcome of one send. */
+export interface Send {
+  readonly bytes: number;
+  /** On the clock of `performance.now`. Deadlines never decrease along the queue. */
+  readonly deadline: number;
+  resolve(id: MessageId): void;
+  reject(error: GemingaError): void;
+}
+
+interface SealedEntry {
+  readonly entry: Buffer;
+  readonly sends: readonly Send[];
+  /** So many of the first sends have failed already. */
+  failedCount: number;
+}
+
+interface Flush {
+  /** Ends when this many sends have settled. */
+  readonly sendCount: number;
+  error: GemingaError | undefined;
+  readonly done: (error: GemingaError | undefined) => void;
+}
+
+/**
+ * A producer's unsettled sends. They settle strictly in order. Messages are sealed into entries only when they
+ * can be written, so batches grow exactly when the connection is the bottleneck. A sealed entry is resent as it is.
+ */
+export class SendQueue {
+  private readonly unsealed = new Denque<{ readonly message: Message; readonly send: Send }>();
+  private readonly sealed = new Denque<SealedEntry>();
+  private readonly flushes = new Denque<Flush>();
+  /** So many of the first sealed entries were written to the current call. */
+  private writtenCount = 0;
+  /** Receipts still to come on the current call for entries that have timed out. */
+  private abandonedCount = 0;
+  private totalBytes = 0;
+  private sealedBytes = 0;
+  private addedCount = 0;
+  private settledCount = 0;
+
+  constructor(
+    private readonly bytesMax: number,
+    private readonly batching: boolean,
+  ) {}
+
+  get isFull(): boolean {
+    return this.totalBytes >= this.bytesMax;
+  }
+
+  get oldestDeadline(): number | undefined {
+    const front = this.sealed.peekFront();
+    return (front?.sends[front.failedCount] ?? this.unsealed.peekFront()?.send)?.deadline;
+  }
+
+  add(message: Message, send: Send): void {
+    this.unsealed.push({ message, send });
+    this.totalBytes += send.bytes;
+    this.addedCount++;
+  }
+
+  /** Resolves when all sends so far have settled, with the first error among them. */
+  settled(): Promise<GemingaError | undefined> {
+    if (this.settledCount === this.addedCount) return Promise.resolve(undefined);
+    return new Promise((done) => this.flushes.push({ sendCount: this.addedCount, error: undefined, done }));
+  }
+
+  /** The entries for one request, which from now on count as written. */
+  takeRequest(origin: EntryOrigin): Buffer[] {
+    const entries: Buffer[] = [];
+    for (let bytes = 0; bytes < REQUEST_BYTES && entries.length < REQUEST_MESSAGES_MAX;) {
+      const next = this.sealed.peekAt(this.writtenCount) ?? this.sealNext(origin);
+      if (next === undefined) break;
+      entries.push(next.entry);
+      bytes += next.entry.length;
+      this.writtenCount++;
+    }
+    return entries;
+  }
+
+  /** Starts over for a new call. */
+  rewind(): void {
+    this.writtenCount = 0;
+    this.abandonedCount = 0;
+  }
+
+  takeReceipt({ id, error }: PublishReceipt): void {
+    if (this.abandonedCount > 0) {
+      this.abandonedCount--;
+      return;
+    }
+    const front = this.sealed.shift();
+    if (front === undefined) return;
+    this.writtenCount--;
+    const { sends, failedCount } = front;
+    const ledgerId = Number(id?.ledgerId);
+    const entryId = Number(id?.entryId);
+    const refusal = error && fromErrorDetail(error);
+    sends.forEach((send, index) => {
+      if (index < failedCount) return;
+      this.sealedBytes -= send.bytes;
+      if (refusal !== undefined) send.reject(refusal);
+      else if (sends.length === 1) send.resolve(new MessageId(ledgerId, entryId));
+      else send.resolve(new MessageId(ledgerId, entryId, index, sends.length));
+      this.countSettled(send, refusal);
+    });
+  }
+
+  /** Fails the sends whose deadline is no later than `time`. */
+  failUntil(time: number, error: GemingaError): void {
+    for (let deadline; (deadline = this.oldestDeadline) !== undefined && deadline <= time;) {
+      const send = this.dropOldestSealed() ?? this.unsealed.shift()?.send;
+      if (send === undefined) break;
+      send.reject(error);
+      this.countSettled(send, error);
+    }
+  }
+
+  private dropOldestSealed(): Send | undefined {
+    const front = this.sealed.peekFront();
+    if (front === undefined) return undefined;
+    const send = front.sends[front.failedCount++];
+    this.sealedBytes -= send?.bytes ?? 0;
+    if (front.failedCount === front.sends.length) {
+      this.sealed.shift();
+      if (this.writtenCount > 0) {
+        this.writtenCount--;
+        this.abandonedCount++;
+      }
+    }
+    return send;
+  }
+
+  /** Sends beyond the budget wait here, uncopied, until earlier ones have settled. */
+  private sealNext(origin: EntryOrigin): SealedEntry | undefined {
+    const first = this.sealedBytes < this.bytesMax ? this.unsealed.shift() : undefined;
+    if (first === undefined) return undefined;
+    const draft = new EntryDraft(first.message, first.send.bytes);
+    const sends = [first.send];
+    this.sealedBytes += first.send.bytes;
+    for (let next; this.batching && (next = this.unsealed.peekFront()); this.unsealed.shift()) {
+      if (this.sealedBytes >= this.bytesMax || !draft.tryAdd(next.message, next.send.bytes)) break;
+      sends.push(next.send);
+      this.sealedBytes += next.send.bytes;
+    }
+    const sealed = { entry: draft.seal(origin), sends, failedCount: 0 };
+    this.sealed.push(sealed);
+    return sealed;
+  }
+
+  private countSettled(send: Send, error: GemingaError | undefined): void {
+    this.totalBytes -= send.bytes;
+    this.settledCount++;
+    if (error !== undefined) for (const flush of this.flushes.toArray()) flush.error ??= error;
+    for (let flush; (flush = this.flushes.peekFront()) && flush.sendCount === this.settledCount;) {
+      this.flushes.shift();
+      flush.done(flush.error);
+    }
+  }
+}

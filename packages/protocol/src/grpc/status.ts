@@ -1,0 +1,42 @@
+import { GemingaError, isErrorCode, type ErrorCode } from '../errors.ts';
+import type { ErrorDetail } from './messaging-types.ts';
+
+/** The trailer that carries an `ErrorCode` beside a call's status. */
+export const ERROR_CODE_TRAILER = 'geminga-error-code';
+
+/** The name of each error's gRPC status. */
+export const STATUS_NAMES = {
+  Unavailable: 'UNAVAILABLE',
+  Fenced: 'ABORTED',
+  Timeout: 'DEADLINE_EXCEEDED',
+  StorageFull: 'RESOURCE_EXHAUSTED',
+  QueueFull: 'RESOURCE_EXHAUSTED',
+  InvalidArgument: 'INVALID_ARGUMENT',
+  InvalidTopicName: 'INVALID_ARGUMENT',
+  Malformed: 'INVALID_ARGUMENT',
+  ChecksumMismatch: 'INVALID_ARGUMENT',
+  MessageTooLarge: 'INVALID_ARGUMENT',
+  NamespaceNotFound: 'NOT_FOUND',
+  TopicNotFound: 'NOT_FOUND',
+  ProducerBusy: 'FAILED_PRECONDITION',
+  ConsumerBusy: 'FAILED_PRECONDITION',
+  NotAllowed: 'FAILED_PRECONDITION',
+  UnsupportedFormat: 'FAILED_PRECONDITION',
+  Closed: 'FAILED_PRECONDITION',
+  PermissionDenied: 'PERMISSION_DENIED',
+  NotImplemented: 'UNIMPLEMENTED',
+  DataDamaged: 'DATA_LOSS',
+  Internal: 'INTERNAL',
+} as const satisfies Record<ErrorCode, string>;
+
+export function toErrorDetail(error: unknown): ErrorDetail {
+  const { code, message } = GemingaError.from(error);
+  return { code, message };
+}
+
+/** A code from a newer broker becomes `Internal`, and stays in the text. */
+export function fromErrorDetail({ code, message }: ErrorDetail): GemingaError {
+  return isErrorCode(code)
+    ? new GemingaError(code, message)
+    : new GemingaError('Internal', `${code}: ${message}`);
+}

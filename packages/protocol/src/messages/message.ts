@@ -1,0 +1,79 @@
+import { MESSAGE_BYTES_MAX } from '../entry.ts';
+import { GemingaError } from '../errors.ts';
+import type { Uint64 } from '../proto-reader.ts';
+
+/** What a producer says about one message. */
+export interface Message {
+  readonly value: Uint8Array;
+  /** The message has no value at all, which differs from an empty one. */
+  readonly nullValue: boolean;
+  readonly key: string | undefined;
+  /** A key that is not text. A message has this or `key`, never both. */
+  readonly binaryKey: Uint8Array | undefined;
+  readonly orderingKey: Uint8Array | undefined;
+  readonly properties: Readonly<Record<string, string>>;
+  /** 0 if there is none. */
+  readonly eventTimeMs: Uint64;
+  readonly sequenceId: Uint64;
+  readonly schemaVersion: Uint8Array | undefined;
+}
+
+/** A message as it comes out of an entry. Its bytes are views of the entry, or of its decompressed payload. */
+export interface StoredMessage extends Message {
+  readonly value: Buffer;
+  readonly binaryKey: Buffer | undefined;
+  readonly orderingKey: Buffer | undefined;
+  readonly schemaVersion: Buffer | undefined;
+  readonly producerName: string;
+  readonly publishTimeMs: Uint64;
+}
+
+/** Covers the tags, lengths and numbers of a message's metadata. */
+const FIXED_BYTES_MAX = 80;
+const PROPERTY_OVERHEAD_BYTES_MAX = 15;
+/** What is left of an entry's allowance for metadata, after its header and producer name. */
+const METADATA_ALLOWANCE_BYTES = 9 * 1024;
+
+/** At least the bytes that the message takes in an entry, and not many more. */
+export function messageBytes(message: Message): number {
+  const { value, key, binaryKey, orderingKey, schemaVersion, properties } = message;
+  let bytes = FIXED_BYTES_MAX + value.length + (orderingKey?.length ?? 0) + (schemaVersion?.length ?? 0);
+  if (key !== undefined) bytes += Buffer.byteLength(key);
+  if (binaryKey !== undefined) bytes += 4 * Math.ceil(binaryKey.length / 3);
+  for (const [name, text] of Object.entries(properties)) {
+    bytes += PROPERTY_OVERHEAD_BYTES_MAX + Buffer.byteLength(name) + Buffer.byteLength(text);
+  }
+  return bytes;
+}
+
+/** Returns `messageBytes`, or throws if the message cannot be published. */
+export function checkMessage(message: Message): number {
+  if (message.key !== undefined && message.binaryKey !== undefined) {
+    throw new GemingaError('InvalidArgument', 'a message has a key or a binary key, not both');
+  }
+  if (message.nullValue && message.value.length > 0) {
+    throw new GemingaError('InvalidArgument', 'a message has a value or is null, not both');
+  }
+  const bytes = messageBytes(message);
+  if (message.value.length > MESSAGE_BYTES_MAX) throw tooLarge(`${message.value.length} bytes`);
+  if (bytes > MESSAGE_BYTES_MAX + METADATA_ALLOWANCE_BYTES) {
+    throw tooLarge(`about ${bytes} bytes with its keys and properties`);
+  }
+  return bytes;
+}
+
+/** The sequence id that follows, wrapping around at 2^64. */
+export function sequenceIdAfter(sequenceId: Uint64, steps = 1): Uint64 {
+  if (typeof sequenceId === 'number' && sequenceId + steps <= Number.MAX_SAFE_INTEGER) {
+    return sequenceId + steps;
+  }
+  const next = BigInt.asUintN(64, BigInt(sequenceId) + BigInt(steps));
+  return next <= Number.MAX_SAFE_INTEGER ? Number(next) : next;
+}
+
+function tooLarge(size: string): GemingaError {
+  return new GemingaError(
+    'MessageTooLarge',
+    `the message has ${size}, and the limit is ${MESSAGE_BYTES_MAX}`,
+  );
+}
