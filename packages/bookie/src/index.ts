@@ -1,1 +1,3 @@
 export type * from './api.ts';
+export { Bookie } from './bookie.ts';
+export { BOOKIE_DEFAULTS, type BookieOptions } from './settings.ts';

@@ -1,0 +1,170 @@
+import { GemingaError, RUN_BYTES_MAX, skipEntries, type EntryRun } from '@geminga/protocol';
+import type { AppendRequest, BookieApi, BookieStatus, ReadRequest } from './api.ts';
+import { Directories } from './directories.ts';
+import { Mover } from './mover.ts';
+import { openParts, type Parts } from './parts.ts';
+import { MIB, settingsFrom, type BookieOptions } from './settings.ts';
+
+/** A last resort: writers are expected to bound what they have in flight. */
+const QUEUED_BYTES_MAX = 256 * MIB;
+
+/** The storage node. docs/storage-format.md describes its files and why they survive a crash. */
+export class Bookie implements BookieApi {
+  /** Asked for and not yet synced. They refuse appends already, but nothing else may rest on them. */
+  private readonly fencing = new Set<number>();
+  private readonly deleting = new Set<number>();
+  private readonly mover: Mover;
+  private closing: Promise<void> | undefined;
+
+  private constructor(
+    private readonly directories: Directories,
+    private readonly parts: Parts,
+  ) {
+    this.mover = new Mover(parts);
+  }
+
+  static async open(options: BookieOptions): Promise<Bookie> {
+    const settings = settingsFrom(options);
+    const directories = new Directories(settings);
+    try {
+      return new Bookie(directories, await openParts(settings, directories));
+    } catch (error) {
+      await directories.close();
+      throw error;
+    }
+  }
+
+  status(): BookieStatus {
+    const { space, health, catalog } = this.parts;
+    return { writable: space.writable && !health.failure, highestLedgerId: catalog.highestLedgerId };
+  }
+
+  async append({ ledgerId, run, lastAddConfirmed, kind }: AppendRequest): Promise<void> {
+    const { catalog, journal, space } = this.parts;
+    this.checkServing();
+    checkWhole('a ledger id', ledgerId, 0);
+    checkWhole('the last add confirmed', lastAddConfirmed, -1);
+    checkRun(run);
+    if (this.deleting.has(ledgerId) || catalog.deleted.has(ledgerId)) {
+      throw new GemingaError('Fenced', `ledger ${ledgerId} is deleted`);
+    }
+    if (kind !== 'recovery' && (this.fencing.has(ledgerId) || catalog.fenced.has(ledgerId))) {
+      throw new GemingaError('Fenced', `ledger ${ledgerId} is fenced`);
+    }
+    if (journal.queuedBytes > QUEUED_BYTES_MAX) {
+      throw new GemingaError(
+        'QueueFull',
+        `the bookie has more than ${QUEUED_BYTES_MAX} bytes waiting for its disk`,
+      );
+    }
+    if (kind === 'data' && !space.admits(journal.queuedBytes + run.bytes.length)) {
+      throw new GemingaError('StorageFull', "the bookie's disk is down to its reserve");
+    }
+    await journal.submit({ kind: 'append', ledgerId, lastAddConfirmed, run });
+  }
+
+  async read(request: ReadRequest): Promise<EntryRun | 'absent'> {
+    this.checkServing();
+    checkWhole('a ledger id', request.ledgerId, 0);
+    checkWhole('an entry id', request.firstEntryId, 0);
+    if (!(request.lastEntryId >= request.firstEntryId && request.bytesMax >= 0)) {
+      const { firstEntryId, lastEntryId, bytesMax } = request;
+      throw new GemingaError(
+        'InvalidArgument',
+        `cannot read entries ${firstEntryId} to ${lastEntryId} in ${bytesMax} bytes`,
+      );
+    }
+    if (request.fence) {
+      await this.makeFenced(request.ledgerId);
+      this.checkServing();
+    }
+    return this.parts.reader.read(request);
+  }
+
+  async fence(ledgerId: number): Promise<number> {
+    this.checkServing();
+    checkWhole('a ledger id', ledgerId, 0);
+    await this.makeFenced(ledgerId);
+    return this.parts.catalog.lastAddConfirmed(ledgerId);
+  }
+
+  async deleteLedgers(ledgerIds: readonly number[]): Promise<void> {
+    const { catalog, journal } = this.parts;
+    this.checkServing();
+    for (const ledgerId of ledgerIds) checkWhole('a ledger id', ledgerId, 0);
+    const deletions = ledgerIds
+      .filter((ledgerId) => !catalog.deleted.has(ledgerId))
+      .map(async (ledgerId) => {
+        this.deleting.add(ledgerId);
+        await journal.submit({ kind: 'delete', ledgerId });
+        this.deleting.delete(ledgerId);
+        this.fencing.delete(ledgerId);
+      });
+    await Promise.all(deletions);
+    void this.mover.run();
+  }
+
+  /** Runs the mover now, as it does by itself every second, and resolves when it has nothing left to do. */
+  reclaim(): Promise<void> {
+    return this.mover.run();
+  }
+
+  /** Finishes what was accepted, and releases the directories. */
+  close(): Promise<void> {
+    const { journal, reader, chain, fetcher } = this.parts;
+    this.closing ??= (async () => {
+      try {
+        await this.mover.stop();
+        await journal.close();
+        await reader.drained();
+        await chain.close();
+        await fetcher.handles.close();
+      } finally {
+        await this.directories.close();
+      }
+    })();
+    return this.closing;
+  }
+
+  private async makeFenced(ledgerId: number): Promise<void> {
+    const { catalog, journal, health } = this.parts;
+    if (catalog.fenced.has(ledgerId) || catalog.deleted.has(ledgerId)) {
+      // Recovery appends pass a fence, and some may be on their way.
+      await journal.settled();
+      if (health.failure) throw health.failure;
+      return;
+    }
+    this.fencing.add(ledgerId);
+    await journal.submit({ kind: 'fence', ledgerId });
+    this.fencing.delete(ledgerId);
+  }
+
+  private checkServing(): void {
+    if (this.parts.health.failure) throw this.parts.health.failure;
+    if (this.closing) throw new GemingaError('Closed', 'the bookie is closed');
+  }
+}
+
+function checkWhole(what: string, value: number, min: number): void {
+  if (Number.isSafeInteger(value) && value >= min) return;
+  throw new GemingaError(
+    'InvalidArgument',
+    `${what} must be a whole number from ${min} to 2^53 - 1, not ${value}`,
+  );
+}
+
+/** Runs are joined end to end when they are read or moved, so a malformed one would spoil its neighbours. */
+function checkRun({ firstEntryId, count, bytes }: EntryRun): void {
+  checkWhole('an entry id', firstEntryId, 0);
+  checkWhole('the number of entries in a run', count, 1);
+  checkWhole('the end of a run', firstEntryId + count, 1);
+  if (bytes.length > RUN_BYTES_MAX) {
+    throw new GemingaError(
+      'MessageTooLarge',
+      `a run of ${bytes.length} bytes is over the limit of ${RUN_BYTES_MAX}`,
+    );
+  }
+  if (skipEntries(bytes, 0, count) !== bytes.length) {
+    throw new GemingaError('Malformed', `a run of ${count} entries has bytes after the last`);
+  }
+}

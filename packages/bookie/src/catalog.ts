@@ -1,0 +1,104 @@
+import { SerialQueue } from '@geminga/runtime';
+import type { Health } from './health.ts';
+import { IdSet } from './id-set.ts';
+import type { Manifest, ManifestStore } from './manifest.ts';
+import type { Settings } from './settings.ts';
+import { StoredFile, type FileKind } from './stored-file.ts';
+
+/** How many new ledgers can start before the manifest must be saved for them. */
+const LEDGER_IDS_AHEAD = 1024;
+
+/** What the bookie holds: the manifest, brought up to date with the synced records of the open segments. */
+export class Catalog {
+  readonly stamp: string;
+  readonly files: Set<StoredFile>;
+  readonly fenced: IdSet;
+  readonly deleted: IdSet;
+  /** Ledgers that may have lost something, and so can never call an entry absent. */
+  readonly limbo: IdSet;
+  highestLedgerId: number;
+  nextGeneration: number;
+  /** As last saved. */
+  ledgerIdCeiling: number;
+  private readonly saves = new SerialQueue();
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly health: Health,
+    private readonly store: ManifestStore,
+    manifest: Manifest,
+  ) {
+    this.stamp = manifest.stamp;
+    this.files = new Set(manifest.files.map((entry) => new StoredFile(settings, entry)));
+    this.fenced = IdSet.decode(manifest.fenced);
+    this.deleted = IdSet.decode(manifest.deleted);
+    this.limbo = IdSet.decode(manifest.limbo);
+    this.highestLedgerId = manifest.highestLedgerId;
+    this.nextGeneration = manifest.nextGeneration;
+    this.ledgerIdCeiling = manifest.ledgerIdCeiling;
+  }
+
+  /** Names a new file, which is not listed yet. */
+  nameFile(kind: FileKind, sizeBytes: number): StoredFile {
+    return new StoredFile(this.settings, { kind, generation: this.nextGeneration++, sizeBytes });
+  }
+
+  noteLedger(ledgerId: number): void {
+    this.highestLedgerId = Math.max(this.highestLedgerId, ledgerId);
+  }
+
+  fence(ledgerId: number): void {
+    if (!this.deleted.has(ledgerId)) this.fenced.add(ledgerId);
+  }
+
+  delete(ledgerId: number): void {
+    if (this.deleted.has(ledgerId)) return;
+    this.deleted.add(ledgerId);
+    this.fenced.delete(ledgerId);
+    this.limbo.delete(ledgerId);
+    for (const file of this.files) file.liveBytes -= file.index.holding(ledgerId)?.bytes ?? 0;
+  }
+
+  lastAddConfirmed(ledgerId: number): number {
+    let highest = -1;
+    if (this.deleted.has(ledgerId)) return highest;
+    for (const file of this.files)
+      highest = Math.max(highest, file.index.holding(ledgerId)?.lastAddConfirmed ?? -1);
+    return highest;
+  }
+
+  /** Puts `ledgers` in limbo. Returns whether that is news, which then needs saving. */
+  reportDamage(file: StoredFile, ledgers: IdSet, problem: string): boolean {
+    const news = !this.limbo.hasAll(ledgers);
+    if (news || !file.damaged) {
+      this.settings.logger.error(
+        { file: file.path, ledgers: ledgers.toString() },
+        `${file.path} ${problem}; the ledgers that may have lost entries are in limbo`,
+      );
+    }
+    file.damaged = true;
+    this.limbo.addAll(ledgers);
+    return news;
+  }
+
+  /** Resolves once all that was true at the call is durable. */
+  save(): Promise<void> {
+    return this.saves.run(async () => {
+      const ledgerIdCeiling = Math.min(this.highestLedgerId + LEDGER_IDS_AHEAD, Number.MAX_SAFE_INTEGER);
+      await this.health.write(() =>
+        this.store.save({
+          stamp: this.stamp,
+          journalDirectory: this.settings.journalDirectory,
+          nextGeneration: this.nextGeneration,
+          highestLedgerId: this.highestLedgerId,
+          ledgerIdCeiling,
+          fenced: this.fenced.encode(),
+          deleted: this.deleted.encode(),
+          limbo: this.limbo.encode(),
+          files: [...this.files].map((file) => file.entry),
+        }),
+      );
+      this.ledgerIdCeiling = ledgerIdCeiling;
+    });
+  }
+}

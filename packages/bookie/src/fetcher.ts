@@ -1,0 +1,142 @@
+import { GemingaError } from '@geminga/protocol';
+import { crc32c } from '@node-rs/crc32';
+import { LRUCache } from 'lru-cache';
+import type { Catalog } from './catalog.ts';
+import type { Holding } from './file-index.ts';
+import { Handles } from './handles.ts';
+import type { Health } from './health.ts';
+import { IdSet } from './id-set.ts';
+import { ignoreMissing } from './io.ts';
+import { Rows, type Row } from './rows.ts';
+import { KIB, MIB, type Settings } from './settings.ts';
+import type { StoredFile } from './stored-file.ts';
+
+const ROWS_CACHE_BYTES = 16 * MIB;
+const CACHE_ENTRY_BYTES = 400;
+/** Runs this close together come in one read, which costs less than another trip to the thread pool. */
+const GAP_BYTES_MAX = 64 * KIB;
+const SPAN_BYTES_MAX = MIB;
+
+/** A run to fetch, and where in the caller's buffer it goes. */
+export interface Piece {
+  readonly file: StoredFile;
+  readonly ledgerId: number;
+  readonly row: Row;
+  readonly offset: number;
+}
+
+interface Span {
+  readonly first: Piece;
+  readonly pieces: Piece[];
+  bytes: number;
+}
+
+/** A read that failed, which is no proof of damage. */
+export class ReadError extends GemingaError {
+  constructor(
+    readonly file: StoredFile,
+    cause: unknown,
+  ) {
+    super('Unavailable', `could not read ${file.path}: ${GemingaError.from(cause).message}`, { cause });
+  }
+}
+
+/** Gets rows and runs out of files, and reports whatever fails its checksum. */
+export class Fetcher {
+  readonly handles: Handles;
+  private readonly cache = new LRUCache<string, Rows>({
+    maxSize: ROWS_CACHE_BYTES,
+    sizeCalculation: (rows) => CACHE_ENTRY_BYTES + rows.encoded.length,
+  });
+
+  constructor(
+    settings: Settings,
+    private readonly health: Health,
+    private readonly catalog: Catalog,
+  ) {
+    this.handles = new Handles(settings.disk);
+  }
+
+  /** Gives `undefined` if they are damaged. */
+  async rows(file: StoredFile, { ledgerId, rows: stored }: Holding): Promise<Rows | undefined> {
+    if (stored instanceof Rows) return stored;
+    const key = `${file.generation}/${ledgerId}`;
+    let rows = this.cache.get(key);
+    if (rows) return rows;
+    const bytes = await this.read(file, Buffer.allocUnsafeSlow(stored.bytes), stored.position);
+    if (bytes.length < stored.bytes || crc32c(bytes) !== stored.checksum) {
+      await this.report(file, ledgerId, `has a damaged index at byte ${stored.position}`);
+      return undefined;
+    }
+    rows = new Rows(bytes);
+    this.cache.set(key, rows);
+    return rows;
+  }
+
+  /** Reads `pieces` into their places, in few reads. Gives the first of them that is damaged. */
+  async runs(pieces: readonly Piece[], into: Buffer): Promise<Piece | undefined> {
+    let firstDamaged: Piece | undefined;
+    let scratch = Buffer.alloc(0);
+    for (const span of spansOf(pieces)) {
+      const { file, row: start, offset } = span.first;
+      const inPlace = span.pieces.every(
+        (piece) => piece.offset - offset === piece.row.position - start.position,
+      );
+      const direct = inPlace && span.bytes === span.pieces.reduce((sum, { row }) => sum + row.bytes, 0);
+      if (!direct && scratch.length < span.bytes) scratch = Buffer.allocUnsafe(span.bytes);
+      const target = direct ? into.subarray(offset) : scratch;
+      const bytes = await this.read(file, target.subarray(0, span.bytes), start.position);
+
+      for (const piece of span.pieces) {
+        const { row } = piece;
+        const at = row.position - start.position;
+        const run = bytes.subarray(at, at + row.bytes);
+        if (run.length < row.bytes || crc32c(run) !== row.checksum) {
+          await this.report(file, piece.ledgerId, `has a damaged or missing run at byte ${row.position}`);
+          if (!firstDamaged || piece.offset < firstDamaged.offset) firstDamaged = piece;
+        } else if (!direct) into.set(run, piece.offset);
+      }
+    }
+    return firstDamaged;
+  }
+
+  dropCache(): void {
+    this.cache.clear();
+  }
+
+  /** The part of `into` that the file could fill. */
+  private async read(file: StoredFile, into: Buffer, position: number): Promise<Buffer> {
+    try {
+      return into.subarray(0, (await this.handles.read(file.path, into, position).catch(ignoreMissing)) ?? 0);
+    } catch (error) {
+      throw new ReadError(file, error);
+    }
+  }
+
+  private async report(file: StoredFile, ledgerId: number, problem: string): Promise<void> {
+    // If the save fails, the file is still there to be found damaged again.
+    if (this.catalog.reportDamage(file, IdSet.of(ledgerId), problem)) {
+      await this.catalog.save().catch(this.health.absorb);
+    }
+  }
+}
+
+function spansOf(pieces: readonly Piece[]): Span[] {
+  const spans: Span[] = [];
+  let span: Span | undefined;
+  const inFileOrder = pieces.toSorted(
+    (a, b) => a.file.generation - b.file.generation || a.row.position - b.row.position,
+  );
+  for (const piece of inFileOrder) {
+    const at = piece.row.position - (span?.first.row.position ?? 0);
+    const end = at + piece.row.bytes;
+    if (span?.first.file === piece.file && at - span.bytes <= GAP_BYTES_MAX && end <= SPAN_BYTES_MAX) {
+      span.pieces.push(piece);
+      span.bytes = end;
+    } else {
+      span = { first: piece, pieces: [piece], bytes: piece.row.bytes };
+      spans.push(span);
+    }
+  }
+  return spans;
+}

@@ -1,0 +1,109 @@
+import { SerialQueue, type Timer } from '@geminga/runtime';
+import Denque from 'denque';
+import type { Catalog } from './catalog.ts';
+import type { Health } from './health.ts';
+import type { SegmentChain } from './segment-chain.ts';
+import { bytesOf, GROUP_RECORDS_MAX, type JournalRecord } from './segment-format.ts';
+import { MIB, type Settings } from './settings.ts';
+import type { Space } from './space.ts';
+
+const GROUP_BYTES_MAX = 8 * MIB;
+/** How long damage to the newest group could pass for a torn write, if a crash came first. */
+const MARK_DELAY_MS = 200;
+
+interface Pending {
+  readonly record: JournalRecord;
+  readonly resolve: () => void;
+  readonly reject: (error: unknown) => void;
+}
+
+/** Group commit: all that is waiting goes out in one synced write, as soon as the last one returns. */
+export class Journal {
+  queuedBytes = 0;
+  lastWriteMs: number;
+  private readonly queue = new Denque<Pending>();
+  /** Flushes and rolls take turns. */
+  private readonly turns = new SerialQueue();
+  private flushing = false;
+  private newest: Promise<unknown> = Promise.resolve();
+  private markTimer: Timer | undefined;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly health: Health,
+    private readonly space: Space,
+    private readonly catalog: Catalog,
+    private readonly chain: SegmentChain,
+  ) {
+    this.lastWriteMs = settings.clock.monotonic();
+  }
+
+  /** Resolves once the record is synced and the catalog shows it. Records settle in the order given. */
+  submit(record: JournalRecord): Promise<void> {
+    this.catalog.noteLedger(record.ledgerId);
+    this.queuedBytes += bytesOf(record);
+    const synced = new Promise<void>((resolve, reject) => this.queue.push({ record, resolve, reject }));
+    this.newest = synced;
+    if (!this.flushing) {
+      this.flushing = true;
+      this.settings.clock.defer(() => void this.turns.run(() => this.flush()));
+    }
+    return synced;
+  }
+
+  /** Resolves when every record given so far is synced or has failed. */
+  async settled(): Promise<void> {
+    await this.newest.catch(() => undefined);
+  }
+
+  /** Finishes the current segment early, unless the journal is busy. */
+  async roll(): Promise<void> {
+    if (!this.flushing) await this.turns.run(() => this.chain.advance());
+  }
+
+  async close(): Promise<void> {
+    await this.settled();
+    await this.turns.idle();
+    this.markTimer?.cancel();
+  }
+
+  private async flush(): Promise<void> {
+    for (let first = this.queue.shift(); first; first = this.queue.shift()) {
+      const group = [first];
+      try {
+        await this.commit(group, bytesOf(first.record));
+        for (const { resolve } of group) resolve();
+      } catch (error) {
+        for (const { reject } of group) reject(error);
+      }
+      for (const { record } of group) this.queuedBytes -= bytesOf(record);
+    }
+    this.flushing = false;
+  }
+
+  /** Fills `group` up from the queue, and writes it. */
+  private async commit(group: Pending[], bytes: number): Promise<void> {
+    const { catalog, chain, queue } = this;
+    let segment = chain.current;
+    // A run that is larger than a whole segment stretches an empty one.
+    if (!segment || (bytes > segment.roomBytes && !segment.isEmpty)) segment = await chain.advance();
+
+    const bytesMax = Math.min(GROUP_BYTES_MAX, segment.roomBytes);
+    for (let next = queue.peekFront(); next && group.length < GROUP_RECORDS_MAX; next = queue.peekFront()) {
+      bytes += bytesOf(next.record);
+      if (bytes > bytesMax) break;
+      group.push(next);
+      queue.shift();
+    }
+    if (catalog.highestLedgerId > catalog.ledgerIdCeiling) await catalog.save();
+    this.space.spend(await segment.write(group.map(({ record }) => record)));
+
+    const { clock } = this.settings;
+    this.lastWriteMs = clock.monotonic();
+    this.markTimer ??= clock.after(MARK_DELAY_MS, () => {
+      this.markTimer = undefined;
+      chain.current?.mark().catch(this.health.absorb);
+    });
+    chain.prepareAhead();
+  }
+}

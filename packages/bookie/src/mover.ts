@@ -1,0 +1,121 @@
+import { every, type Timer } from '@geminga/runtime';
+import { ArchiveWriter } from './archive-writer.ts';
+import { ReadError } from './fetcher.ts';
+import { ignoreMissing } from './io.ts';
+import { MovePlanner } from './move-planner.ts';
+import type { Parts } from './parts.ts';
+import type { StoredFile } from './stored-file.ts';
+
+const ROUND_INTERVAL_MS = 1_000;
+/** After this long without a write, what was kept for the sake of speed is given back. */
+const REST_MS = 5_000;
+/** The current segment is finished early once this share of it belongs to deleted ledgers. */
+const ROLL_AT_DEAD_SHARE = 1 / 8;
+
+/** Returns space: frees dead files, and moves what is alive out of those that are mostly dead or over budget. */
+export class Mover {
+  private readonly planner: MovePlanner;
+  /** Out of the catalog, but not to be touched until the saved manifest agrees. */
+  private readonly retired: StoredFile[] = [];
+  private readonly timer: Timer;
+  private running: Promise<void> | undefined;
+  private wanted = false;
+  private stopped = false;
+
+  constructor(private readonly parts: Parts) {
+    this.planner = new MovePlanner(parts.settings);
+    this.timer = every(parts.settings.clock, ROUND_INTERVAL_MS, () => void this.run());
+  }
+
+  /** Resolves when there is nothing more to do for now. Never fails. */
+  run(): Promise<void> {
+    this.wanted = true;
+    this.running ??= Promise.resolve().then(async () => {
+      const { health } = this.parts;
+      while (this.wanted && !this.stopped && !health.failure) {
+        this.wanted = false;
+        await this.round().catch(health.absorb);
+      }
+      this.running = undefined;
+    });
+    return this.running;
+  }
+
+  async stop(): Promise<void> {
+    this.stopped = true;
+    this.timer.cancel();
+    await this.running;
+  }
+
+  /** A step that meets a full disk must not keep the later ones from making room. */
+  private async round(): Promise<void> {
+    const { settings, health, space, catalog, chain, pool, journal, fetcher } = this.parts;
+    await chain.sealFinished().catch(health.absorb);
+    this.retire([...catalog.files].filter((file) => file.isDead(catalog.deleted)));
+    await this.freeRetired().catch(health.absorb);
+    await space.measure();
+
+    const resting = settings.clock.monotonic() - journal.lastWriteMs >= REST_MS;
+    if (resting) fetcher.dropCache();
+    if (resting || space.scarce) {
+      if (await pool.drain()) await space.measure();
+      const current = chain.current?.file;
+      if (current && current.runBytes - current.liveBytes >= current.sizeBytes * ROLL_AT_DEAD_SHARE) {
+        await journal.roll().catch(health.absorb);
+        if (chain.current?.file !== current) this.wanted = true;
+      }
+    }
+
+    const sources = this.planner.plan([...catalog.files], space);
+    if (sources.length === 0) return;
+    await this.move(sources);
+    await this.freeRetired();
+    this.wanted = true;
+  }
+
+  private async move(sources: readonly StoredFile[]): Promise<void> {
+    const { settings, health, space, catalog, fetcher } = this.parts;
+    const { disk, dataDirectory, logger } = settings;
+    const archive = catalog.nameFile('archive', 0);
+    const handle = await health.write(() => disk.open(archive.path, { create: true, syncWrites: true }));
+    try {
+      const writer = new ArchiveWriter(sources, handle, fetcher, health, () => this.stopped);
+      if (!(await writer.write(archive, catalog.deleted))) return;
+      await health.write(() => disk.syncDirectory(dataDirectory));
+      space.spend(archive.sizeBytes);
+      // In one step, so that every read and every manifest has either the sources or the copy.
+      archive.setIndex(archive.index, catalog.deleted);
+      catalog.files.add(archive);
+      this.retire(sources);
+    } catch (error) {
+      if (!(error instanceof ReadError)) throw error;
+      logger.error({ err: error, file: error.file.path }, `${error.message}; the mover goes on without it`);
+      this.planner.setAside(error.file);
+    } finally {
+      await handle.close();
+      if (!catalog.files.has(archive)) await this.remove(archive);
+    }
+  }
+
+  private retire(files: readonly StoredFile[]): void {
+    for (const file of files) {
+      this.parts.catalog.files.delete(file);
+      this.retired.push(file);
+    }
+  }
+
+  private async freeRetired(): Promise<void> {
+    if (this.retired.length === 0) return;
+    const { catalog, reader, fetcher, pool } = this.parts;
+    await catalog.save();
+    await reader.drained();
+    for (let file = this.retired.pop(); file; file = this.retired.pop()) {
+      await fetcher.handles.forget(file.path);
+      await (file.kind === 'segment' && !file.damaged ? pool.give(file.path) : this.remove(file));
+    }
+  }
+
+  private remove(file: StoredFile): Promise<void> {
+    return this.parts.health.write(() => this.parts.settings.disk.remove(file.path).catch(ignoreMissing));
+  }
+}

@@ -1,0 +1,64 @@
+import { Catalog } from './catalog.ts';
+import type { Directories } from './directories.ts';
+import { Fetcher } from './fetcher.ts';
+import { Health } from './health.ts';
+import { Journal } from './journal.ts';
+import { Reader } from './reader.ts';
+import { Recovery } from './recovery.ts';
+import { SegmentChain } from './segment-chain.ts';
+import { SegmentPool } from './segment-pool.ts';
+import type { Settings } from './settings.ts';
+import { Space } from './space.ts';
+
+export interface Parts {
+  readonly settings: Settings;
+  readonly space: Space;
+  readonly health: Health;
+  readonly catalog: Catalog;
+  readonly pool: SegmentPool;
+  readonly chain: SegmentChain;
+  readonly journal: Journal;
+  readonly fetcher: Fetcher;
+  readonly reader: Reader;
+}
+
+/** Recovers what the directories hold, and wires a bookie's parts around it. */
+export async function openParts(settings: Settings, directories: Directories): Promise<Parts> {
+  const manifest = await directories.open();
+  const space = new Space(settings);
+  const health = new Health(settings, space);
+  const catalog = new Catalog(settings, health, directories.manifests, manifest);
+  const pool = new SegmentPool(settings, health, catalog);
+  const chain = new SegmentChain(
+    health,
+    catalog,
+    pool,
+    await new Recovery(settings, health, catalog, pool).run(),
+  );
+  try {
+    // A full disk does not stop the start: reads and deletions are the way out of it.
+    if (chain.current) await chain.current.mark().catch(health.absorb);
+    else await chain.advance().catch(health.absorb);
+    await chain.sealFinished().catch(health.absorb);
+    if (manifest.journalDirectory !== settings.journalDirectory) await catalog.save().catch(health.absorb);
+    await space.measure();
+    if (health.failure) throw health.failure;
+  } catch (error) {
+    await chain.close();
+    throw error;
+  }
+  health.started = true;
+  const journal = new Journal(settings, health, space, catalog, chain);
+  const fetcher = new Fetcher(settings, health, catalog);
+  return {
+    settings,
+    space,
+    health,
+    catalog,
+    pool,
+    chain,
+    journal,
+    fetcher,
+    reader: new Reader(catalog, fetcher),
+  };
+}

@@ -1,0 +1,47 @@
+import { GemingaError } from '@geminga/protocol';
+import type { Clock, Disk, Logger } from '@geminga/runtime';
+
+export const KIB = 1024;
+export const MIB = 1024 * KIB;
+const GIB = 1024 * MIB;
+
+export const BOOKIE_DEFAULTS = {
+  journalBytesMax: 8 * GIB,
+  reserveBytes: 256 * MIB,
+  segmentBytes: 64 * MIB,
+} as const;
+
+export interface BookieOptions {
+  readonly disk: Disk;
+  readonly clock: Clock;
+  readonly logger: Logger;
+  readonly dataDirectory: string;
+  readonly journalDirectory: string;
+  /** Above this, the oldest segments are moved to the data directory. */
+  readonly journalBytesMax?: number;
+  /** Free space that `data` appends may not use. */
+  readonly reserveBytes?: number;
+  readonly segmentBytes?: number;
+  /** Called once, when a write or a sync has failed. The bookie refuses everything from then on. */
+  readonly onFatal: (error: Error) => void;
+}
+
+export type Settings = Required<BookieOptions>;
+
+export function settingsFrom(options: BookieOptions): Settings {
+  const setting = (name: keyof typeof BOOKIE_DEFAULTS, min: number, max: number): number => {
+    const value = options[name] ?? BOOKIE_DEFAULTS[name];
+    if (Number.isInteger(value) && value >= min && value <= max) return value;
+    throw new GemingaError(
+      'InvalidArgument',
+      `${name} must be a whole number from ${min} to ${max}, not ${value}`,
+    );
+  };
+  return {
+    ...options,
+    journalBytesMax: setting('journalBytesMax', 0, Number.MAX_SAFE_INTEGER),
+    reserveBytes: setting('reserveBytes', 0, Number.MAX_SAFE_INTEGER),
+    // Positions in a file are 32 bits wide.
+    segmentBytes: setting('segmentBytes', 16 * KIB, GIB),
+  };
+}

@@ -1,0 +1,68 @@
+import type { Settings } from './settings.ts';
+
+/** Watches free space, and keeps `data` appends out of the reserve. */
+export class Space {
+  writable = true;
+  /** Free bytes beyond the reserve, as last measured. */
+  journalHeadroomBytes = 0;
+  dataHeadroomBytes = 0;
+  /** Written since then. */
+  private spentBytes = 0;
+  private measuring: Promise<void> | undefined;
+
+  constructor(private readonly settings: Settings) {}
+
+  /** Whether space is worth more than the writes it takes to win it back. */
+  get scarce(): boolean {
+    return !this.writable || this.headroomBytes < 2 * this.settings.segmentBytes;
+  }
+
+  private get headroomBytes(): number {
+    return Math.min(this.journalHeadroomBytes, this.dataHeadroomBytes) - this.spentBytes;
+  }
+
+  admits(bytes: number): boolean {
+    if (bytes > this.headroomBytes) this.turnReadOnly();
+    return this.writable;
+  }
+
+  spend(bytes: number): void {
+    this.spentBytes += bytes;
+    // Writes into a reused segment cost nothing, so the estimate is checked well before it runs out.
+    if (this.writable && 4 * this.spentBytes > this.headroomBytes) void this.measure();
+  }
+
+  turnReadOnly(): void {
+    if (!this.writable) return;
+    this.writable = false;
+    const { logger, dataDirectory, journalDirectory, reserveBytes } = this.settings;
+    logger.warn(
+      { dataDirectory, journalDirectory, reserveBytes },
+      'the disk is down to its reserve; new messages are refused until there is room',
+    );
+  }
+
+  /** Never fails: the estimate then stands. */
+  measure(): Promise<void> {
+    this.measuring ??= this.ask()
+      .catch((error: unknown) => this.settings.logger.warn({ err: error }, 'could not measure free space'))
+      .finally(() => (this.measuring = undefined));
+    return this.measuring;
+  }
+
+  private async ask(): Promise<void> {
+    const { disk, logger, dataDirectory, journalDirectory, reserveBytes } = this.settings;
+    const spentBefore = this.spentBytes;
+    const journal = await disk.space(journalDirectory);
+    const data = await disk.space(dataDirectory);
+    this.journalHeadroomBytes = journal.freeBytes - reserveBytes;
+    this.dataHeadroomBytes = data.freeBytes - reserveBytes;
+    this.spentBytes -= spentBefore;
+    if (this.headroomBytes <= 0) this.turnReadOnly();
+    // The margin keeps it from flapping.
+    else if (!this.writable && this.headroomBytes > reserveBytes / 16) {
+      this.writable = true;
+      logger.info({ dataDirectory, journalDirectory }, 'the disk has room again; new messages are accepted');
+    }
+  }
+}

@@ -1,0 +1,72 @@
+import { join } from 'node:path';
+import { OpenIndex, type FileIndex, type Seal } from './file-index.ts';
+import { IdSet } from './id-set.ts';
+import type { Settings } from './settings.ts';
+
+/** Segments are the journal. Archives are what the mover writes into the data directory. */
+export type FileKind = 'segment' | 'archive';
+
+/** A file as the manifest lists it. */
+export interface FileEntry {
+  readonly kind: FileKind;
+  readonly generation: number;
+  readonly sizeBytes: number;
+  /** Missing while a segment is open. */
+  readonly seal?: Seal;
+}
+
+export class StoredFile implements FileEntry {
+  readonly kind: FileKind;
+  readonly generation: number;
+  readonly path: string;
+  sizeBytes: number;
+  seal: Seal | undefined;
+  index: FileIndex = new OpenIndex();
+  /** The bytes of its runs, and those among them whose ledgers are not deleted. */
+  runBytes = 0;
+  liveBytes = 0;
+  /** A damaged file stays as it is until its ledgers are deleted. It is never moved or reused. */
+  damaged = false;
+
+  constructor(settings: Settings, { kind, generation, sizeBytes, seal }: FileEntry) {
+    this.kind = kind;
+    this.generation = generation;
+    this.path = pathOf(settings, kind, generation);
+    this.sizeBytes = sizeBytes;
+    this.seal = seal;
+  }
+
+  get entry(): FileEntry {
+    return { kind: this.kind, generation: this.generation, sizeBytes: this.sizeBytes, seal: this.seal };
+  }
+
+  setIndex(index: FileIndex, deleted: IdSet): void {
+    this.index = index;
+    this.runBytes = this.liveBytes = 0;
+    for (const { ledgerId, bytes } of index.holdings()) {
+      this.runBytes += bytes;
+      if (!deleted.has(ledgerId)) this.liveBytes += bytes;
+    }
+  }
+
+  isDead(deleted: IdSet): boolean {
+    if (!this.seal || this.liveBytes > 0) return false;
+    // Without a summary, only the manifest knows whose entries these are.
+    return !(this.index instanceof OpenIndex) || deleted.hasAll(IdSet.decode(this.seal.ledgers));
+  }
+}
+
+export function directoryOf(settings: Settings, kind: FileKind): string {
+  return kind === 'segment' ? settings.journalDirectory : settings.dataDirectory;
+}
+
+export function pathOf(settings: Settings, kind: FileKind, generation: number): string {
+  return join(directoryOf(settings, kind), `${String(generation).padStart(12, '0')}.${kind}`);
+}
+
+/** The generations of the files of this kind that are on disk. */
+export async function listGenerations(settings: Settings, kind: FileKind): Promise<number[]> {
+  const names = await settings.disk.list(directoryOf(settings, kind));
+  const pattern = new RegExp(`^\\d{12}\\.${kind}$`);
+  return names.filter((name) => pattern.test(name)).map((name) => Number.parseInt(name, 10));
+}
