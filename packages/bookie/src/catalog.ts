@@ -40,7 +40,12 @@ export class Catalog {
 
   /** Names a new file, which is not listed yet. */
   nameFile(kind: FileKind, sizeBytes: number): StoredFile {
-    return new StoredFile(this.settings, { kind, generation: this.nextGeneration++, sizeBytes });
+    return new StoredFile(this.settings, {
+      kind,
+      generation: this.nextGeneration++,
+      sizeBytes,
+      damaged: false,
+    });
   }
 
   noteLedger(ledgerId: number): void {
@@ -69,8 +74,8 @@ export class Catalog {
 
   /** Puts `ledgers` in limbo. Returns whether that is news, which then needs saving. */
   reportDamage(file: StoredFile, ledgers: IdSet, problem: string): boolean {
-    const news = !this.limbo.hasAll(ledgers);
-    if (news || !file.damaged) {
+    const news = !file.damaged || !this.limbo.hasAll(ledgers);
+    if (news) {
       this.settings.logger.error(
         { file: file.path, ledgers: ledgers.toString() },
         `${file.path} ${problem}; the ledgers that may have lost entries are in limbo`,

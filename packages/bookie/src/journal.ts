@@ -97,6 +97,7 @@ export class Journal {
     }
     if (catalog.highestLedgerId > catalog.ledgerIdCeiling) await catalog.save();
     this.space.spend(await segment.write(group.map(({ record }) => record)));
+    if (this.space.stale) this.space.measure().catch(this.health.absorb);
 
     const { clock } = this.settings;
     this.lastWriteMs = clock.monotonic();

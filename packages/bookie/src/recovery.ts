@@ -31,6 +31,12 @@ export class Recovery {
     try {
       await this.clearUnlisted();
       const files = [...this.catalog.files];
+      for (const { path } of files.filter((file) => file.damaged)) {
+        this.settings.logger.warn(
+          { file: path },
+          `${path} was found damaged before, and stays until its ledgers are deleted`,
+        );
+      }
       for (const file of files) if (!file.seal) await this.replay(file);
       for (let at = 0; at < files.length; at += SUMMARIES_AT_ONCE) {
         const batch = files.slice(at, at + SUMMARIES_AT_ONCE);

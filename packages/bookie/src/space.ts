@@ -17,6 +17,11 @@ export class Space {
     return !this.writable || this.headroomBytes < 2 * this.settings.segmentBytes;
   }
 
+  /** Writes into a reused segment cost nothing, so the estimate wants checking well before it runs out. */
+  get stale(): boolean {
+    return this.writable && 4 * this.spentBytes > this.headroomBytes;
+  }
+
   private get headroomBytes(): number {
     return Math.min(this.journalHeadroomBytes, this.dataHeadroomBytes) - this.spentBytes;
   }
@@ -28,8 +33,6 @@ export class Space {
 
   spend(bytes: number): void {
     this.spentBytes += bytes;
-    // Writes into a reused segment cost nothing, so the estimate is checked well before it runs out.
-    if (this.writable && 4 * this.spentBytes > this.headroomBytes) void this.measure();
   }
 
   turnReadOnly(): void {
@@ -42,11 +45,8 @@ export class Space {
     );
   }
 
-  /** Never fails: the estimate then stands. */
   measure(): Promise<void> {
-    this.measuring ??= this.ask()
-      .catch((error: unknown) => this.settings.logger.warn({ err: error }, 'could not measure free space'))
-      .finally(() => (this.measuring = undefined));
+    this.measuring ??= this.ask().finally(() => (this.measuring = undefined));
     return this.measuring;
   }
 

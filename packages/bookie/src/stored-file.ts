@@ -13,6 +13,8 @@ export interface FileEntry {
   readonly sizeBytes: number;
   /** Missing while a segment is open. */
   readonly seal?: Seal;
+  /** A damaged file stays as it is until its ledgers are deleted. It is never moved or reused. */
+  readonly damaged: boolean;
 }
 
 export class StoredFile implements FileEntry {
@@ -21,23 +23,24 @@ export class StoredFile implements FileEntry {
   readonly path: string;
   sizeBytes: number;
   seal: Seal | undefined;
+  damaged: boolean;
   index: FileIndex = new OpenIndex();
   /** The bytes of its runs, and those among them whose ledgers are not deleted. */
   runBytes = 0;
   liveBytes = 0;
-  /** A damaged file stays as it is until its ledgers are deleted. It is never moved or reused. */
-  damaged = false;
 
-  constructor(settings: Settings, { kind, generation, sizeBytes, seal }: FileEntry) {
+  constructor(settings: Settings, { kind, generation, sizeBytes, seal, damaged }: FileEntry) {
     this.kind = kind;
     this.generation = generation;
     this.path = pathOf(settings, kind, generation);
     this.sizeBytes = sizeBytes;
     this.seal = seal;
+    this.damaged = damaged;
   }
 
   get entry(): FileEntry {
-    return { kind: this.kind, generation: this.generation, sizeBytes: this.sizeBytes, seal: this.seal };
+    const { kind, generation, sizeBytes, seal, damaged } = this;
+    return { kind, generation, sizeBytes, seal, damaged };
   }
 
   setIndex(index: FileIndex, deleted: IdSet): void {
