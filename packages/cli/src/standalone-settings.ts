@@ -31,11 +31,17 @@ export const STANDALONE_SETTINGS = {
     default: 'info',
     description: 'The least that is logged: debug, info, warn, error or silent',
   },
+  // These two repeat the bookie's defaults, so that --help need not load it. A test keeps them equal.
   'journal-size': {
-    type: within(size, '1Mi'),
+    type: size,
+    default: '8Gi',
     description: "The journal's budget; beyond it, live entries move to the data directory",
   },
-  'disk-reserve': { type: size, description: 'The free space at which publishing is refused' },
+  'disk-reserve': {
+    type: size,
+    default: '256Mi',
+    description: 'The free space at which publishing is refused',
+  },
   'ledger-size': {
     type: within(size, '1Ki'),
     default: '128Mi',
@@ -44,6 +50,6 @@ export const STANDALONE_SETTINGS = {
   'keep-alive-interval': {
     type: within(duration, '10ms', '1d'),
     default: '30s',
-    description: 'How often a silent connection is probed',
+    description: 'How often connections are checked for life',
   },
 } as const satisfies SettingTable;

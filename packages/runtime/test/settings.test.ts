@@ -4,7 +4,6 @@ import { join, resolve } from 'node:path';
 import {
   directory,
   duration,
-  formatSize,
   host,
   loadSettings,
   name,
@@ -63,16 +62,6 @@ describe('types', () => {
   ] as const)('%s refuses what is not one', (type, texts) => {
     expect(texts.filter((text) => types[type].parse(text) !== undefined)).toEqual([]);
   });
-
-  test('a size is spelled so that it reads back exactly', () => {
-    expect([0, 1000, 1024, 1536 * 2 ** 20, 2 ** 32].map(formatSize)).toEqual([
-      '0',
-      '1000',
-      '1Ki',
-      '1536Mi',
-      '4Gi',
-    ]);
-  });
 });
 
 describe('loading', () => {
@@ -109,6 +98,7 @@ describe('loading', () => {
     ['with a byte-order mark', `\ufeff${plain}`],
     ['with CRLF', plain.replaceAll('\n', '\r\n')],
     ['with CR', plain.replaceAll('\n', '\r')],
+    ['with no-break spaces', plain.replaceAll(': ', ':\u00a0')],
     ['in UTF-16LE', Buffer.from(`\ufeff${plain}`, 'utf16le')],
     ['in UTF-16BE', Buffer.from(`\ufeff${plain}`, 'utf16le').swap16()],
     ['as JSON', '{"http-port": 81, "cluster": "007", "data-dir": "/données"}'],
@@ -131,7 +121,7 @@ describe('loading', () => {
     ['cluster: [a, b]', '1:1: cluster must have a single value'],
     ['cluster=a', '1:1: expected lines of the form "key: value"'],
     ['cluster: a\n---\ncluster: b', '2:1: a second YAML document'],
-    ['cluster: "a', '1:12: Missing closing'],
+    ['cluster: "a', '1:12: not valid YAML: Missing closing'],
     [Buffer.from('data-dir: /données', 'latin1'), '1:11: data-dir is not UTF-8 text'],
   ])('%j is refused with its position', async (contents, message) => {
     await expect(fromFile(contents)).rejects.toThrow(`${config}:${message}`);

@@ -52,10 +52,17 @@ async function start(
       onFatal(error);
     },
   });
+  const { pulsarUrl, grpcAddress, httpUrl } = server;
+  logger.info({ version: VERSION, pulsarUrl, grpcAddress, httpUrl, settings }, 'ready');
   console.log(`Geminga ${VERSION} is ready
-  Pulsar  ${server.pulsarUrl}
-  gRPC    ${server.grpcAddress}
-  HTTP    ${server.httpUrl}
+  Pulsar  ${pulsarUrl}
+  gRPC    ${grpcAddress}
+  HTTP    ${httpUrl}
   Data    ${settings['data-dir']}`);
-  return server;
+  return {
+    close() {
+      logger.info({}, 'stopping');
+      return server.close();
+    },
+  };
 }

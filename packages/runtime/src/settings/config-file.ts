@@ -29,7 +29,10 @@ export async function readConfigFile(path: string): Promise<FileEntry[]> {
 
   const [error] = document.errors;
   if (error) {
-    const problem = error.code === 'MULTIPLE_DOCS' ? 'a second YAML document starts here' : error.message;
+    const problem =
+      error.code === 'MULTIPLE_DOCS'
+        ? 'a second YAML document starts here'
+        : `not valid YAML: ${error.message}`;
     throw new Error(`${positionAt(error.pos[0])}: ${problem}`);
   }
   const { contents } = document;
@@ -59,5 +62,7 @@ function decode(bytes: Buffer): string {
   let encoding = 'utf-8';
   if (first === 0xff || second === 0) encoding = 'utf-16le';
   else if (first === 0xfe || first === 0) encoding = 'utf-16be';
-  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n');
+  const text = new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n');
+  // Text pasted from a web page can have a no-break space after its keys, where YAML wants a plain one.
+  return text.replace(/^([\w-]+:)\u00a0/gm, '$1 ');
 }

@@ -65,12 +65,6 @@ export const size: SettingType<number> = {
   },
 };
 
-/** The shortest exact spelling in binary units. */
-export function formatSize(bytes: number): string {
-  const power = SIZE_PREFIXES.findLastIndex((_, each) => bytes >= 1024 ** each && bytes % 1024 ** each === 0);
-  return power > 0 ? `${bytes / 1024 ** power}${'KMGTP'.charAt(power - 1)}i` : `${bytes}`;
-}
-
 const DURATION_UNITS: readonly (readonly [spelling: RegExp, ms: number])[] = [
   [/^(ms|milliseconds?)$/, 1],
   [/^(s|secs?|seconds?)$/, 1000],
