@@ -1,5 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
+import * as consume from './commands/consume.ts';
+import * as produce from './commands/produce.ts';
 import * as standalone from './commands/standalone.ts';
 import { exitWith, failureLine } from './failure.ts';
 import { VERSION } from './version.ts';
@@ -11,6 +13,8 @@ const program = new Command('geminga')
 
 // A command's module only declares it. Its action imports the rest, so each loads no more than it needs.
 standalone.register(program);
+produce.register(program);
+consume.register(program);
 
 process.on('uncaughtException', exitWith);
 await program.parseAsync().catch(exitWith);

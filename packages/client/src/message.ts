@@ -1,6 +1,11 @@
 import { batchSizeOf, countUnacked, GemingaError, isUnacked, type Uint64 } from '@geminga/protocol';
 import type { PackedEntry } from '@geminga/protocol/grpc';
-import { openEntry, type Message as Sealable, type StoredMessage } from '@geminga/protocol/messages';
+import {
+  checkMessage,
+  openEntry,
+  type Message as Sealable,
+  type StoredMessage,
+} from '@geminga/protocol/messages';
 import { isUint8Array } from 'node:util/types';
 import { checkInteger, invalid } from './checks.ts';
 import { MessageId } from './message-id.ts';
@@ -65,6 +70,11 @@ const BLANK: StoredMessage = {
   producerName: '',
   publishTimeMs: 0,
 };
+
+/** What the message counts for in a producer's queue. Throws what `send` would refuse it with. */
+export function measureMessage(message: OutgoingMessage): number {
+  return checkMessage(toSealable(message, 0));
+}
 
 /** Checks the types too, because a wrong one from JavaScript would otherwise be stored as something else. */
 export function toSealable(message: OutgoingMessage, nextSequenceId: Uint64): Sealable {

@@ -1,0 +1,49 @@
+import type { Client } from '@geminga/client';
+import { oneOf, type SettingType } from '@geminga/runtime/settings';
+import { InvalidArgumentError, Option, type Command } from 'commander';
+
+/** Long enough for a server that is just starting, and short enough for a person who mistyped its address. */
+const OPERATION_TIMEOUT_MS = 5000;
+
+/** The flags of every command that talks to a broker. */
+export interface ClientFlags {
+  readonly url: string;
+  readonly output: 'table' | 'json';
+}
+
+export function addClientFlags(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--url <host:port>', "A broker's gRPC address").default('localhost:6660').env('GEMINGA_URL'),
+    )
+    .option('--output <format>', 'table or json', parseAs(oneOf('format', ['table', 'json'])), 'table');
+}
+
+/** Runs `work` with a client, and closes that however the work ends. */
+export async function withClient<T>({ url }: ClientFlags, work: (client: Client) => Promise<T>): Promise<T> {
+  const { Client } = await import('@geminga/client');
+  const client = new Client({ url, operationTimeoutMs: OPERATION_TIMEOUT_MS });
+  const result = await work(client).catch(async (error: unknown) => {
+    // The first failure is the one to report.
+    await client.close().catch(() => undefined);
+    throw error;
+  });
+  await client.close();
+  return result;
+}
+
+/** Makes a parser for a flag's value. */
+export function parseAs<T>(type: Pick<SettingType<T>, 'expected' | 'parse'>): (text: string) => T {
+  return (text) => {
+    const value = type.parse(text);
+    if (value === undefined) throw new InvalidArgumentError(`It must be ${type.expected}.`);
+    return value;
+  };
+}
+
+export function wholeNumber(min: number): (text: string) => number {
+  return parseAs({
+    expected: `a whole number, at least ${min}`,
+    parse: (text) => (/^\d{1,15}$/.test(text) && Number(text) >= min ? Number(text) : undefined),
+  });
+}

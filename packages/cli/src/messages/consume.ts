@@ -1,0 +1,71 @@
+import { GemingaError, type Consumer, type Message, type SubscriptionMode } from '@geminga/client';
+import { withClient, type ClientFlags } from '../client-flags.ts';
+import { toJsonLine } from './json-message.ts';
+import { TABLE_HEADER, toTableRow } from './table.ts';
+
+const RECEIVER_QUEUE_SIZE = 1000;
+/** Messages are written, and then acknowledged, this many at a time at most. */
+const WRITE_MESSAGES_MAX = 100;
+
+export interface ConsumeFlags extends ClientFlags {
+  readonly subscriptionName: string;
+  readonly subscriptionType: SubscriptionMode;
+  readonly subscriptionPosition: 'earliest' | 'latest';
+  readonly numMessages: number;
+  /** In milliseconds. */
+  readonly timeout?: number;
+}
+
+export async function consume(topic: string, flags: ConsumeFlags): Promise<void> {
+  await withClient(flags, async (client) => {
+    const consumer = await client.subscribe({
+      topic,
+      subscription: flags.subscriptionName,
+      mode: flags.subscriptionType,
+      initialPosition: flags.subscriptionPosition,
+      receiverQueueSize: Math.min(flags.numMessages || Infinity, RECEIVER_QUEUE_SIZE),
+    });
+    // The first signal lets the acknowledgements be saved. A second one ends the process as usual.
+    const interruption = new AbortController();
+    for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
+    // Each write reports its own failure.
+    process.stdout.on('error', () => undefined);
+    console.error(`Subscribed to ${consumer.topic} as ${consumer.subscription}`);
+    await print(consumer, flags, interruption.signal);
+  });
+}
+
+async function print(consumer: Consumer, flags: ConsumeFlags, signal: AbortSignal): Promise<void> {
+  const { numMessages, timeout: timeoutMs, output } = flags;
+  const countMax = numMessages || Infinity;
+  for (let count = 0; count < countMax;) {
+    let messages: Message[];
+    try {
+      messages = await consumer.receiveMany(Math.min(countMax - count, WRITE_MESSAGES_MAX), {
+        timeoutMs,
+        signal,
+      });
+    } catch (cause) {
+      if (signal.aborted) return;
+      if (!(cause instanceof GemingaError && cause.code === 'Timeout')) throw cause;
+      if (numMessages === 0) return;
+      throw new Error(`${cause.message}, after ${count} of ${numMessages}`, { cause });
+    }
+
+    const lines = messages.map(output === 'json' ? toJsonLine : toTableRow);
+    if (count === 0 && output === 'table') lines.unshift(TABLE_HEADER);
+    if (!(await write(`${lines.join('\n')}\n`))) return;
+    for (const message of messages) consumer.acknowledge(message);
+    count += messages.length;
+  }
+}
+
+/** False if the reader of the pipe has gone. */
+function write(text: string): Promise<boolean> {
+  return new Promise((resolve, reject) => {
+    process.stdout.write(text, (cause?: NodeJS.ErrnoException | null) => {
+      if (!cause || cause.code === 'EPIPE') resolve(!cause);
+      else reject(new Error(`cannot write the output: ${cause.message}`, { cause }));
+    });
+  });
+}
