@@ -3,11 +3,10 @@ import Denque from 'denque';
 import type { Catalog } from './catalog.ts';
 import type { Health } from './health.ts';
 import type { SegmentChain } from './segment-chain.ts';
-import { bytesOf, GROUP_RECORDS_MAX, type JournalRecord } from './segment-format.ts';
-import { MIB, type Settings } from './settings.ts';
+import { bytesOf, GROUP_BYTES_MAX, GROUP_RECORDS_MAX, type JournalRecord } from './segment-format.ts';
+import type { Settings } from './settings.ts';
 import type { Space } from './space.ts';
 
-const GROUP_BYTES_MAX = 8 * MIB;
 /** How long damage to the newest group could pass for a torn write, if a crash came first. */
 const MARK_DELAY_MS = 200;
 

@@ -10,16 +10,20 @@ import {
   type JournalRecord,
 } from './segment-format.ts';
 import { scanSegment, type Scan } from './segment-scan.ts';
+import { KIB } from './settings.ts';
 import type { StoredFile } from './stored-file.ts';
 
 /** Bounds the index in memory and the work of recovery, however small the runs are. */
 const ROWS_MAX = 500_000;
+const ZEROS_AHEAD = Buffer.alloc(512 * KIB);
 
 /** A segment whose index is still in memory only. */
 export class OpenSegment {
   /** Everything before this is synced. */
   end = BLOCK_BYTES;
   private markedBytes = BLOCK_BYTES;
+  /** How far the file is thought to have blocks on disk. */
+  private allocatedBytes = 0;
   private readonly marks = new SerialQueue();
   private readonly index = new OpenIndex();
   private readonly format: SegmentFormat;
@@ -48,6 +52,7 @@ export class OpenSegment {
   /** Makes a new or reused file into this segment. */
   initialize(): Promise<void> {
     return this.health.write(async () => {
+      this.allocatedBytes = await this.handle.size();
       await this.handle.truncate(this.file.sizeBytes);
       await this.handle.write([this.format.encodeHeader(this.end)], 0);
       await this.handle.sync();
@@ -67,6 +72,12 @@ export class OpenSegment {
   /** One at a time. Gives the bytes written. After a failure, the next group goes over what is left of this one. */
   async write(records: readonly JournalRecord[]): Promise<number> {
     const { group, buffers } = this.format.encodeGroup(records, this.end);
+    if (group.end > this.allocatedBytes && group.end - group.position === BLOCK_BYTES) {
+      // Allocating a block doubles the cost of a small sync, so one write allocates for the next hundred.
+      const zeros = ZEROS_AHEAD.subarray(0, Math.max(0, this.file.sizeBytes - group.end));
+      buffers.push(zeros);
+      this.allocatedBytes = group.end + zeros.length;
+    }
     await this.health.write(() => this.handle.write(buffers, group.position));
     this.apply(group);
     this.end = group.end;

@@ -3,12 +3,14 @@ import { invariant } from '@geminga/runtime';
 import { crc32c } from '@node-rs/crc32';
 import { unwrap, wrap } from './envelope.ts';
 import { roundUp } from './io.ts';
+import { MIB } from './settings.ts';
 
 /** A write never shares a block with synced data, so tearing it cannot harm any. */
 export const BLOCK_BYTES = 4096;
+export const GROUP_BYTES_MAX = 8 * MIB;
 export const GROUP_RECORDS_MAX = 4096;
 export const GROUP_HEADER_BYTES = 28;
-export const RECORD_BYTES = 40;
+const RECORD_BYTES = 40;
 
 export type JournalRecord =
   | {

@@ -1,7 +1,13 @@
 import type { DiskFile } from '@geminga/runtime';
 import { crc32c } from '@node-rs/crc32';
 import { IdSet } from './id-set.ts';
-import { BLOCK_BYTES, GROUP_HEADER_BYTES, type Group, type SegmentFormat } from './segment-format.ts';
+import {
+  BLOCK_BYTES,
+  GROUP_BYTES_MAX,
+  GROUP_HEADER_BYTES,
+  type Group,
+  type SegmentFormat,
+} from './segment-format.ts';
 import { MIB } from './settings.ts';
 import type { StoredFile } from './stored-file.ts';
 
@@ -46,7 +52,10 @@ export async function scanSegment(
     scan.damagedLedgers.addAll(last.flawed);
   };
 
+  const syncedBytes = scan.syncedBytes ?? 0;
   for (let position = BLOCK_BYTES; position < sizeBytes;) {
+    // Far enough to find the group that follows the largest damaged one.
+    if (position > Math.max(scan.end, syncedBytes) + GROUP_BYTES_MAX + BLOCK_BYTES) break;
     const header =
       window.peek(position, GROUP_HEADER_BYTES) ?? (await window.read(position, GROUP_HEADER_BYTES));
     const directoryBytes = format.directoryBytes(header, position);
@@ -61,7 +70,6 @@ export async function scanSegment(
     position = scan.end = group.end;
   }
 
-  const syncedBytes = scan.syncedBytes ?? 0;
   if (scan.end < syncedBytes || (scan.short && scan.end + BLOCK_BYTES > sizeBytes)) scan.groupsLost = true;
   if (last && !last.flawed.isEmpty && last.group.position >= syncedBytes) scan.end = last.group.position;
   else acceptLast();

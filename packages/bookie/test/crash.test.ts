@@ -29,8 +29,8 @@ async function workload(rig: Rig, model: Model) {
 async function untilCrash(rig: Rig, work: () => Promise<unknown>) {
   try {
     await work();
-  } catch (error: any) {
-    if (!rig.disk.crashed || !['EIO', 'Unavailable'].includes(error.code)) throw error;
+  } catch (error) {
+    if (!rig.disk.crashed || !['EIO', 'Unavailable'].includes((error as { code: string }).code)) throw error;
   }
   await turn();
   rig.disk = rig.disk.restart();
@@ -107,9 +107,9 @@ describe('a torn tail', () => {
     await Promise.all([rig.append(1, 1, 1, 6000), rig.append(1, 2, 1, 6000)]);
     // The first sector of that write never arrived. The shorter write in its place leaves the rest behind.
     await rig.crash(() => rig.disk.overwrite(path, 8 * KIB, Buffer.alloc(512)));
-    await rig.append(2, 0);
+    await rig.append(2, 0, 1, 5000);
     await rig.crash();
-    expect([await rig.probe(1, 0), await rig.probe(2, 0)]).toEqual(['intact', 'intact']);
+    expect([await rig.probe(1, 0), await rig.probe(2, 0, 5000)]).toEqual(['intact', 'intact']);
     expect([await rig.probe(1, 1), await rig.probe(1, 2)]).toEqual(['absent', 'absent']);
   });
 

@@ -129,6 +129,14 @@ describe('the open segment', () => {
     expect([await rig.probe(2, 0), await rig.probe(2, 1)]).toEqual(['intact', 'absent']);
   });
 
+  test('shows damage to the directory of the largest group', async () => {
+    const rig = await Rig.start({ segmentBytes: 16_384 * KIB });
+    await rig.fill([1, 2], 1, 4096 * KIB - 44);
+    await rig.append(3, 0);
+    await rig.crash(() => rig.disk.flipBit(rig.files('segment')[0]!, 4 * KIB));
+    expect([await rig.probe(1, 0), await rig.probe(3, 0)]).toEqual(['DataDamaged', 'intact']);
+  });
+
   test.each([
     ['a quiet moment', (rig: Rig) => rig.rest(1)],
     ['a clean stop', (rig: Rig) => rig.bookie.close()],

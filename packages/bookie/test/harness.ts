@@ -107,8 +107,8 @@ export class Rig {
       return entries.length === 1 && entries[0]!.equals(entryOf(ledgerId, entryId, bytes))
         ? 'intact'
         : 'wrong';
-    } catch (error: any) {
-      return error.code;
+    } catch (error) {
+      return (error as { code: string }).code;
     }
   }
 

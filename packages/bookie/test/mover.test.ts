@@ -4,7 +4,9 @@ import { KIB, Rig, SEGMENT_BYTES, turn } from './harness.ts';
 
 /** `disk`, with some of its methods replaced. */
 function altered(disk: SimulatedDisk, methods: Partial<Disk>): Disk {
-  return new Proxy(disk, { get: (_, name) => (methods as any)[name] ?? (disk as any)[name].bind(disk) });
+  return new Proxy(disk, {
+    get: (_, name) => Reflect.get(methods, name) ?? Reflect.get(disk, name).bind(disk),
+  });
 }
 
 function bytesIn(rig: Rig, kind: 'segment' | 'archive') {
