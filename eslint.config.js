@@ -75,6 +75,7 @@ export default defineConfig(
     rules: Object.fromEntries(
       [
         'explicit-function-return-type',
+        'no-explicit-any',
         'no-non-null-assertion',
         'no-unnecessary-condition',
         'no-unsafe-argument',
