@@ -1,5 +1,5 @@
 import { crc32c } from '@node-rs/crc32';
-import { KIB, Rig, seeds } from './harness.ts';
+import { KIB, Rig, seeds, turn } from './harness.ts';
 
 const BYTES = 5000;
 
@@ -151,14 +151,20 @@ describe('the open segment', () => {
   });
 
   test('shows damage to its last group once the next segment is in use, before it is sealed', async () => {
-    const rig = await Rig.start();
-    await rig.fill([1], 1, 50 * KIB);
-    const [path] = rig.files('segment') as [string];
-    // The mark is written, and the index after it finds no room.
-    rig.disk.failWrite({ path, skip: 1, code: 'ENOSPC' });
-    await rig.append(2, 0, 1, 50 * KIB);
-    await rig.crash(() => rig.disk.flipBit(path, 10 * KIB));
-    expect(await rig.probe(1, 0, 50 * KIB)).toBe('DataDamaged');
+    let checked = 0;
+    for (let point = 1; point < 20; point++) {
+      const rig = await Rig.start();
+      await rig.append(1, 0, 1, 50 * KIB);
+      await turn();
+      const [path] = rig.files('segment') as [string];
+      rig.disk.cutPowerAt(point);
+      const [switched] = await Promise.allSettled([rig.append(2, 0, 1, 50 * KIB)]);
+      if (switched.status === 'rejected') continue;
+      await rig.crash(() => rig.disk.flipBit(path, 10 * KIB));
+      expect(await rig.probe(1, 0, 50 * KIB)).toBe('DataDamaged');
+      checked++;
+    }
+    expect(checked).toBeGreaterThan(5);
   });
 
   test.each([
@@ -189,10 +195,13 @@ describe('the open segment', () => {
 
   test('is not forgiven its damage by a crash in the recovery that finds it', async () => {
     for (let point = 1; point < 60; point++) {
-      const rig = await Rig.start({ segmentBytes: 1024 * KIB });
-      await rig.fill([1], 2);
+      const rig = await Rig.start({ segmentBytes: 256 * KIB });
+      // Enough ledgers that writing their index makes the file look whole again.
+      await rig.fill([...Array(200).keys()], 2);
+      await turn();
+      const { path, position } = rig.locate(0, 1);
       rig.disk = rig.disk.restart();
-      rig.disk.truncateFile(rig.files('segment')[0]!, 8 * KIB);
+      rig.disk.truncateFile(path, position - 8 * KIB);
       rig.disk.cutPowerAt(point);
       await rig.open().catch(() => expect(rig.disk.crashed).toBe(true));
       await rig.crash();
