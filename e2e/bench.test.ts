@@ -1,0 +1,36 @@
+import { readdir } from 'node:fs/promises';
+import { runScenario, SCENARIOS, type ScenarioName } from '../packages/bench/src/benchmark.ts';
+import { GEMINGA, removeDirectory, temporaryDirectory } from './support/index.ts';
+
+const plan = { script: GEMINGA[1]!, scale: 0.002, roundCount: 1, idleMs: 0 };
+
+// The benchmark reads /proc.
+(process.platform === 'linux' ? describe : describe.skip)('the benchmark, at a tiny size', () => {
+  let directory: string;
+  beforeEach(async () => {
+    directory = await temporaryDirectory();
+  });
+  afterEach(() => removeDirectory(directory));
+
+  test.each(Object.keys(SCENARIOS) as ScenarioName[])('%s gives figures and leaves nothing', async (name) => {
+    const { failure, rows } = await runScenario(name, plan, directory, new AbortController().signal);
+    expect(failure).toBeUndefined();
+    expect(rows.some(({ target }) => target !== undefined)).toBe(true);
+    expect(rows.filter(({ figure }) => !Number.isFinite(figure.median) || figure.median <= 0)).toEqual([]);
+    expect(await readdir(directory)).toEqual([]);
+  });
+
+  test('an interruption leaves nothing', async () => {
+    const interruption = new AbortController();
+    const running = runScenario('batched', plan, directory, interruption.signal);
+    interruption.abort();
+    expect(await running).toMatchObject({ failure: 'it was interrupted' });
+    expect(await readdir(directory)).toEqual([]);
+  });
+
+  test('a server that cannot start is reported', async () => {
+    const broken = { ...plan, script: `${directory}/absent.js` };
+    const { failure } = await runScenario('backlog', broken, directory, new AbortController().signal);
+    expect(failure).toContain('Geminga ended before it was ready');
+  });
+});

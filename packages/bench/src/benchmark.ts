@@ -1,0 +1,32 @@
+import { once } from 'node:events';
+import { Lab } from './lab.ts';
+import type { ScenarioReport } from './report/markdown.ts';
+import { backlog } from './scenarios/backlog.ts';
+import { batched } from './scenarios/batched.ts';
+import { launch } from './scenarios/launch.ts';
+import { oneAtATime } from './scenarios/one-at-a-time.ts';
+import type { Plan } from './scenarios/scenario.ts';
+import { unbatched } from './scenarios/unbatched.ts';
+
+export const SCENARIOS = { batched, unbatched, 'one-at-a-time': oneAtATime, launch, backlog };
+
+export type ScenarioName = keyof typeof SCENARIOS;
+
+/** Runs a scenario under `directory`, and leaves nothing there. A failure or an interruption is a result. */
+export async function runScenario(
+  name: ScenarioName,
+  plan: Plan,
+  directory: string,
+  interruption: AbortSignal,
+): Promise<ScenarioReport> {
+  const startMs = performance.now();
+  const lab = new Lab(directory);
+  const interrupted = once(interruption, 'abort').then(() => Promise.reject(new Error('it was interrupted')));
+  const outcome = await Promise.race([SCENARIOS[name](lab, plan), interrupted]).catch((error: unknown) => ({
+    rows: [],
+    notes: [],
+    failure: (error as Error).message,
+  }));
+  await lab.close();
+  return { name, seconds: (performance.now() - startMs) / 1000, ...outcome };
+}

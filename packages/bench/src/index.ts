@@ -1,0 +1,2 @@
+export * from './perf/perf.ts';
+export * from './perf/table.ts';

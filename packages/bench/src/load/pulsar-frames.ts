@@ -1,0 +1,70 @@
+import { LENGTH_DELIMITED, tag, VARINT } from '@geminga/protocol';
+import { checkMessage, EntryDraft, type Message } from '@geminga/protocol/messages';
+import { ACK, SEND } from '@geminga/protocol/pulsar';
+import protobuf from 'protobufjs';
+import { FrameRing } from './frame-ring.ts';
+import { payloadAt } from './payloads.ts';
+import type { Workload } from './publisher.ts';
+
+/** The one producer or consumer on a connection. */
+export const HANDLE_ID = 0;
+const CUMULATIVE = 1;
+
+export interface Position {
+  readonly ledgerId: number;
+  readonly entryId: number;
+}
+
+/** SEND frames. Their sequence ids start again with each lap, which a topic without deduplication allows. */
+export function pulsarRing(workload: Workload): FrameRing {
+  const { messageBytes, batchSize } = workload;
+  const origin = { producerName: 'bench', publishTimeMs: Date.now(), codec: undefined };
+  return new FrameRing(workload, (index) => {
+    const sequenceId = index * batchSize;
+    const first = messageOf(sequenceId, messageBytes);
+    const draft = new EntryDraft(first, checkMessage(first));
+    while (draft.size < batchSize) {
+      const message = messageOf(sequenceId + draft.size, messageBytes);
+      if (!draft.tryAdd(message, checkMessage(message))) throw new Error('the batch does not fit an entry');
+    }
+    const send = varintFields(protobuf.Writer.create(), [HANDLE_ID, sequenceId, batchSize]);
+    return frameOf(SEND, send, draft.seal(origin));
+  });
+}
+
+export function cumulativeAck({ ledgerId, entryId }: Position): Buffer {
+  const ack = varintFields(protobuf.Writer.create(), [HANDLE_ID, CUMULATIVE]);
+  varintFields(ack.uint32(tag(3, LENGTH_DELIMITED)).fork(), [ledgerId, entryId]).ldelim();
+  return frameOf(ACK, ack, Buffer.alloc(0));
+}
+
+/** Writes the values as fields 1, 2 and so on. */
+function varintFields(writer: protobuf.Writer, values: readonly number[]): protobuf.Writer {
+  values.forEach((value, index) => writer.uint32(tag(index + 1, VARINT)).uint64(value));
+  return writer;
+}
+
+function frameOf(type: number, command: protobuf.Writer, entry: Buffer): Buffer {
+  const envelope = varintFields(protobuf.Writer.create(), [type])
+    .uint32(tag(type, LENGTH_DELIMITED))
+    .bytes(command.finish())
+    .finish();
+  const frame = Buffer.concat([Buffer.alloc(8), envelope, entry]);
+  frame.writeUInt32BE(frame.length - 4, 0);
+  frame.writeUInt32BE(envelope.length, 4);
+  return frame;
+}
+
+function messageOf(sequenceId: number, bytes: number): Message {
+  return {
+    value: payloadAt(sequenceId, bytes),
+    nullValue: false,
+    key: undefined,
+    binaryKey: undefined,
+    orderingKey: undefined,
+    properties: {},
+    eventTimeMs: 0,
+    sequenceId,
+    schemaVersion: undefined,
+  };
+}

@@ -1,0 +1,55 @@
+import { resolve } from 'node:path';
+import { duration, within } from '@geminga/runtime/settings';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { SCENARIOS, type ScenarioName } from './benchmark.ts';
+
+const NAMES = Object.keys(SCENARIOS) as ScenarioName[];
+const IDLE = within(duration, '0s', '1h');
+
+export interface Options {
+  readonly only: readonly ScenarioName[];
+  readonly dir?: string;
+  readonly scale: number;
+  readonly rounds: number;
+  readonly idle: number;
+}
+
+/** Exits on a bad flag, and on `--help`. */
+export function parseOptions(): Options {
+  return (
+    new Command('npm run bench --')
+      .description('Measure Geminga against its speed targets, each beside its baseline')
+      .addOption(
+        new Option('--only <scenario...>', 'The scenarios to run').choices(NAMES).default(NAMES, 'all'),
+      )
+      // npm runs scripts at the root, and says where it was called from.
+      .option('--dir <dir>', 'A directory on the disk to measure (default: bench-results)', (text) =>
+        resolve(process.env.INIT_CWD ?? '', text),
+      )
+      .option('--scale <fraction>', 'Shrinks every size and count', parseScale, 1)
+      .option('--rounds <count>', 'The rounds that follow the warm-up', parseRounds, 5)
+      .addOption(
+        new Option('--idle <duration>', 'How long a server rests before it counts as idle')
+          .argParser((text) => IDLE.parse(text) ?? refuse(IDLE.expected))
+          .default(20_000, '20s'),
+      )
+      .parse()
+      .opts<Options>()
+  );
+}
+
+function parseScale(text: string): number {
+  const scale = Number(text);
+  return scale > 0 && scale <= 1 ? scale : refuse('above 0, and at most 1');
+}
+
+function parseRounds(text: string): number {
+  const rounds = Number(text);
+  return Number.isInteger(rounds) && rounds >= 1 && rounds <= 100
+    ? rounds
+    : refuse('a whole number from 1 to 100');
+}
+
+function refuse(expected: string): never {
+  throw new InvalidArgumentError(`It must be ${expected}.`);
+}

@@ -1,0 +1,97 @@
+import type { Summary } from '../statistics.ts';
+import type { Machine } from './machine.ts';
+import { verdictOf, type Row } from './row.ts';
+
+const HEADINGS = [
+  'Measure',
+  'Median',
+  'Range',
+  'Baseline',
+  'Ratio',
+  'Target',
+  'Verdict',
+  'Server µs/msg',
+  'Generator µs/msg',
+];
+const IN_MEMORY = ['tmpfs', 'ramfs'];
+
+export interface ScenarioReport {
+  readonly name: string;
+  readonly seconds: number;
+  readonly rows: readonly Row[];
+  readonly notes: readonly string[];
+  readonly failure?: string;
+}
+
+export interface Report {
+  readonly startedAt: string;
+  readonly machine: Machine;
+  readonly scale: number;
+  readonly roundCount: number;
+  readonly scenarios: readonly ScenarioReport[];
+}
+
+export function toMarkdown({ startedAt, machine, scale, roundCount, scenarios }: Report): string {
+  const { cpu, coreCount, memoryBytes, kernel, node, device, fileSystem, loadAverage } = machine;
+  const notes = scenarios.flatMap(({ name, notes, failure }) =>
+    failure === undefined ? notes : [`**The ${name} scenario failed:** ${failure}`],
+  );
+  if (scale < 1) notes.unshift(`**Sizes are ${scale} of those that the targets are set for.**`);
+  if (IN_MEMORY.includes(fileSystem))
+    notes.unshift('**The directory is in memory, where a sync costs nothing.**');
+  return [
+    `${cpu}, ${coreCount} cores, ${formatNumber(memoryBytes / 2 ** 30)} GiB; ${fileSystem} on ${device}; Linux ${kernel}; Node ${node}.`,
+    `Run on ${startedAt.slice(0, 10)} at a load average of ${loadAverage.toFixed(2)}. Rounds after the warm-up: ${roundCount}.`,
+    '',
+    ...table(scenarios.flatMap(({ rows }) => rows.map(cellsOf))),
+    '',
+    ...notes.map((note) => `- ${note}`),
+  ].join('\n');
+}
+
+/** Three significant digits, which is more than any of these figures repeats to. */
+export function formatNumber(value: number): string {
+  return value.toLocaleString('en-US', { maximumSignificantDigits: 3 });
+}
+
+function cellsOf(row: Row): string[] {
+  const { name, unit, figure, baseline, target, cost } = row;
+  const against = baseline?.figure;
+  const spread = against && rangeOf(against) && ` (${rangeOf(against)})`;
+  return [
+    name,
+    `${formatNumber(figure.median)} ${unit}`,
+    rangeOf(figure),
+    against ? `${baseline.name}: ${formatNumber(against.median)}${spread ?? ''}` : (baseline?.name ?? ''),
+    against ? `${formatNumber(figure.median / against.median)}×` : '',
+    target ? `${target.bound} ${formatNumber(target.limit)}${target.relative ? '×' : ` ${unit}`}` : '',
+    target ? verdictText(row) : '',
+    cost ? formatNumber(cost.serverUs) : '',
+    cost ? formatNumber(cost.generatorUs) : '',
+  ];
+}
+
+function rangeOf({ min, max, samples }: Summary): string {
+  return samples.length > 1 ? `${formatNumber(min)}–${formatNumber(max)}` : '';
+}
+
+function verdictText(row: Row): string {
+  const verdict = verdictOf(row);
+  if (!verdict) return 'not judged';
+  const { isMet, roundsMet } = verdict;
+  const roundCount = row.figure.samples.length;
+  const agreeing = isMet ? roundsMet : roundCount - roundsMet;
+  return (
+    (isMet ? 'met' : '**missed**') + (agreeing < roundCount ? ` (${agreeing} of ${roundCount} rounds)` : '')
+  );
+}
+
+function table(rows: readonly (readonly string[])[]): string[] {
+  const widths = HEADINGS.map((heading, column) =>
+    Math.max(heading.length, ...rows.map((cells) => cells[column]?.length ?? 0)),
+  );
+  const rule = widths.map((width) => '-'.repeat(width));
+  return [HEADINGS, rule, ...rows].map(
+    (cells) => `| ${cells.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(' | ')} |`,
+  );
+}

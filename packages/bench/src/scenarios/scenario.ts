@@ -1,0 +1,33 @@
+import type { Lab } from '../lab.ts';
+import type { Row, Target } from '../report/row.ts';
+
+export const MB = 1e6;
+
+export const BATCHED = { messageBytes: 1024, batchSize: 100 } as const;
+export const UNBATCHED = { messageBytes: 100, batchSize: 1 } as const;
+/** About the 16 MiB that the TypeScript client keeps unconfirmed by default. */
+export const BATCHED_WINDOW = 16_000;
+export const BACKLOG_BYTES = 5e9;
+export const IDLE_TARGET: Target = { bound: 'at most', limit: 100 };
+
+export interface Plan {
+  /** The built `geminga` command. */
+  readonly script: string;
+  /** Multiplies every size and count. */
+  readonly scale: number;
+  readonly roundCount: number;
+  /** How long a server is left alone before it counts as idle. */
+  readonly idleMs: number;
+}
+
+export interface Findings {
+  readonly rows: readonly Row[];
+  readonly notes: readonly string[];
+}
+
+export type Scenario = (lab: Lab, plan: Plan) => Promise<Findings>;
+
+/** How many batched messages, in whole batches, make up at least these bytes. */
+export function batchedCount(bytes: number): number {
+  return Math.ceil(bytes / (BATCHED.messageBytes * BATCHED.batchSize)) * BATCHED.batchSize;
+}
