@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import * as consume from './commands/consume.ts';
+import * as perf from './commands/perf.ts';
 import * as produce from './commands/produce.ts';
 import * as standalone from './commands/standalone.ts';
 import { exitWith, failureLine } from './failure.ts';
@@ -15,6 +16,7 @@ const program = new Command('geminga')
 standalone.register(program);
 produce.register(program);
 consume.register(program);
+perf.register(program);
 
 process.on('uncaughtException', exitWith);
 await program.parseAsync().catch(exitWith);

@@ -1,0 +1,97 @@
+import { duration, oneOf, size, within } from '@geminga/runtime/settings';
+import type { Command } from 'commander';
+import { addClientFlags, parseAs, wholeNumber, withClient, type ClientFlags } from '../client-flags.ts';
+
+const DEFAULT_DURATION_MS = 10_000;
+
+interface PerfFlags extends ClientFlags {
+  readonly mode: 'produce' | 'consume' | 'both';
+  readonly topic?: string;
+  readonly subscriptionName?: string;
+  readonly numMessages?: number;
+  /** In milliseconds. */
+  readonly duration?: number;
+  /** In bytes. */
+  readonly size: number;
+  readonly rate?: number;
+  readonly maxOutstanding: number;
+  readonly batching: boolean;
+}
+
+/** The flags that a mode would ignore. */
+const UNUSED_IN: Record<PerfFlags['mode'], readonly (keyof PerfFlags)[]> = {
+  produce: ['subscriptionName'],
+  consume: ['size', 'rate', 'maxOutstanding', 'batching'],
+  both: [],
+};
+
+export function register(program: Command): void {
+  const command = program
+    .command('perf')
+    .description('Measure the throughput and latency of a running server')
+    .option(
+      '--mode <mode>',
+      'produce, consume or both',
+      parseAs(oneOf('mode', ['produce', 'consume', 'both'])),
+      'both',
+    )
+    .option('--topic <topic>', 'The topic (default: geminga-perf, which is for this command alone)')
+    .option('-s, --subscription-name <name>', 'Consume and acknowledge on this subscription, which stays')
+    .option('-n, --num-messages <count>', 'Stop after this many', wholeNumber(1))
+    .option(
+      '--duration <duration>',
+      'Stop after this long (default: 10s, unless there is a count)',
+      parseAs(within(duration, '1ms', '7d')),
+    )
+    .option(
+      '--size <size>',
+      'The bytes in a message, such as 100 or 4Ki',
+      parseAs(within(size, '8', '5Mi')),
+      1024,
+    )
+    .option('--rate <count>', 'Messages a second (default: as many as possible)', wholeNumber(1))
+    .option('--max-outstanding <count>', 'The most messages unconfirmed at a time', wholeNumber(1), 1000)
+    .option('--no-batching', 'Store each message as an entry of its own');
+  addClientFlags(command).action(async (flags: PerfFlags) => {
+    for (const key of UNUSED_IN[flags.mode]) {
+      if (command.getOptionValueSource(key) !== 'cli') continue;
+      const flag = command.options.find((option) => option.attributeName() === key)?.long ?? key;
+      throw new Error(`${flag} has no effect with --mode ${flags.mode}`);
+    }
+    await perf(flags);
+  });
+}
+
+async function perf(flags: PerfFlags): Promise<void> {
+  const { runPerf, toPerfTable } = await import('@geminga/bench');
+  // The first signal ends the run with its report. A second one ends the process as usual.
+  const interruption = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
+
+  const result = await withClient(flags, (client) =>
+    runPerf(client, {
+      mode: flags.mode,
+      topic: flags.topic,
+      subscription: flags.subscriptionName,
+      countMax: flags.numMessages ?? Infinity,
+      durationMs: flags.duration ?? (flags.numMessages === undefined ? DEFAULT_DURATION_MS : Infinity),
+      messageBytes: flags.size,
+      rate: flags.rate,
+      window: flags.maxOutstanding,
+      batching: flags.batching,
+      signal: interruption.signal,
+    }),
+  );
+  console.log(flags.output === 'json' ? JSON.stringify(result) : toPerfTable(result));
+
+  const { topic, subscription, produced } = result;
+  if (produced && subscription === undefined) {
+    console.error(
+      `${produced.messages} messages (${produced.bytes} bytes) stay in ${topic} until its subscriptions acknowledge them; with none, it keeps them`,
+    );
+  } else if (flags.subscriptionName !== undefined) {
+    console.error(
+      `The subscription ${flags.subscriptionName} stays, and will hold later messages of ${topic}`,
+    );
+  }
+}
