@@ -1,11 +1,12 @@
-import { once } from 'node:events';
-import { createServer, type AddressInfo, type Socket } from 'node:net';
+import { createServer, type Socket } from 'node:net';
 import { messagingService, REQUEST_BYTES_MAX } from '@geminga/protocol/grpc';
 import type { Clock, Logger } from '@geminga/runtime';
 import { Server, ServerCredentials } from '@grpc/grpc-js';
 import type { Door, ListenAddress, MessagingService } from '../door.ts';
+import { listen } from '../listen.ts';
 import type { CallContext } from './call.ts';
 import { ConsumeCall } from './consume-call.ts';
+import { widenWindows } from './flow-control.ts';
 import { ProduceCall } from './produce-call.ts';
 import { ReadCall } from './read-call.ts';
 import { addStandardServices } from './standard-services.ts';
@@ -43,17 +44,18 @@ export async function openGrpcDoor(options: GrpcDoorOptions): Promise<Door> {
 
   // grpc-js would print a failure to listen and reduce it to text, so the listening socket is ours.
   const injector = server.createConnectionInjector(ServerCredentials.createInsecure());
+  widenWindows(server);
   const sockets = new Set<Socket>();
   const listener = createServer({ noDelay: true }, (socket) => {
     sockets.add(socket);
     socket.once('close', () => sockets.delete(socket));
     injector.injectConnection(socket);
   });
-  await once(listener.listen(address), 'listening');
+  const port = await listen(listener, address);
   listener.on('error', (err) => logger.warn({ err }, 'cannot accept a gRPC connection'));
 
   return {
-    port: (listener.address() as AddressInfo).port,
+    port,
     async close() {
       health.stopServing();
       const closed = new Promise((resolve) => listener.close(resolve));

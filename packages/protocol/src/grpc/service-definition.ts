@@ -1,6 +1,9 @@
 import protobuf from 'protobufjs';
 import { ProtoReader } from '../proto-reader.ts';
 
+const EMPTY = Buffer.alloc(0);
+const SCRATCH_BYTES_MAX = 2 * 1024 * 1024;
+
 /** A message to encode: any field can be left out, at any depth. */
 export type Init<T> = T extends Uint8Array | string | number | bigint | boolean | undefined
   ? T
@@ -45,11 +48,16 @@ export function defineMethod<Request, Response>(
   };
 }
 
-function encode(type: protobuf.Type, message: object): Buffer {
-  return type.encode(message, new Uint64Writer()).finish(true) as Buffer;
-}
+/** A writer grows by doubling. Reusing the grown buffer leaves the collector one allocation a message. */
+let scratch: Uint8Array | undefined;
 
-const EMPTY = Buffer.alloc(0);
+function encode(type: protobuf.Type, message: object): Buffer {
+  const writer = new Uint64Writer();
+  if (scratch !== undefined) writer.buf = scratch;
+  const encoded = type.encode(message, writer).finish() as Buffer;
+  if (writer.buf.length <= SCRATCH_BYTES_MAX) scratch = writer.buf;
+  return encoded;
+}
 
 /** A decoded message inherits the values of its absent fields. */
 function setDefaults(type: protobuf.Type, seen = new Set<protobuf.Type>()): void {

@@ -7,13 +7,12 @@ import type { Readable } from 'node:stream';
 export class Valve {
   private isShut = false;
   private isReadHeldBack = false;
-  private readonly read: () => void;
 
   constructor(private readonly stream: Readable) {
-    this.read = stream._read.bind(stream, 1);
-    stream._read = () => {
+    const read = stream._read.bind(stream);
+    stream._read = (size) => {
       if (this.isShut) this.isReadHeldBack = true;
-      else this.read();
+      else read(size);
     };
   }
 
@@ -22,12 +21,13 @@ export class Valve {
     this.stream.pause();
   }
 
+  /** No message is emitted before this returns. */
   open(): void {
     if (!this.isShut) return;
     this.isShut = false;
     this.stream.resume();
     if (!this.isReadHeldBack) return;
     this.isReadHeldBack = false;
-    this.read();
+    process.nextTick(() => this.stream._read(1));
   }
 }
