@@ -14,9 +14,6 @@ importers:
       '@grpc/grpc-js':
         specifier: 1.14.7
         version: 1.14.7
-      '@grpc/proto-loader':
-        specifier: 0.8.1
-        version: 0.8.1
       '@grpc/reflection':
         specifier: 1.0.4
         version: 1.0.4(@grpc/grpc-js@1.14.7)
@@ -135,6 +132,12 @@ importers:
       '@geminga/runtime':
         specifier: workspace:*
         version: link:../runtime
+      commander:
+        specifier: 14.0.3
+        version: 14.0.3
+      protobufjs:
+        specifier: 8.8.1
+        version: 8.8.1
 
   packages/bookie:
     dependencies:
@@ -186,6 +189,10 @@ importers:
       grpc-health-check:
         specifier: 2.1.0
         version: 2.1.0
+    devDependencies:
+      '@grpc/proto-loader':
+        specifier: 0.8.1
+        version: 0.8.1
 
   packages/cli:
     dependencies:
@@ -264,9 +271,6 @@ importers:
       '@bokuweb/zstd-wasm':
         specifier: 0.0.27
         version: 0.0.27
-      '@grpc/proto-loader':
-        specifier: 0.8.1
-        version: 0.8.1
       '@node-rs/crc32':
         specifier: 1.10.8
         version: 1.10.8

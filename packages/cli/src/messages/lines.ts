@@ -49,7 +49,9 @@ export async function* readLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<
 
 function decode(latin1: string, number: number): Line[] {
   const bytes = Buffer.from(latin1, 'latin1');
-  if (!isUtf8(bytes) || bytes.includes(0)) throw new LineError(number, 'it is not UTF-8 text');
+  if (!isUtf8(bytes)) throw new LineError(number, 'it is not UTF-8 text');
+  if (bytes.includes(0))
+    throw new LineError(number, 'it has a NUL byte, as binary or unmarked UTF-16 files do');
   // Files that were joined have a mark in the middle.
   const text = bytes.toString().replace(/^\uFEFF/, '');
   return text.trim() === '' ? [] : [{ number, text }];

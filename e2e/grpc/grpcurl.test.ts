@@ -1,0 +1,77 @@
+import { describeWith, Program, run } from '../support/index.ts';
+import { useServer } from './helpers.ts';
+
+describeWith('grpcurl', 'grpcurl, by reflection alone', (grpcurl) => {
+  const world = useServer();
+  const command = (...args) => [grpcurl, '-plaintext', '-d', '@', world.server.grpcAddress, ...args];
+  const inspect = async (...args) =>
+    (await run([grpcurl, '-plaintext', world.server.grpcAddress, ...args])).stdout;
+  const responsesIn = (stdout) => JSON.parse(`[${stdout.replaceAll('\n}\n{', '},{')}]`);
+
+  async function call(method, ...requests) {
+    const input = requests.map((request) => JSON.stringify(request)).join('\n');
+    const { stdout, stderr } = await run(
+      command(method.includes('/') ? method : `geminga.v1.Messaging/${method}`),
+      { input },
+    );
+    return stderr || responsesIn(stdout);
+  }
+
+  test('lists and describes the API', async () => {
+    expect(await inspect('list')).toBe('geminga.v1.Messaging\ngrpc.health.v1.Health\n');
+    expect(await inspect('describe')).toMatch(/rpc Read \( \S+ReadRequest \) returns \( stream /);
+    const message = await inspect('describe', 'geminga.v1.Message');
+    expect(message).toContain('optional bytes binary_key = 5;');
+    expect(message).toContain('map<string, string> properties = 7;');
+  });
+
+  test('checks health', async () => {
+    for (const service of ['', 'geminga.v1.Messaging']) {
+      expect(await call('grpc.health.v1.Health/Check', { service })).toEqual([{ status: 'SERVING' }]);
+    }
+  });
+
+  test('publishes and reads, with either spelling of a field', async () => {
+    const { topic } = world;
+    const message = { text: 'héllo', key: 'k', properties: { a: 'b' }, eventTimeMs: '5' };
+    const [{ ids }] = await call('Publish', {
+      topic,
+      messages: [message, { value: '/w==', event_time_ms: 6 }],
+    });
+    const responses = await call('Read', { topic, stop_at_end: true, format: 'FORMAT_TEXT' });
+    expect(responses.flatMap(({ messages }) => messages)).toMatchObject([
+      { ...message, id: ids[0] },
+      { value: '/w==', eventTimeMs: '6', id: ids[1] },
+    ]);
+    expect(await call('GetLastMessageId', { topic })).toEqual([{ id: ids[1] }]);
+    expect(await call('Publish', { topic: 'no/such/namespace', messages: [{}] })).toMatch(/Code: NotFound/);
+  });
+
+  test('produces on a stream, consumes and acknowledges', async () => {
+    const { topic } = world;
+    const produced = await call(
+      'Produce',
+      { open: { topic, batching: true } },
+      { messages: [{ text: 'one' }, { text: 'two' }] },
+    );
+    const [first] = produced.flatMap(({ receipts = [] }) => receipts);
+
+    async function consume(ack) {
+      const subscribe = {
+        topic,
+        subscription: 's',
+        initialPosition: 'POSITION_EARLIEST',
+        format: 'FORMAT_TEXT',
+      };
+      const program = new Program(command('geminga.v1.Messaging/Consume'));
+      program.child.stdin.write(JSON.stringify({ subscribe, permits: 10 }));
+      await program.printed(/"two"/);
+      program.child.stdin.end(JSON.stringify({ ack }));
+      const { code, stdout } = await program.ended;
+      expect(code).toBe(0);
+      return responsesIn(stdout).flatMap(({ messages = [] }) => messages.map(({ text }) => text));
+    }
+    expect(await consume([first.id])).toEqual(['one', 'two']);
+    expect(await consume([])).toEqual(['two']);
+  });
+});

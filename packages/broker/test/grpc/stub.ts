@@ -1,0 +1,109 @@
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { MESSAGING_PROTO_PATH } from '@geminga/protocol/grpc';
+import { silentLogger, systemClock } from '@geminga/runtime';
+import { credentials, loadPackageDefinition } from '@grpc/grpc-js';
+import { loadSync } from '@grpc/proto-loader';
+import { openGrpcDoor } from '../../src/grpc/door.ts';
+import { startTestBroker } from '../test-broker.ts';
+
+const definition = loadSync(MESSAGING_PROTO_PATH, { longs: String, enums: String, defaults: true });
+const { Messaging } = (loadPackageDefinition(definition) as never)['geminga']['v1'];
+
+export async function until(condition) {
+  while (!condition()) await sleep(2);
+}
+
+/** A streaming call, with all that it has answered so far. */
+export class Stream {
+  readonly responses = [];
+  /** The status, once every response before it has been seen. */
+  readonly ended;
+
+  constructor(readonly call) {
+    call.on('data', (response) => this.responses.push(response));
+    call.on('error', () => undefined);
+    const event = (name) => new Promise((resolve) => call.once(name, resolve));
+    this.ended = Promise.all([event('status'), event('end')]).then(([status]) => describeStatus(status));
+  }
+
+  all(field) {
+    return this.responses.flatMap((response) => response[field] ?? []);
+  }
+
+  /** Waits until there are at least `count`, and returns them all. */
+  async atLeast(count, field = 'messages') {
+    await until(() => this.all(field).length >= count);
+    return this.all(field);
+  }
+
+  /** Half-closes. */
+  end() {
+    this.call.end();
+    return this.ended;
+  }
+}
+
+export const OK = { status: 0, code: undefined, details: 'OK' };
+
+function describeStatus({ code, details, metadata }) {
+  return { status: code, code: metadata.get('geminga-error-code')[0], details };
+}
+
+/** The door on a real broker, and a stub made from nothing but the .proto, with gRPC's default limits. */
+export async function startDoor({ keepAliveIntervalMs = 30_000 } = {}) {
+  const broker = await startTestBroker();
+  const { service } = broker;
+  const options = { service, clock: systemClock, logger: silentLogger, keepAliveIntervalMs };
+  const door = await openGrpcDoor({ ...options, address: { host: '127.0.0.1', port: 0 } });
+  const stubs = [];
+  const connect = (port = door.port, channelOptions = {}) => {
+    const stub = new Messaging(`127.0.0.1:${port}`, credentials.createInsecure(), {
+      'grpc.use_local_subchannel_pool': 1,
+      'grpc.enable_http_proxy': 0,
+      ...channelOptions,
+    });
+    stubs.push(stub);
+    return stub;
+  };
+  const stub = connect();
+  const unary = (method) => (request) =>
+    new Promise((resolve) => {
+      stub[method](request, (error, response) => resolve(error ? describeStatus(error) : response));
+    });
+  const duplex =
+    (method) =>
+    (first, through = stub) => {
+      const stream = new Stream(through[method]());
+      stream.call.write(first);
+      return stream;
+    };
+
+  return {
+    service,
+    options,
+    door,
+    connect,
+    publish: unary('Publish'),
+    lastMessageId: unary('GetLastMessageId'),
+    produce: duplex('Produce'),
+    consume: duplex('Consume'),
+    read: (request, through = stub) => new Stream(through.Read(request)),
+    /** Every message from the start that is given, to the end. */
+    async readAll(request, through = stub) {
+      const stream = new Stream(through.Read({ stopAtEnd: true, format: 'FORMAT_TEXT', ...request }));
+      expect(await stream.ended).toEqual(OK);
+      return stream.all('messages');
+    },
+    opened: (stream) => once(stream.call, 'metadata'),
+    async close() {
+      await broker.close();
+      for (const each of stubs) each.close();
+      await door.close();
+    },
+  };
+}
+
+export const texts = (messages) => messages.map(({ text }) => text);
+export const numbered = (count, fields = {}) =>
+  Array.from({ length: count }, (_, n) => ({ text: `m${n}`, ...fields }));
