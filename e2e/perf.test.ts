@@ -16,7 +16,7 @@ async function report(flags: string) {
 }
 
 test('it receives all that it sends, and leaves no backlog on its own topic', async () => {
-  const first = await report('--mode produce -n 300 --size 100 --no-batching');
+  const first = await report('--mode produce -n 300 --size 100 --disable-batching');
   expect(first.produced).toMatchObject({ messages: 300, bytes: 30_000 });
   expect(first.stderr).toContain(
     '300 messages (30000 bytes) stay in persistent://public/default/geminga-perf',
@@ -61,7 +61,7 @@ test("it makes no subscription on someone else's topic", async () => {
 });
 
 test.each([
-  ['--mode consume --no-batching', '--no-batching has no effect with --mode consume'],
+  ['--mode consume --disable-batching', '--disable-batching has no effect with --mode consume'],
   ['--size 4', 'from 8 to 5Mi'],
   ['--topic a/b', 'invalid topic name'],
 ])('%s is refused', async (flags, cause) => {

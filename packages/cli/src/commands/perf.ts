@@ -15,13 +15,13 @@ interface PerfFlags extends ClientFlags {
   readonly size: number;
   readonly rate?: number;
   readonly maxOutstanding: number;
-  readonly batching: boolean;
+  readonly disableBatching?: true;
 }
 
 /** The flags that a mode would ignore. */
 const UNUSED_IN: Record<PerfFlags['mode'], readonly (keyof PerfFlags)[]> = {
   produce: ['subscriptionName'],
-  consume: ['size', 'rate', 'maxOutstanding', 'batching'],
+  consume: ['size', 'rate', 'maxOutstanding', 'disableBatching'],
   both: [],
 };
 
@@ -51,7 +51,7 @@ export function register(program: Command): void {
     )
     .option('--rate <count>', 'Messages a second (default: as many as possible)', wholeNumber(1))
     .option('--max-outstanding <count>', 'The most messages unconfirmed at a time', wholeNumber(1), 1000)
-    .option('--no-batching', 'Store each message as an entry of its own');
+    .option('--disable-batching', 'Store each message as an entry of its own');
   addClientFlags(command).action(async (flags: PerfFlags) => {
     for (const key of UNUSED_IN[flags.mode]) {
       if (command.getOptionValueSource(key) !== 'cli') continue;
@@ -78,7 +78,7 @@ async function perf(flags: PerfFlags): Promise<void> {
       messageBytes: flags.size,
       rate: flags.rate,
       window: flags.maxOutstanding,
-      batching: flags.batching,
+      batching: !flags.disableBatching,
       signal: interruption.signal,
     }),
   );
