@@ -56,6 +56,7 @@ export class Topic {
       opened: (reader) => this.reader.adopt(reader),
       confirmed: (block, link) => this.confirmed(block, link),
       ledgerClosed: () => this.releaseFinished(),
+      fenced: (reason) => this.abandon(reason),
     });
     this.cursors = new CursorStore(context, stateLog, savedCursors, {
       saved: () => this.releaseFinished(),
@@ -204,9 +205,11 @@ export class Topic {
     const { name, durable } = subscription;
     this.subscriptions.delete(name);
     subscription.dismiss(new GemingaError('NotAllowed', `subscription ${quote(name)} was deleted`));
-    if (!durable) return this.releaseFinished();
-    this.cursors.delete(name);
-    await this.cursors.flush();
+    if (durable) {
+      this.cursors.delete(name);
+      await this.cursors.flush();
+    }
+    this.releaseFinished();
   }
 
   private confirmed(block: Block, link: Link): void {

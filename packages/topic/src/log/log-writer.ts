@@ -22,6 +22,8 @@ export interface LogEvents {
   /** `link` is the ledger as it is with `block`. */
   confirmed(block: Block, link: Link): void;
   ledgerClosed(): void;
+  /** Another owner has recovered the open ledger. */
+  fenced(reason: GemingaError): void;
 }
 
 interface QueuedEntry extends NewEntry {
@@ -116,6 +118,7 @@ export class LogWriter {
         for (const { author } of shares) author.failed(reason);
         this.failQueued(reason);
         this.context.publishBudget.release(budgetBytes);
+        if (reason.code === 'Fenced') this.events.fenced(reason);
         this.closeLedger();
       },
     );

@@ -1,0 +1,163 @@
+import { Bookie } from '@geminga/bookie';
+import { Ledgers, localBookies } from '@geminga/ledger';
+import { EmbeddedStore } from '@geminga/metadata';
+import { buildEntry, GemingaError, parseTopicName, splitEntry } from '@geminga/protocol';
+import { ByteBudget, silentLogger } from '@geminga/runtime';
+import { ManualClock, SimulatedDisk } from '@geminga/runtime/testing';
+import protobuf from 'protobufjs/minimal.js';
+import { SharedCache, Topic } from '../src/index.ts';
+
+export const UNLOADING = new GemingaError('Unavailable', 'unloading');
+export const range = (from, to) => Array.from({ length: to - from }, (_, index) => from + index);
+export const turn = () => new Promise((resolve) => setImmediate(resolve));
+
+/** Lets all work finish that waits only for the simulated disk. */
+export async function settle() {
+  for (let turns = 0; turns < 40; turns++) await turn();
+}
+
+export async function until(condition) {
+  for (let turns = 0; !condition(); turns++) {
+    if (turns > 100_000) throw new Error(`never became true: ${condition}`);
+    await turn();
+  }
+}
+
+/** An entry whose payload is a number, padded to `bytes`. */
+export function entryOf(number, { key = '', batchSize = 0, bytes = 0 } = {}) {
+  const metadata = protobuf.Writer.create().uint32(10).string('p').uint32(16).uint32(0).uint32(24).uint32(0);
+  if (key) metadata.uint32(50).string(key);
+  if (batchSize) metadata.uint32(88).uint32(batchSize);
+  return buildEntry(metadata.finish(), Buffer.from(String(number).padEnd(bytes)));
+}
+
+export const numberOf = ({ entry }) => Number(splitEntry(entry).payload.toString());
+
+/** A topic's surroundings: the real ledger, bookie and metadata code on a simulated disk. */
+export async function startWorld({
+  disk = new SimulatedDisk(),
+  ledgerBytesMax = 1 << 20,
+  cacheBytes = 1 << 20,
+  segmentBytes = 1 << 20,
+  reserveBytes = 1 << 20,
+} = {}) {
+  const clock = new ManualClock();
+  const base = { disk, clock, logger: silentLogger, onFatal: () => undefined };
+  const metadata = await EmbeddedStore.open({ ...base, directory: '/metadata' });
+  const directories = { dataDirectory: '/data', journalDirectory: '/journal' };
+  const bookie = await Bookie.open({ ...base, ...directories, segmentBytes, reserveBytes });
+  const calls = { reads: 0, before: (() => undefined) as (method, request) => unknown };
+  const watched = {
+    status: () => bookie.status(),
+    fence: (ledgerId) => bookie.fence(ledgerId),
+    deleteLedgers: (ledgerIds) => bookie.deleteLedgers(ledgerIds),
+    async append(request) {
+      await calls.before('append', request);
+      return bookie.append(request);
+    },
+    async read(request) {
+      calls.reads++;
+      await calls.before('read', request);
+      return bookie.read(request);
+    },
+  };
+  let producerCount = 0;
+  const context = {
+    ...base,
+    metadata,
+    ledgerBytesMax,
+    ledgers: new Ledgers({ ...base, metadata, bookies: localBookies(new Map([['b', watched]])) }),
+    cache: new SharedCache({ tailBytesMax: cacheBytes, catchUpBytesMax: cacheBytes, readsMax: 2 }),
+    publishBudget: new ByteBudget(1 << 20),
+    quorums: { ensemble: 1, write: 1, ack: 1 },
+    newProducerName: () => `producer-${producerCount++}`,
+  };
+  context.ledgers.collect();
+
+  return {
+    disk,
+    clock,
+    bookie,
+    calls,
+    context,
+    open: (name = 'orders') => Topic.open(parseTopicName(name), context),
+    /** Cuts the power, unless it has been cut already. */
+    restart: () =>
+      startWorld({ disk: disk.restart(), ledgerBytesMax, cacheBytes, segmentBytes, reserveBytes }),
+    async record(name = 'orders') {
+      return JSON.parse(
+        Buffer.from((await metadata.get(`/topics/public/default/${name}`))!.value).toString(),
+      );
+    },
+    /** Lets time pass, and the work that it starts finish. */
+    async pass(durationMs) {
+      clock.advance(durationMs);
+      await settle();
+    },
+  };
+}
+
+export async function openProducer(topic, name?) {
+  const ids: { ledgerId; entryId }[] = [];
+  const state = { ids, sentCount: 0, closedWith: undefined };
+  const producer = await topic.openProducer(
+    { name },
+    {
+      confirmed(ledgerId, first, count) {
+        for (const entryId of range(first, first + count)) ids.push({ ledgerId, entryId });
+      },
+      closed: (reason) => (state.closedWith = reason),
+    },
+  );
+  return Object.assign(state, {
+    producer,
+    /** Resolves when all are confirmed, or the producer has been ended. */
+    send: async (entries) => {
+      for (const entry of entries) producer.publish(entry);
+      state.sentCount += entries.length;
+      await until(() => ids.length === state.sentCount || state.closedWith);
+    },
+  });
+}
+
+export async function publish(topic, numbers, options?) {
+  const { send, producer, ids } = await openProducer(topic);
+  await send(
+    numbers.map((number) => entryOf(number, typeof options === 'function' ? options(number) : options)),
+  );
+  await producer.close();
+  return ids;
+}
+
+export async function subscribe(topic, { permits = 1e9, ...request }: Record<string, unknown> = {}) {
+  const sink = {
+    writable: true,
+    received: [] as { entry; ledgerId; entryId; redeliveryCount; unacked }[],
+    activity: [] as boolean[],
+    closedWith: undefined,
+    deliver: (delivery) => sink.received.push(delivery),
+    activeChanged: (active) => sink.activity.push(active),
+    closed: (reason) => (sink.closedWith = reason),
+    /** The deliveries since the last call. */
+    async take() {
+      for (let before = -1; before < sink.received.length;) {
+        before = sink.received.length;
+        await settle();
+      }
+      return sink.received.splice(0);
+    },
+    takeNumbers: async () => (await sink.take()).map(numberOf),
+  };
+  const defaults = { subscription: 'sub', mode: 'shared', durable: true, start: 'earliest' };
+  const consumer = await topic.openConsumer({ ...defaults, ...request }, sink);
+  consumer.grant(permits);
+  return Object.assign(sink, { consumer });
+}
+
+/** Everything that a reader finds from `start` on. */
+export async function readAll(topic, start: unknown = 'earliest') {
+  const reader = await subscribe(topic, { subscription: 'reader', mode: 'exclusive', durable: false, start });
+  const numbers = await reader.takeNumbers();
+  await reader.consumer.close();
+  return numbers;
+}
