@@ -32,11 +32,15 @@ export async function startTestBroker(overrides: Partial<BrokerOptions> = {}, di
     ledgerBytesMax: 4 * 1024 * 1024,
     authorizer: allowEverything,
     ...overrides,
+  }).catch(async (error: unknown) => {
+    await bookie.close();
+    throw error;
   });
   return {
     service,
     bookie,
-    async close() {
+    metadata,
+    close: async () => {
       await service.close();
       await bookie.close();
       await metadata.close();

@@ -1,0 +1,60 @@
+import { localBookies } from '@geminga/ledger';
+import { SimulatedDisk } from '@geminga/runtime/testing';
+import { ANONYMOUS } from '../src/authorizer.ts';
+import { openHttpDoor } from '../src/http-door.ts';
+import { entryOf } from './pulsar-client.ts';
+import { startTestBroker } from './test-broker.ts';
+
+/** Resolves to the entry's id, or to the reason why its producer was ended. */
+function publish(service, text) {
+  return new Promise((resolve, reject) => {
+    const listener = { confirmed: (ledgerId, entryId) => resolve({ ledgerId, entryId }), closed: resolve };
+    service
+      .openProducer(ANONYMOUS, 'orders', {}, listener)
+      .then((producer) => producer.publish(entryOf(text)), reject);
+  });
+}
+
+test('a topic is created on first use, and loaded once however many ask', async () => {
+  const { service, close } = await startTestBroker();
+  await service.lookup(ANONYMOUS, 'orders');
+  expect(await service.topicExists(ANONYMOUS, 'orders')).toBe(false);
+  const ids = await Promise.all(['a', 'b', 'c'].map((text) => publish(service, text)));
+  expect(ids).toEqual([0, 1, 2].map((entryId) => ({ ledgerId: 0, entryId })));
+  expect(await service.topicExists(ANONYMOUS, 'persistent://public/default/orders')).toBe(true);
+  await close();
+});
+
+test('a topic that another broker took is loaded again from metadata', async () => {
+  const first = await startTestBroker();
+  const second = await startTestBroker({
+    metadata: first.metadata,
+    bookies: localBookies(new Map([['only', first.bookie]])),
+  });
+  await publish(first.service, 'a');
+  const theirs = await publish(second.service, 'b');
+
+  expect(await publish(first.service, 'c')).toMatchObject({ code: 'Fenced' });
+  expect(await first.service.lastMessage(ANONYMOUS, 'orders')).toMatchObject(theirs as object);
+  await second.close();
+  await first.close();
+});
+
+test('stored metadata keeps its cluster name', async () => {
+  const disk = new SimulatedDisk();
+  await (await startTestBroker({ cluster: 'east' }, disk)).close();
+  await expect(startTestBroker({ cluster: 'west' }, disk.restart())).rejects.toThrow(
+    'the stored metadata belongs to cluster "east", and --cluster is "west"',
+  );
+});
+
+test('the probes tell alive from ready, and other paths say what there is', async () => {
+  let ready = false;
+  const door = await openHttpDoor({ address: { host: '127.0.0.1', port: 0 }, isReady: () => ready });
+  const statuses = (...paths) =>
+    Promise.all(paths.map(async (path) => (await fetch(`http://127.0.0.1:${door.port}${path}`)).status));
+  expect(await statuses('/healthz', '/readyz')).toEqual([200, 503]);
+  ready = true;
+  expect(await statuses('/readyz?verbose', '/admin/v2/clusters', '/')).toEqual([200, 501, 404]);
+  await door.close();
+});

@@ -1,0 +1,35 @@
+import { checkName, hashKey, parseTopicName } from '../src/index.ts';
+
+test.each([
+  ['orders', 'persistent://public/default/orders'],
+  ['shop/eu/orders', 'persistent://shop/eu/orders'],
+  ['persistent://shop/eu/订单 "50%"', 'persistent://shop/eu/订单 "50%"'],
+])('%s is %s', (text, full) => {
+  expect(parseTopicName(text).full).toBe(full);
+});
+
+test.each([
+  ['', 'is empty'],
+  ['persistent://orders', 'expected TOPIC'],
+  ['shop/orders', 'expected TOPIC'],
+  ['persistent://shop/cluster/eu/orders', 'expected TOPIC'],
+  ['kafka://orders', 'letters, digits'],
+  ['shop/e u/orders', 'letters, digits'],
+  ['shop/../orders', 'only dots'],
+  ['line\nbreak', 'control character'],
+  ['half \ud800', 'control character'],
+  ['é'.repeat(128), 'longer than 255 bytes'],
+  ['non-persistent://shop/eu/orders', 'does not implement non-persistent topics'],
+])('%j is refused: %s', (text, reason) => {
+  expect(() => parseTopicName(text)).toThrow(reason);
+});
+
+test('a subscription name is any printable text', () => {
+  expect(() => checkName('subscription', 'team/search index')).not.toThrow();
+  expect(() => checkName('subscription', ' ')).toThrow('the subscription name " " is empty');
+});
+
+test('keys hash as they do in Pulsar', () => {
+  expect(['', 'k1', 'key1'].map((key) => hashKey(Buffer.from(key)))).toEqual([0, 2110152746, 462881061]);
+  expect(hashKey(Buffer.from('The quick brown fox jumps over the lazy dog'))).toBe(0x2e4ff723);
+});
