@@ -20,7 +20,7 @@ test('a topic is created on first use, and loaded once however many ask', async 
   await service.lookup(ANONYMOUS, 'orders');
   expect(await service.topicExists(ANONYMOUS, 'orders')).toBe(false);
   const ids = await Promise.all(['a', 'b', 'c'].map((text) => publish(service, text)));
-  expect(ids).toEqual([0, 1, 2].map((entryId) => ({ ledgerId: 0, entryId })));
+  expect(ids).toEqual([0, 1, 2].map((entryId) => ({ ledgerId: 1, entryId })));
   expect(await service.topicExists(ANONYMOUS, 'persistent://public/default/orders')).toBe(true);
   await close();
 });

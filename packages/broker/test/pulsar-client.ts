@@ -47,7 +47,7 @@ export const sendFrame = (producerId, sequenceId, entry) =>
 export function ackFrame(
   consumerId,
   { ledgerId, entryId },
-  { cumulative = false, requestId = undefined as unknown } = {},
+  { cumulative = false, requestId }: Record<string, unknown> = {},
 ) {
   return frameOf(
     10,

@@ -4,6 +4,8 @@ import type { BookieDirectory } from './bookies.ts';
 
 const counters = new RecordKind<{ readonly next: number }>('counters', 1);
 const COUNTER = 'ledger-id';
+/** Not 0, which protobuf's JSON form would leave out of a message id. */
+const FIRST_ID = 1;
 const BLOCK_IDS = 256;
 
 /** Hands out ledger ids that were never used, claiming them from the metadata store a block at a time. */
@@ -29,7 +31,7 @@ export class LedgerIds {
     const counter = await counters.get(this.metadata, COUNTER);
     // The counter goes back when metadata is restored from a backup. What the bookies have seen does not.
     const seen = [...this.bookies.statuses().values()].map((status) => status.highestLedgerId);
-    const first = Math.max(counter?.value.next ?? 0, Math.max(above, ...seen) + 1);
+    const first = Math.max(counter?.value.next ?? FIRST_ID, Math.max(above, ...seen) + 1);
     const { applied } = await this.metadata.transact(
       [counters.at(COUNTER, counter?.revision ?? 0)],
       [counters.put(COUNTER, { next: first + BLOCK_IDS })],
