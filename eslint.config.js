@@ -48,7 +48,7 @@ const importRule = LAYERS.map((name, depth) => {
 });
 
 export default defineConfig(
-  { ignores: ['**/dist/', '**/generated/', '.tools/', 'data/', 'coverage/'] },
+  { ignores: ['**/dist/', '.tools/', 'data/', 'coverage/'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {

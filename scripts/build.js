@@ -1,17 +1,12 @@
 import { bundleCli } from './bundle.js';
 import { install } from './install.js';
-import { root, run, whenMain } from './run.js';
-import { workspacePackages } from './workspace.js';
+import { run, whenMain } from './run.js';
 
 /** What is used outside the bundle, and so needs a dist/ of its own. */
 const COMPILED = ['packages/protocol', 'packages/client', 'examples/typescript'];
 
 export async function build({ forPacking = false } = {}) {
   install();
-  for (const { directory, manifest } of workspacePackages()) {
-    if (manifest.scripts?.generate)
-      run('npm', ['run', '--silent', 'generate'], { cwd: `${root}/${directory}` });
-  }
   const projects = COMPILED.map((directory) => `${directory}/tsconfig.build.json`);
   run(process.execPath, ['node_modules/typescript/bin/tsc', '--build', ...projects]);
   await bundleCli(forPacking ? { keepOldMs: 0 } : {});
