@@ -25,7 +25,7 @@ import { LoadedTopics } from './loaded-topics.ts';
 const MiB = 1024 * 1024;
 const PUBLISH_BYTES_MAX = 16 * MiB;
 const CACHE_LIMITS: CacheLimits = { tailBytesMax: 32 * MiB, catchUpBytesMax: 32 * MiB, readsMax: 2 };
-const MAINTENANCE_INTERVAL_MS = 10_000;
+const MAINTENANCE_INTERVAL_MS = 5000;
 
 export interface BrokerOptions {
   readonly cluster: string;
@@ -139,5 +139,6 @@ export class Broker implements MessagingService {
   private maintain(): void {
     const storageIsFull = [...this.options.bookies.statuses().values()].every((bookie) => !bookie.writable);
     for (const topic of this.topics.all()) topic.maintain(storageIsFull);
+    this.context.cache.sweep();
   }
 }

@@ -4,6 +4,8 @@ export * from './coalesced-task.ts';
 export * from './disk.ts';
 export * from './invariant.ts';
 export * from './logger.ts';
+export * from './memory.ts';
 export * from './node-disk.ts';
+export * from './node-memory.ts';
 export * from './serial-queue.ts';
 export * from './shutdown.ts';

@@ -123,6 +123,21 @@ test('a tailing consumer is served from memory, even while another drains a back
   expect(world.calls.reads).toBe(readsBefore);
 });
 
+test('the cache empties once traffic has stopped, and the bookies then serve', async () => {
+  const world = await startWorld();
+  const topic = await world.open();
+  const member = await subscribe(topic, { permits: 0 });
+  await publish(topic, [0]);
+  await publish(topic, [1]);
+  const { cache } = world.context;
+  cache.sweep();
+  expect(cache.tail.size).toBe(2);
+  cache.sweep();
+  expect(cache.tail.size).toBe(0);
+  member.consumer.grant(2);
+  expect(await member.takeNumbers()).toEqual([0, 1]);
+});
+
 test('an entry that cannot be read is waited for, never skipped', async () => {
   const world = await startWorld();
   const topic = await world.open();

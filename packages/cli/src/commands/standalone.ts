@@ -1,4 +1,4 @@
-import { serveUntilSignal, systemClock, type Service } from '@geminga/runtime';
+import { nodeMemory, serveUntilSignal, systemClock, tendMemory, type Service } from '@geminga/runtime';
 import type { SettingValues } from '@geminga/runtime/settings';
 import type { Command } from 'commander';
 import { addSettingFlags } from '../setting-flags.ts';
@@ -52,6 +52,7 @@ async function start(
       onFatal(error);
     },
   });
+  const tending = tendMemory(nodeMemory, systemClock, logger);
   const { pulsarUrl, grpcAddress, httpUrl } = server;
   logger.info({ version: VERSION, pulsarUrl, grpcAddress, httpUrl, settings }, 'ready');
   console.log(`Geminga ${VERSION} is ready
@@ -62,6 +63,7 @@ async function start(
   return {
     close() {
       logger.info({}, 'stopping');
+      tending.cancel();
       return server.close();
     },
   };

@@ -7,8 +7,6 @@ import type { Block } from './block.ts';
 /** Roughly what a block costs beyond its bytes. It is most of the cost of a lone small message. */
 const BLOCK_OVERHEAD_BYTES = 600;
 
-type Pool = LRUCache<Block, Shelf>;
-
 export interface CacheLimits {
   readonly tailBytesMax: number;
   readonly catchUpBytesMax: number;
@@ -23,18 +21,31 @@ export class SharedCache {
   readonly limitReads: LimitFunction;
 
   constructor(limits: CacheLimits) {
-    this.tail = newPool(limits.tailBytesMax);
-    this.catchUp = newPool(limits.catchUpBytesMax);
+    this.tail = new Pool(limits.tailBytesMax);
+    this.catchUp = new Pool(limits.catchUpBytesMax);
     this.limitReads = pLimit(limits.readsMax);
+  }
+
+  /** Empties each pool that has taken nothing since the last call, so that an idle broker is small. */
+  sweep(): void {
+    for (const pool of [this.tail, this.catchUp]) {
+      if (!pool.hasGrown) pool.clear();
+      pool.hasGrown = false;
+    }
   }
 }
 
-function newPool(bytesMax: number): Pool {
-  return new LRUCache<Block, Shelf>({
-    maxSize: bytesMax,
-    sizeCalculation: (_shelf, block) => block.run.bytes.length + BLOCK_OVERHEAD_BYTES,
-    dispose: (shelf, block) => shelf.evicted(block),
-  });
+/** Evicts the oldest block first, and tells its shelf. */
+class Pool extends LRUCache<Block, Shelf> {
+  hasGrown = false;
+
+  constructor(bytesMax: number) {
+    super({
+      maxSize: bytesMax,
+      sizeCalculation: (_shelf, block) => block.run.bytes.length + BLOCK_OVERHEAD_BYTES,
+      dispose: (shelf, block) => shelf.evicted(block),
+    });
+  }
 }
 
 /** One topic's blocks in one pool, in the order of their offsets. */
@@ -52,6 +63,7 @@ export class Shelf {
   add(block: Block): void {
     if (this.find(block.firstOffset)) return;
     this.pool.set(block, this);
+    this.pool.hasGrown = true;
     // A block that is larger than the whole pool is not taken.
     if (!this.pool.has(block)) return;
     const index = this.countStartingBy(block.firstOffset);

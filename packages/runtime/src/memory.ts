@@ -1,0 +1,53 @@
+import { type Clock, every, type Timer } from './clock.ts';
+import type { Logger } from './logger.ts';
+
+const MIB = 1024 * 1024;
+const TICK_MS = 2000;
+/** Long enough for the caches to have let go of what a burst left in them. */
+const IDLE_TICKS = 7;
+const IDLE_BUSY_MS_MAX = 40;
+/** Below this, a full collection takes milliseconds, and a heap that may grow fivefold is still modest. */
+const SMALL_HEAP_BYTES = 48 * MIB;
+const GROWTH_WORTH_RETURNING_BYTES = 12 * MIB;
+
+/** This process's memory, and the levers on it. */
+export interface ProcessMemory {
+  residentBytes(): number;
+  heapBytes(): number;
+  /** How long the event loop has worked since the process started. */
+  busyMs(): number;
+  setLazyCollection(lazy: boolean): void;
+  returnFreeMemory(): Promise<void>;
+}
+
+/**
+ * Fits V8 and the allocator to a server that has a small heap and moves gigabytes through buffers.
+ *
+ * V8 counts buffers against the heap's room to grow, so a small heap gets a full collection every few megabytes
+ * of traffic. And after a burst, neither V8 nor glibc gives back what it took unless it is asked.
+ */
+export function tendMemory(memory: ProcessMemory, clock: Clock, logger: Logger): Timer {
+  let isLazy = false;
+  let busyMs = memory.busyMs();
+  let idleTicks = 0;
+  let settledBytes = memory.residentBytes();
+
+  const tick = (): void => {
+    const isSmall = memory.heapBytes() < SMALL_HEAP_BYTES;
+    if (isSmall !== isLazy) memory.setLazyCollection(isSmall);
+    isLazy = isSmall;
+
+    const busyBeforeMs = busyMs;
+    busyMs = memory.busyMs();
+    idleTicks = busyMs - busyBeforeMs < IDLE_BUSY_MS_MAX ? idleTicks + 1 : 0;
+    if (idleTicks < IDLE_TICKS || !isSmall) return;
+    if (memory.residentBytes() < settledBytes + GROWTH_WORTH_RETURNING_BYTES) return;
+    idleTicks = 0;
+    void memory
+      .returnFreeMemory()
+      .catch((error: unknown) => logger.debug({ err: error }, 'free memory could not be returned'))
+      .then(() => (settledBytes = memory.residentBytes()));
+  };
+  tick();
+  return every(clock, TICK_MS, tick);
+}

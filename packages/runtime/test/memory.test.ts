@@ -1,0 +1,47 @@
+import { silentLogger, tendMemory } from '../src/index.ts';
+import { ManualClock } from '../src/testing/index.ts';
+
+const MIB = 1024 * 1024;
+
+function start() {
+  const clock = new ManualClock();
+  const state = { resident: 80 * MIB, needed: 80 * MIB, heap: 12 * MIB, busyMs: 0, lazy: false, returns: 0 };
+  const memory = {
+    residentBytes: () => state.resident,
+    heapBytes: () => state.heap,
+    busyMs: () => state.busyMs,
+    setLazyCollection: (lazy) => (state.lazy = lazy),
+    returnFreeMemory() {
+      state.returns++;
+      state.resident = state.needed;
+      return Promise.resolve();
+    },
+  };
+  tendMemory(memory, clock, silentLogger);
+  const pass = async (seconds, busyShare = 0) => {
+    for (let second = 0; second < seconds; second++) {
+      state.busyMs += busyShare * 1000;
+      clock.advance(1000);
+      await new Promise((resolve) => setImmediate(resolve));
+    }
+  };
+  return { state, pass };
+}
+
+test('memory is returned once after a burst, and never during it', async () => {
+  const { state, pass } = start();
+  await pass(60);
+  Object.assign(state, { resident: 200 * MIB, needed: 120 * MIB });
+  await pass(60, 0.1);
+  expect(state.returns).toBe(0);
+  await pass(120);
+  expect(state.returns).toBe(1);
+});
+
+test('a large heap is left to V8, since collecting it would stall the process', async () => {
+  const { state, pass } = start();
+  expect(state.lazy).toBe(true);
+  Object.assign(state, { resident: 900 * MIB, heap: 700 * MIB });
+  await pass(60);
+  expect(state).toMatchObject({ lazy: false, returns: 0 });
+});
