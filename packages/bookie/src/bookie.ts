@@ -61,6 +61,7 @@ export class Bookie implements BookieApi {
       throw new GemingaError('StorageFull', "the bookie's disk is down to its reserve");
     }
     await journal.submit({ kind: 'append', ledgerId, lastAddConfirmed, run });
+    this.mover.guardReserve();
   }
 
   async read(request: ReadRequest): Promise<EntryRun | 'absent'> {

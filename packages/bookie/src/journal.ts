@@ -2,6 +2,7 @@ import { SerialQueue, type Timer } from '@geminga/runtime';
 import Denque from 'denque';
 import type { Catalog } from './catalog.ts';
 import type { Health } from './health.ts';
+import type { OpenSegment } from './open-segment.ts';
 import type { SegmentChain } from './segment-chain.ts';
 import { bytesOf, GROUP_BYTES_MAX, GROUP_RECORDS_MAX, type JournalRecord } from './segment-format.ts';
 import type { Settings } from './settings.ts';
@@ -21,7 +22,7 @@ export class Journal {
   queuedBytes = 0;
   lastWriteMs: number;
   private readonly queue = new Denque<Pending>();
-  /** Flushes and rolls take turns. */
+  /** Groups and rolls take turns. */
   private readonly turns = new SerialQueue();
   private flushing = false;
   private newest: Promise<unknown> = Promise.resolve();
@@ -45,7 +46,7 @@ export class Journal {
     this.newest = synced;
     if (!this.flushing) {
       this.flushing = true;
-      this.settings.clock.defer(() => void this.turns.run(() => this.flush()));
+      this.settings.clock.defer(() => void this.flush());
     }
     return synced;
   }
@@ -55,9 +56,11 @@ export class Journal {
     await this.newest.catch(() => undefined);
   }
 
-  /** Finishes the current segment early, unless the journal is busy. */
-  async roll(): Promise<void> {
-    if (!this.flushing) await this.turns.run(() => this.chain.advance());
+  /** Finishes `segment` early, between two groups, unless it has filled up by then. */
+  roll(segment: OpenSegment): Promise<void> {
+    return this.turns.run(async () => {
+      if (this.chain.current === segment) await this.chain.advance();
+    });
   }
 
   async close(): Promise<void> {
@@ -70,7 +73,7 @@ export class Journal {
     for (let first = this.queue.shift(); first; first = this.queue.shift()) {
       const group = [first];
       try {
-        await this.commit(group, bytesOf(first.record));
+        await this.turns.run(() => this.commit(group, bytesOf(first.record)));
         for (const { resolve } of group) resolve();
       } catch (error) {
         for (const { reject } of group) reject(error);

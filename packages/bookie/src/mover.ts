@@ -3,6 +3,7 @@ import { ArchiveWriter } from './archive-writer.ts';
 import { ReadError } from './fetcher.ts';
 import { ignoreMissing } from './io.ts';
 import { MovePlanner } from './move-planner.ts';
+import type { OpenSegment } from './open-segment.ts';
 import type { Parts } from './parts.ts';
 import type { StoredFile } from './stored-file.ts';
 
@@ -11,6 +12,8 @@ const ROUND_INTERVAL_MS = 1_000;
 const REST_MS = 5_000;
 /** The current segment is finished early once this share of it belongs to deleted ledgers. */
 const ROLL_AT_DEAD_SHARE = 1 / 8;
+/** While messages are refused, it is also finished once it has taken this share of the reserve. */
+const ROLL_AT_RESERVE_SHARE = 1 / 16;
 
 /** Returns space: frees dead files, and moves what is alive out of those that are mostly dead or over budget. */
 export class Mover {
@@ -41,6 +44,12 @@ export class Mover {
     return this.running;
   }
 
+  /** Call after a write. Acknowledgements can use up a small reserve between two rounds. */
+  guardReserve(): void {
+    const { current } = this.parts.chain;
+    if (current && this.crowdsReserve(current)) void this.run();
+  }
+
   async stop(): Promise<void> {
     this.stopped = true;
     this.timer.cancel();
@@ -59,10 +68,10 @@ export class Mover {
     if (resting) fetcher.dropCache();
     if (resting || space.scarce) {
       if (await pool.drain()) await space.measure();
-      const current = chain.current?.file;
-      if (current && current.runBytes - current.liveBytes >= current.sizeBytes * ROLL_AT_DEAD_SHARE) {
-        await journal.roll().catch(health.absorb);
-        if (chain.current?.file !== current) this.wanted = true;
+      const { current } = chain;
+      if (current && (isPartlyDead(current.file) || this.crowdsReserve(current))) {
+        await journal.roll(current).catch(health.absorb);
+        if (chain.current !== current) this.wanted = true;
       }
     }
 
@@ -71,6 +80,16 @@ export class Mover {
     await this.move(sources);
     await this.freeRetired();
     this.wanted = true;
+  }
+
+  /** Only a sealed segment can be moved or rid of its padding, and on a full disk this one may never fill up. */
+  private crowdsReserve(current: OpenSegment): boolean {
+    const { settings, space } = this.parts;
+    const { segmentBytes, reserveBytes } = settings;
+    if (space.writable || current.isEmpty || space.journalHeadroomBytes > segmentBytes) return false;
+    const bytesMin = Math.min(segmentBytes / 8, reserveBytes * ROLL_AT_RESERVE_SHARE);
+    // With no room for the next segment, what this one has allocated is the only place for a deletion.
+    return current.end > bytesMin && space.journalHeadroomBytes + reserveBytes > bytesMin;
   }
 
   private async move(sources: readonly StoredFile[]): Promise<void> {
@@ -118,4 +137,8 @@ export class Mover {
   private remove(file: StoredFile): Promise<void> {
     return this.parts.health.write(() => this.parts.settings.disk.remove(file.path).catch(ignoreMissing));
   }
+}
+
+function isPartlyDead({ runBytes, liveBytes, sizeBytes }: StoredFile): boolean {
+  return runBytes - liveBytes >= sizeBytes * ROLL_AT_DEAD_SHARE;
 }

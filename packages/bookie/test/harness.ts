@@ -32,6 +32,13 @@ export function optionsFor(disk: Disk, overrides: Partial<BookieOptions> = {}): 
   };
 }
 
+/** `disk`, with some of its methods replaced. */
+export function altered(disk: SimulatedDisk, methods: Partial<Disk>): Disk {
+  return new Proxy(disk, {
+    get: (_, name) => Reflect.get(methods, name) ?? Reflect.get(disk, name).bind(disk),
+  });
+}
+
 /** A bookie on a simulated disk, across restarts. */
 export class Rig {
   bookie!: Bookie;

@@ -1,13 +1,6 @@
 import type { Disk } from '@geminga/runtime';
 import { SimulatedDisk } from '@geminga/runtime/testing';
-import { KIB, Rig, SEGMENT_BYTES, turn } from './harness.ts';
-
-/** `disk`, with some of its methods replaced. */
-function altered(disk: SimulatedDisk, methods: Partial<Disk>): Disk {
-  return new Proxy(disk, {
-    get: (_, name) => Reflect.get(methods, name) ?? Reflect.get(disk, name).bind(disk),
-  });
-}
+import { altered, KIB, Rig, SEGMENT_BYTES, turn } from './harness.ts';
 
 function bytesIn(rig: Rig, kind: 'segment' | 'archive') {
   return rig.files(kind).reduce((sum, path) => sum + rig.disk.readFile(path).length, 0);
@@ -151,12 +144,14 @@ describe('a full disk', () => {
     expect(rig.disk.usedBytes).toBeGreaterThan(23 * SEGMENT_BYTES);
     expect(rig.disk.usedBytes).toBeLessThan(28 * SEGMENT_BYTES);
     expect(rig.bookie.status().writable).toBe(false);
+    await rig.restart();
+    expect(rig.bookie.status().writable).toBe(false);
     for (let id = count; id < count + 20; id++) await rig.append(2, id, 1, 100, 'state');
     await rig.bookie.fence(3);
     await rig.append(3, 0, 1, 100, 'recovery');
 
+    await turn();
     await rig.crash();
-    expect(rig.bookie.status().writable).toBe(false);
     await rig.expectEntries(1, count, 7000);
     await rig.bookie.deleteLedgers([1]);
     await rig.rest(1);
@@ -193,5 +188,72 @@ describe('a full disk', () => {
     await rig.crash();
     await rig.expectEntries(1, count + 1, 7000);
     expect([...rig.fatal, ...rig.errors]).toEqual([]);
+  });
+});
+
+describe('a disk with less than a segment to spare', () => {
+  const RESERVE_BYTES = 512 * KIB;
+  const SPARE_BYTES = 256 * KIB;
+
+  /** As on a real file system, only what was written takes space. `/` puts both directories on the small disk. */
+  async function startOnSmallDisk(mountPoint: string) {
+    const disk = new SimulatedDisk();
+    const totalBytes = RESERVE_BYTES + SPARE_BYTES;
+    const zeros = Buffer.alloc(4 * KIB);
+    const freeBytes = () => {
+      let free = totalBytes;
+      for (const path of disk.paths().filter((each) => each.startsWith(mountPoint))) {
+        const bytes = disk.readFile(path);
+        for (let at = 0; at < bytes.length; at += zeros.length) {
+          if (!bytes.subarray(at, at + zeros.length).equals(zeros)) free -= zeros.length;
+        }
+      }
+      return free;
+    };
+    const space: Disk['space'] = async (directory) =>
+      directory.startsWith(mountPoint) ? { totalBytes, freeBytes: freeBytes() } : await disk.space(directory);
+    const options = { disk: altered(disk, { space }), segmentBytes: 1024 * KIB, reserveBytes: RESERVE_BYTES };
+    return { rig: await Rig.start(options, disk), freeBytes };
+  }
+
+  async function fillUp(rig: Rig, bytes: number) {
+    let count = 0;
+    const appending = async () => {
+      for (; ; count++) await rig.append(1, count, 1, bytes);
+    };
+    await expect(appending()).rejects.toMatchObject({ code: 'StorageFull' });
+    return count;
+  }
+
+  test('takes messages again after small ones, which were mostly padding, are deleted', async () => {
+    const { rig } = await startOnSmallDisk('/');
+    await fillUp(rig, 100);
+    await rig.bookie.deleteLedgers([1]);
+    await rig.rest(1);
+    expect(rig.bookie.status().writable).toBe(true);
+  });
+
+  test('is not used up by acknowledgements that give the journal no pause', async () => {
+    const { rig, freeBytes } = await startOnSmallDisk('/');
+    const count = await fillUp(rig, 20 * KIB);
+    const acknowledge = async (ledgerId: number) => {
+      for (let id = 0; id < 200; id++) {
+        await rig.append(ledgerId, id, 1, 20, 'state');
+        expect(freeBytes()).toBeGreaterThan(0);
+      }
+    };
+    await Promise.all([acknowledge(2), acknowledge(3)]);
+    rig.options = {};
+    await rig.crash();
+    await rig.expectEntries(1, count, 20 * KIB);
+    await rig.expectEntries(3, 200, 20);
+  });
+
+  test('is emptied into a roomy data disk when it holds only the journal', async () => {
+    const { rig } = await startOnSmallDisk('/journal');
+    const count = await fillUp(rig, 20 * KIB);
+    await rig.rest(1);
+    expect(rig.bookie.status().writable).toBe(true);
+    await rig.expectEntries(1, count, 20 * KIB);
   });
 });
