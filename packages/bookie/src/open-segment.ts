@@ -78,7 +78,7 @@ export class OpenSegment {
       buffers.push(zeros);
       this.allocatedBytes = group.end + zeros.length;
     }
-    await this.health.write(() => this.handle.write(buffers, group.position));
+    await this.health.write(() => this.writeOrErase(buffers, group.position));
     this.apply(group);
     this.end = group.end;
     return group.end - group.position;
@@ -107,6 +107,19 @@ export class OpenSegment {
   async close(): Promise<void> {
     await this.marks.idle();
     await this.handle.close();
+  }
+
+  /**
+   * After a failed sync, Linux keeps showing bytes that it will never write. The next process would take them
+   * for a group and write behind it, leaving a hole. Erasing them works even if its own sync fails too.
+   */
+  private async writeOrErase(buffers: readonly Buffer[], position: number): Promise<void> {
+    try {
+      await this.handle.write(buffers, position);
+    } catch (error) {
+      await this.handle.write([ZEROS_AHEAD.subarray(0, BLOCK_BYTES)], position).catch(() => undefined);
+      throw error;
+    }
   }
 
   private apply(group: Group): void {

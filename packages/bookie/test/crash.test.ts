@@ -1,5 +1,6 @@
+import type { Disk } from '@geminga/runtime';
 import { SeededRandom, SimulatedDisk } from '@geminga/runtime/testing';
-import { KIB, Rig, seeds, turn } from './harness.ts';
+import { altered, KIB, Rig, seeds, turn } from './harness.ts';
 import { Model } from './model.ts';
 
 const SMALL = { segmentBytes: 32 * KIB, journalBytesMax: 128 * KIB };
@@ -162,6 +163,40 @@ describe('a failed write or sync', () => {
       }
     },
   );
+
+  test.each(['EIO', 'ENOSPC'])('with %s leaves no group in the page cache to build on', async (code) => {
+    const disk = new SimulatedDisk();
+    let failing = false;
+    // After a failed sync, Linux shows the bytes until it evicts them, and no later sync writes them.
+    const cachedOnly = new Set<number>();
+    const open: Disk['open'] = async (path, options) => {
+      const file = await disk.open(path, options);
+      const write: typeof file.write = async (buffers, position) => {
+        await file.write(buffers, position);
+        if (!path.endsWith('1.segment')) return;
+        if (failing) cachedOnly.add(position);
+        else cachedOnly.delete(position);
+        if (failing) throw Object.assign(new Error(code), { code });
+      };
+      return { ...file, write };
+    };
+    const rig = await Rig.start({ disk: altered(disk, { open }) }, disk);
+    await rig.append(1, 0);
+    failing = true;
+    await expect(rig.append(1, 1)).rejects.toThrow();
+    failing = false;
+    await rig.bookie.close();
+
+    await rig.open();
+    await rig.append(2, 0);
+    rig.options = {};
+    await rig.restart(() => {
+      for (const position of cachedOnly)
+        disk.overwrite(rig.files('segment')[0]!, position, Buffer.alloc(512));
+    });
+    expect(rig.errors).toEqual([]);
+    expect([await rig.probe(2, 0), await rig.probe(2, 1)]).toEqual(['intact', 'absent']);
+  });
 
   test('for lack of space is survived, wherever it comes', async () => {
     for (let skip = 0; skip < 120; skip++) {

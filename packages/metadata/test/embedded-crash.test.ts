@@ -1,6 +1,7 @@
+import type { Disk } from '@geminga/runtime';
 import { SimulatedDisk } from '@geminga/runtime/testing';
 import type { MetadataStore } from '../src/index.ts';
-import { contents, openStore, put, record, remove, write } from './support.ts';
+import { contents, LOG, openStore, put, record, remove, write } from './support.ts';
 
 const STEPS = 12;
 /** Small enough for the workload to compact several times. */
@@ -96,4 +97,32 @@ test('nor does a kill at any point, followed by a power cut during or soon after
       await recoverAndFinish(second.restart(), witness, { killPoint, cutPoint });
     }
   }
+});
+
+test('nor does a failed sync of the header, followed by a restart and then a power cut', async () => {
+  const disk = new SimulatedDisk();
+  await (await openStore(disk)).close();
+  // After a failed sync, Linux shows the bytes until it evicts them, and no later sync writes them.
+  let headerOnDisk = disk.readFile(LOG);
+  let failing = false;
+  const openFile = disk.open.bind(disk);
+  disk.open = async (...args: Parameters<Disk['open']>) => {
+    const file = await openFile(...args);
+    const writeFile: typeof file.write = async (buffers, position) => {
+      await file.write(buffers, position);
+      if (position > 0) return;
+      if (failing) throw new Error('EIO');
+      headerOnDisk = Buffer.concat(buffers);
+    };
+    return { ...file, write: writeFile };
+  };
+  const first = await openStore(disk);
+  failing = true;
+  await expect(write(first, put('/a'))).rejects.toMatchObject({ code: 'Unavailable' });
+  failing = false;
+  await first.close();
+
+  const seen = await contents(await openStore(disk));
+  disk.overwrite(LOG, 0, headerOnDisk);
+  expect(await contents(await openStore(disk.restart()))).toEqual(seen);
 });

@@ -69,6 +69,10 @@ export class Log {
         logger.info({ path, bytes: bytes.length - committedBytes }, 'cutting off an unfinished write');
         await file.truncate(committedBytes);
       }
+      // A header whose sync failed stays visible, and only writing it again makes it durable.
+      await file.write([bytes.subarray(0, HEADER_BYTES)], 0).catch((error: unknown) => {
+        if (!isDiskFull(error)) throw error;
+      });
       await file.sync();
       return { log: new Log(place, file, committedBytes), revision, changes };
     } catch (error) {
