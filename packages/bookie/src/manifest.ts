@@ -3,7 +3,7 @@ import { GemingaError } from '@geminga/protocol';
 import type { DiskFile } from '@geminga/runtime';
 import { unwrap, wrap } from './envelope.ts';
 import type { EncodedIds } from './id-set.ts';
-import { readAt, roundUp } from './io.ts';
+import { isOutOfSpace, readAt, roundUp } from './io.ts';
 import { KIB, type Settings } from './settings.ts';
 import type { FileEntry } from './stored-file.ts';
 
@@ -69,7 +69,10 @@ export class ManifestStore {
       const broken = found.find(({ version }) => !version);
       if (broken) logger.warn({ file: broken.path }, 'restoring a copy of the manifest from the other');
       if (newest === first) this.copies.reverse();
-      await this.save(newest.manifest);
+      await this.save(newest.manifest).catch((error: unknown) => {
+        // A full disk must not stop the start. The next save begins with the copy that is behind.
+        if (!isOutOfSpace(error)) throw error;
+      });
     }
     return newest.manifest;
   }

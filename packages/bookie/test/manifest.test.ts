@@ -1,7 +1,7 @@
 import { SimulatedDisk } from '@geminga/runtime/testing';
 import { ManifestStore, type Manifest } from '../src/manifest.ts';
 import { settingsFrom } from '../src/settings.ts';
-import { optionsFor, seeds } from './harness.ts';
+import { KIB, optionsFor, seeds } from './harness.ts';
 
 /** Many sectors long, all different from one version to the next, so that any tear spoils it. */
 function manifestOf(version: number) {
@@ -29,5 +29,20 @@ test('what was saved or loaded is never lost, through any mix of kills, power cu
       disk = disk.restart();
     }
     expect(promised).toBeGreaterThan(0);
+  }
+});
+
+test('loads on a full disk where only one copy had room to grow', async () => {
+  let disk = new SimulatedDisk();
+  await disk.makeDirectory('/data');
+  const store = new ManifestStore(settingsFrom(optionsFor(disk)));
+  await store.load();
+  await store.save(manifestOf(1));
+  disk.capacityBytes = disk.usedBytes + 16 * KIB;
+  await expect(store.save(manifestOf(123_456_789))).rejects.toMatchObject({ code: 'ENOSPC' });
+
+  for (let start = 0; start < 2; start++) {
+    disk = disk.restart();
+    expect(await new ManifestStore(settingsFrom(optionsFor(disk))).load()).toEqual(manifestOf(123_456_789));
   }
 });
