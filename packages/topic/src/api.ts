@@ -21,7 +21,7 @@ export interface ProducerRequest {
 export interface Producer {
   readonly name: string;
   /**
-   * Queues an entry, whose bytes must not change afterwards. Throws if this one entry is refused, and the
+   * Queues a copy of the entry. Throws if this one entry is refused, and the
    * producer stays usable. The caller stops feeding it while the broker's publish budget is exhausted.
    */
   publish(entry: Buffer): void;

@@ -18,7 +18,7 @@ export interface PulsarDoorOptions {
 /** Serves Pulsar's binary protocol. */
 export async function openPulsarDoor(options: PulsarDoorOptions): Promise<Door> {
   const { service, advertisedHost, clock, logger } = options;
-  const server = createServer({ noDelay: true });
+  const server = createServer({ noDelay: true, pauseOnConnect: true });
   const port = await listen(server, options.address);
   const context: ConnectionContext = {
     service,

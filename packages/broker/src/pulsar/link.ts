@@ -8,6 +8,7 @@ import {
   FrameWriter,
 } from '@geminga/protocol/pulsar';
 import type { Clock } from '@geminga/runtime';
+import { readWithoutAllocating } from './shared-read.ts';
 
 /** Deliveries stop at this much unsent output. */
 const DELIVERY_BYTES_MAX = 1024 * 1024;
@@ -16,7 +17,7 @@ const OUTPUT_BYTES_MAX = 8 * 1024 * 1024;
 const LINGER_MS = 1000;
 
 export interface LinkEvents {
-  /** If it throws, the connection is dropped. */
+  /** The frame's bytes are reused afterwards. If it throws, the connection is dropped. */
   frame(frame: Frame): void;
   /** The link has become writable again. */
   drained(): void;
@@ -30,21 +31,23 @@ export class Link {
   /** Set whenever bytes arrive. */
   heard = true;
   readonly closed: Promise<void>;
+  private readonly socket: Socket;
   private readonly frames = new FrameWriter();
   private readonly pauses = new Set<PauseReason>();
   private flushScheduled = false;
   private wasBackedUp = false;
   private cause: unknown;
 
+  /** `accepted` must be paused. */
   constructor(
-    private readonly socket: Socket,
+    accepted: Socket,
     private readonly clock: Clock,
     private readonly events: LinkEvents,
   ) {
     const reader = new FrameReader((frame) => {
       if (this.isOpen) events.frame(frame);
     });
-    socket.on('data', (chunk: Buffer) => {
+    const socket = readWithoutAllocating(accepted, (chunk) => {
       this.heard = true;
       try {
         if (this.isOpen) reader.push(chunk);
@@ -52,6 +55,7 @@ export class Link {
         this.close(error);
       }
     });
+    this.socket = socket;
     // A reset or a broken pipe is a client leaving. `close` follows.
     socket.on('error', () => undefined);
     this.closed = new Promise((resolve) => {

@@ -9,7 +9,7 @@ const LENGTH_BYTES = 4;
 const FRAME_BYTES_MAX = ENTRY_BYTES_MAX + 1024;
 const TYPE = tag(1, VARINT);
 
-/** Ranges within `bytes`, which the reader never changes or reuses. */
+/** Ranges within `bytes`, which is the chunk that was pushed if the frame lies wholly in it. */
 export interface Frame {
   readonly type: number;
   readonly bytes: Buffer;

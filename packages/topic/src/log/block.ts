@@ -17,17 +17,66 @@ const MESSAGE_COUNT_AT = 18;
 const HEADER_BYTES = 22;
 const U48 = 6;
 
-export interface NewEntry {
+export interface StoredEntry extends EntryId {
+  readonly offset: number;
   readonly entry: Buffer;
   readonly messageCount: number;
 }
 
-export interface StoredEntry extends EntryId, NewEntry {
-  readonly offset: number;
-}
-
 export function storedBytesOf(entry: Buffer): number {
   return RUN_PREFIX_BYTES + HEADER_BYTES + entry.length;
+}
+
+/** Gathers entries into a block, copying each once, before it is known where in which ledger they will go. */
+export class BlockBuilder {
+  /** How much of `bytes` is filled. */
+  length = 0;
+  private count = 0;
+  private bytes: Buffer;
+
+  // Buffers are not from Node's shared pool, where a small block that stays cached would pin its neighbours.
+  constructor(expectedBytes: number) {
+    this.bytes = Buffer.allocUnsafeSlow(expectedBytes);
+  }
+
+  add(entry: Buffer, messageCount: number): void {
+    const end = this.length + storedBytesOf(entry);
+    if (end > this.bytes.length) this.resize(Math.max(end, 2 * this.bytes.length));
+    const headerAt = this.bytes.writeUInt32BE(HEADER_BYTES + entry.length, this.length);
+    this.bytes.writeUInt32BE(messageCount, headerAt + MESSAGE_COUNT_AT);
+    this.bytes.set(entry, headerAt + HEADER_BYTES);
+    this.length = end;
+    this.count++;
+  }
+
+  /** Places the entries after what `link` holds. Returns them, and the link as it is with them. */
+  finish(link: Link, nowMs: number): { block: Block; after: Link } {
+    if (this.length < this.bytes.length / 2) this.resize(this.length);
+    const bytes = this.bytes.subarray(0, this.length);
+    // Times never go back, so that entries can be searched by time.
+    const lastTimeMs = Math.max(nowMs, link.lastTimeMs);
+    let { messageCount, byteCount } = link;
+    for (let at = 0; at < bytes.length;) {
+      const headerAt = at + RUN_PREFIX_BYTES;
+      const entryBytes = bytes.readUInt32BE(at) - HEADER_BYTES;
+      messageCount += bytes.readUInt32BE(headerAt + MESSAGE_COUNT_AT);
+      byteCount += entryBytes;
+      bytes.writeUIntBE(lastTimeMs, headerAt + TIME_AT, U48);
+      bytes.writeUIntBE(messageCount, headerAt + MESSAGE_TOTAL_AT, U48);
+      bytes.writeUIntBE(byteCount, headerAt + BYTE_TOTAL_AT, U48);
+      at = headerAt + HEADER_BYTES + entryBytes;
+    }
+    return {
+      block: new Block(link, { firstEntryId: link.entryCount, count: this.count, bytes }),
+      after: { ...link, entryCount: link.entryCount + this.count, messageCount, byteCount, lastTimeMs },
+    };
+  }
+
+  private resize(capacity: number): void {
+    const bytes = Buffer.allocUnsafeSlow(capacity);
+    this.bytes.copy(bytes, 0, 0, this.length);
+    this.bytes = bytes;
+  }
 }
 
 /** A run of a topic's entries in memory, exactly as the ledger has it. */
@@ -44,31 +93,6 @@ export class Block {
   ) {
     this.firstOffset = link.firstOffset + run.firstEntryId;
     this.endOffset = this.firstOffset + run.count;
-  }
-
-  /** Lays out entries to follow what `link` holds. Returns them, and the link as it is with them. */
-  static pack(link: Link, entries: readonly NewEntry[], nowMs: number): { block: Block; after: Link } {
-    // Not from the shared pool, where a small block that stays cached would pin its neighbours.
-    const bytes = Buffer.allocUnsafeSlow(entries.reduce((sum, { entry }) => sum + storedBytesOf(entry), 0));
-    // Times never go back, so that entries can be searched by time.
-    const lastTimeMs = Math.max(nowMs, link.lastTimeMs);
-    let { messageCount, byteCount } = link;
-    let at = 0;
-    for (const next of entries) {
-      messageCount += next.messageCount;
-      byteCount += next.entry.length;
-      at = bytes.writeUInt32BE(HEADER_BYTES + next.entry.length, at);
-      bytes.writeUIntBE(lastTimeMs, at + TIME_AT, U48);
-      bytes.writeUIntBE(messageCount, at + MESSAGE_TOTAL_AT, U48);
-      bytes.writeUIntBE(byteCount, at + BYTE_TOTAL_AT, U48);
-      bytes.writeUInt32BE(next.messageCount, at + MESSAGE_COUNT_AT);
-      bytes.set(next.entry, at + HEADER_BYTES);
-      at += HEADER_BYTES + next.entry.length;
-    }
-    return {
-      block: new Block(link, { firstEntryId: link.entryCount, count: entries.length, bytes }),
-      after: { ...link, entryCount: link.entryCount + entries.length, messageCount, byteCount, lastTimeMs },
-    };
   }
 
   holds(offset: number): boolean {

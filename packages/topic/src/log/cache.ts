@@ -42,7 +42,7 @@ class Pool extends LRUCache<Block, Shelf> {
   constructor(bytesMax: number) {
     super({
       maxSize: bytesMax,
-      sizeCalculation: (_shelf, block) => block.run.bytes.length + BLOCK_OVERHEAD_BYTES,
+      sizeCalculation: (_shelf, block) => block.run.bytes.buffer.byteLength + BLOCK_OVERHEAD_BYTES,
       dispose: (shelf, block) => shelf.evicted(block),
     });
   }

@@ -3,13 +3,13 @@ import { GemingaError } from '@geminga/protocol';
 import Denque from 'denque';
 import type { TopicContext } from '../context.ts';
 import type { Link, TopicRecordStore } from '../topic-record.ts';
-import { Block, type NewEntry, storedBytesOf } from './block.ts';
+import { type Block, BlockBuilder, storedBytesOf } from './block.ts';
 import { closeLink, linkAfter } from './chain.ts';
 
 /** A run grows to this, unless one entry alone is larger. */
 const RUN_BYTES = 1024 * 1024;
-/** Roughly what a queued entry costs beyond its bytes. */
-const ENTRY_OVERHEAD_BYTES = 200;
+/** Roughly what an unconfirmed entry costs its door. */
+const ENTRY_OVERHEAD_BYTES = 100;
 
 /** Hears the fate of its entries, in order. After a failure, none of those still queued is confirmed. */
 export interface Author {
@@ -26,8 +26,12 @@ export interface LogEvents {
   fenced(reason: GemingaError): void;
 }
 
-interface QueuedEntry extends NewEntry {
-  readonly author: Author;
+/** Entries that will go to the bookies together. */
+interface QueuedRun {
+  readonly builder: BlockBuilder;
+  /** Its stretches of entries by one author. */
+  readonly shares: { readonly author: Author; count: number }[];
+  budgetBytes: number;
 }
 
 interface OpenLedger {
@@ -47,7 +51,9 @@ type State =
 
 /** Appends to a topic: all that arrives in one turn leaves as one run, and full ledgers give way to new ones. */
 export class LogWriter {
-  private readonly queue = new Denque<QueuedEntry>();
+  private readonly queue = new Denque<QueuedRun>();
+  /** The best guess at the size of the next run. */
+  private lastRunBytes = 0;
   private state: State = { kind: 'idle' };
   private flushScheduled = false;
 
@@ -62,9 +68,17 @@ export class LogWriter {
     return this.state.kind === 'writing' ? this.context.clock.monotonic() - this.state.ledger.openedAtMs : 0;
   }
 
+  /** Copies the entry. */
   append(entry: Buffer, messageCount: number, author: Author): void {
-    this.context.publishBudget.take(entry.length + ENTRY_OVERHEAD_BYTES);
-    this.queue.push({ entry, messageCount, author });
+    const bytes = storedBytesOf(entry);
+    const run = this.runWithRoomFor(bytes);
+    run.builder.add(entry, messageCount);
+    const share = run.shares.at(-1);
+    if (share?.author === author) share.count++;
+    else run.shares.push({ author, count: 1 });
+    run.budgetBytes += bytes + ENTRY_OVERHEAD_BYTES;
+    this.context.publishBudget.take(bytes + ENTRY_OVERHEAD_BYTES);
+
     if (this.flushScheduled) return;
     this.flushScheduled = true;
     this.context.clock.defer(() => {
@@ -88,60 +102,61 @@ export class LogWriter {
     }
   }
 
+  private runWithRoomFor(bytes: number): QueuedRun {
+    const bytesMax = Math.min(RUN_BYTES, this.context.ledgerBytesMax);
+    const last = this.queue.peekBack();
+    if (last && last.builder.length + bytes <= bytesMax) return last;
+    // A quarter more than the last run, so that one of about the same size need not grow.
+    const expectedBytes = Math.min(bytesMax, last ? bytesMax : Math.ceil(1.25 * this.lastRunBytes));
+    const run = { builder: new BlockBuilder(Math.max(bytes, expectedBytes)), shares: [], budgetBytes: 0 };
+    this.queue.push(run);
+    return run;
+  }
+
   private flush(): void {
-    while (!this.queue.isEmpty() && this.state.kind !== 'switching') {
+    for (
+      let run = this.queue.peekFront();
+      run && this.state.kind !== 'switching';
+      run = this.queue.peekFront()
+    ) {
       if (this.state.kind === 'idle') this.switchLedger(undefined);
       else if (this.state.ledger.sent.byteCount >= this.context.ledgerBytesMax) this.closeLedger();
-      else this.sendRun(this.state.ledger);
+      else this.send(run, this.state.ledger);
     }
   }
 
-  private sendRun(ledger: OpenLedger): void {
-    const entries = this.takeRun(Math.min(RUN_BYTES, this.context.ledgerBytesMax - ledger.sent.byteCount));
-    const { block, after } = Block.pack(ledger.sent, entries, this.context.clock.now());
-    const shares = sharesOf(entries);
-    const budgetBytes = after.byteCount - ledger.sent.byteCount + entries.length * ENTRY_OVERHEAD_BYTES;
+  private send(run: QueuedRun, ledger: OpenLedger): void {
+    this.queue.shift();
+    this.lastRunBytes = run.builder.length;
+    const { block, after } = run.builder.finish(ledger.sent, this.context.clock.now());
     ledger.sent = after;
     ledger.settled = ledger.writer.append(block.run).then(
       () => {
         ledger.confirmed = after;
         this.events.confirmed(block, after);
         let entryId = block.run.firstEntryId;
-        for (const { author, count } of shares) {
+        for (const { author, count } of run.shares) {
           author.confirmed(after.ledgerId, entryId, count);
           entryId += count;
         }
-        this.context.publishBudget.release(budgetBytes);
+        this.context.publishBudget.release(run.budgetBytes);
       },
       (error: unknown) => {
         const reason = GemingaError.from(error);
-        for (const { author } of shares) author.failed(reason);
+        this.queue.unshift(run);
         this.failQueued(reason);
-        this.context.publishBudget.release(budgetBytes);
         if (reason.code === 'Fenced') this.events.fenced(reason);
         this.closeLedger();
       },
     );
   }
 
-  private takeRun(bytesMax: number): QueuedEntry[] {
-    const entries: QueuedEntry[] = [];
-    let bytes = 0;
-    for (let next = this.queue.peekFront(); next; next = this.queue.peekFront()) {
-      bytes += storedBytesOf(next.entry);
-      if (bytes > bytesMax && entries.length > 0) break;
-      entries.push(next);
-      this.queue.shift();
-    }
-    return entries;
-  }
-
   /** What is queued behind a failed entry fails too, or its author's messages would be stored with a gap. */
   private failQueued(reason: GemingaError): void {
     let budgetBytes = 0;
-    for (let next = this.queue.shift(); next; next = this.queue.shift()) {
-      next.author.failed(reason);
-      budgetBytes += next.entry.length + ENTRY_OVERHEAD_BYTES;
+    for (let run = this.queue.shift(); run; run = this.queue.shift()) {
+      for (const { author } of run.shares) author.failed(reason);
+      budgetBytes += run.budgetBytes;
     }
     this.context.publishBudget.release(budgetBytes);
   }
@@ -194,15 +209,4 @@ export class LogWriter {
       return undefined;
     }
   }
-}
-
-/** Groups a run's entries into stretches by one author. */
-function sharesOf(entries: readonly QueuedEntry[]): { author: Author; count: number }[] {
-  const shares: { author: Author; count: number }[] = [];
-  for (const { author } of entries) {
-    const last = shares[shares.length - 1];
-    if (last?.author === author) last.count++;
-    else shares.push({ author, count: 1 });
-  }
-  return shares;
 }
