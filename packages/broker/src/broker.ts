@@ -9,6 +9,7 @@ import {
   type ConsumerRequest,
   type ConsumerSink,
   type LastMessage,
+  listTopics,
   type Producer,
   type ProducerListener,
   type ProducerRequest,
@@ -45,6 +46,7 @@ export class Broker implements MessagingService {
   private readonly topics = new LoadedTopics((name) => this.load(name));
   private readonly context: TopicContext;
   private readonly maintenance: Timer;
+  private hasLoadedAll = false;
 
   private constructor(private readonly options: BrokerOptions) {
     const { cluster, metadata, quorums, ledgerBytesMax, clock, logger } = options;
@@ -140,5 +142,18 @@ export class Broker implements MessagingService {
     const storageIsFull = [...this.options.bookies.statuses().values()].every((bookie) => !bookie.writable);
     for (const topic of this.topics.all()) topic.maintain(storageIsFull);
     this.context.cache.sweep();
+    if (storageIsFull && !this.hasLoadedAll) void this.loadAll();
+  }
+
+  /** Only a loaded topic is trimmed, and one that nobody has used since a crash may hold the space that is needed. */
+  private async loadAll(): Promise<void> {
+    this.hasLoadedAll = true;
+    const retryLater = (): string[] => {
+      this.hasLoadedAll = false;
+      return [];
+    };
+    for (const name of await listTopics(this.options.metadata).catch(retryLater)) {
+      await this.topics.get(parseTopicName(name)).catch(retryLater);
+    }
   }
 }

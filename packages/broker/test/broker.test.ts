@@ -1,5 +1,5 @@
 import { localBookies } from '@geminga/ledger';
-import { SimulatedDisk } from '@geminga/runtime/testing';
+import { ManualClock, SimulatedDisk } from '@geminga/runtime/testing';
 import { ANONYMOUS } from '../src/authorizer.ts';
 import { openHttpDoor } from '../src/http-door.ts';
 import { entryOf } from './pulsar-client.ts';
@@ -38,6 +38,38 @@ test('a topic that another broker took is loaded again from metadata', async () 
   expect(await first.service.lastMessage(ANONYMOUS, 'orders')).toMatchObject(theirs as object);
   await second.close();
   await first.close();
+});
+
+test('on a full disk, a topic that nobody has used since a crash is trimmed too', async () => {
+  const first = await startTestBroker();
+  const id = await publish(first.service, 'a');
+  const request = {
+    subscription: 's',
+    consumerName: undefined,
+    mode: 'exclusive',
+    durable: true,
+    start: 'earliest',
+  } as const;
+  const consumer = await first.service.openConsumer(ANONYMOUS, 'orders', request, {
+    writable: false,
+  } as never);
+  consumer.ack(id as never);
+  await consumer.close();
+
+  const clock = new ManualClock();
+  const bookies = localBookies(new Map([['only', first.bookie]]));
+  const full = { ...bookies, statuses: () => new Map([['only', { writable: false, highestLedgerId: 0 }]]) };
+  const second = await startTestBroker({ clock, metadata: first.metadata, bookies: full });
+  const ledgerCount = async () => (await first.metadata.list('/ledgers/')).items.length;
+  expect(await ledgerCount()).toBe(2);
+  for (let turn = 0; turn < 100; turn++) {
+    clock.advance(5000);
+    await new Promise((resolve) => setImmediate(resolve));
+  }
+  expect(await ledgerCount()).toBe(1);
+  await second.close();
+  await expect(first.service.close()).rejects.toMatchObject({ code: 'Fenced' });
+  await first.bookie.close();
 });
 
 test('stored metadata keeps its cluster name', async () => {

@@ -5,12 +5,13 @@ import type { BookieDirectory } from './bookies.ts';
 import { Collector } from './collector.ts';
 import { checkQuorums } from './layout.ts';
 import { LedgerIds } from './ledger-ids.ts';
-import { chooseEnsemble, eligibleBookies, type LedgerKind } from './placement.ts';
+import { chooseEnsemble, eligibleBookies } from './placement.ts';
 import { LedgerReader } from './reader.ts';
 import {
   ledgerKey,
   type LedgerRecord,
   ledgerRecords,
+  type LedgerSpec,
   type MetadataChange,
   type Quorums,
   replaceLedgerRecord,
@@ -64,11 +65,13 @@ export class Ledgers {
   }
 
   /** Plans a ledger whose id is greater than `aboveId`. */
-  async draft(quorums: Quorums, kind: LedgerKind, aboveId = -1): Promise<LedgerDraft> {
+  async draft({ topic, kind, quorums }: LedgerSpec, aboveId = -1): Promise<LedgerDraft> {
     checkQuorums(quorums);
     const eligible = eligibleBookies(this.bookies.statuses(), quorums.ensemble, kind);
     const ledgerId = await this.ids.take(aboveId);
     const value: LedgerRecord = {
+      topic,
+      kind,
       quorums,
       stripeEntries: STRIPE_ENTRIES,
       fragments: [{ firstEntryId: 0, bookies: chooseEnsemble(eligible, quorums.ensemble, ledgerId) }],
@@ -78,7 +81,7 @@ export class Ledgers {
     return {
       ledgerId,
       change: replaceLedgerRecord(ledgerId, 0, value),
-      open: (revision) => new LedgerWriter(ledgerId, { value, revision }, kind, this.bookies),
+      open: (revision) => new LedgerWriter(ledgerId, { value, revision }, this.bookies),
     };
   }
 

@@ -1,8 +1,6 @@
 import type { BookieStatus } from '@geminga/bookie';
 import { GemingaError } from '@geminga/protocol';
-
-/** `state` ledgers hold acknowledgements, and may use a bookie's reserve. */
-export type LedgerKind = 'data' | 'state';
+import type { LedgerKind } from './records.ts';
 
 /** The bookies that could take a new ledger. Throws, saying why, if they are fewer than `needed`. */
 export function eligibleBookies(

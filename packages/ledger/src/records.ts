@@ -15,8 +15,17 @@ export interface Fragment {
   readonly bookies: readonly string[];
 }
 
-export interface LedgerRecord {
+/** `state` ledgers hold acknowledgements, and may use a bookie's reserve. */
+export type LedgerKind = 'data' | 'state';
+
+export interface LedgerSpec {
+  /** The full name of the topic that it belongs to. */
+  readonly topic: string;
+  readonly kind: LedgerKind;
   readonly quorums: Quorums;
+}
+
+export interface LedgerRecord extends LedgerSpec {
   /** How many consecutive entries share a write set. */
   readonly stripeEntries: number;
   readonly fragments: readonly Fragment[];

@@ -3,7 +3,6 @@ import { type EntryRun, GemingaError, lastEntryIdOf } from '@geminga/protocol';
 import { invariant } from '@geminga/runtime';
 import Denque from 'denque';
 import type { BookieDirectory } from './bookies.ts';
-import type { LedgerKind } from './placement.ts';
 import { LedgerReader } from './reader.ts';
 import { type LedgerRecord, type MetadataChange, replaceLedgerRecord } from './records.ts';
 import { replicate } from './replicate.ts';
@@ -27,7 +26,7 @@ export class LedgerWriter {
   constructor(
     readonly ledgerId: number,
     private readonly record: Versioned<LedgerRecord>,
-    private readonly kind: LedgerKind,
+
     private readonly bookies: BookieDirectory,
   ) {
     this.reader = new LedgerReader(ledgerId, record.value, bookies);
@@ -49,7 +48,8 @@ export class LedgerWriter {
     return new Promise((confirm, fail) => {
       const pending = { lastEntryId: lastEntryIdOf(run), replicated: false, confirm, fail };
       this.pending.push(pending);
-      const { ledgerId, lastAddConfirmed, kind } = this;
+      const { ledgerId, lastAddConfirmed } = this;
+      const { kind } = this.record.value;
       replicate(this.bookies, this.record.value, { ledgerId, run, lastAddConfirmed, kind }).then(
         () => this.markReplicated(pending),
         (error: unknown) => this.stop(GemingaError.from(error)),

@@ -5,6 +5,12 @@ import { silentLogger } from '@geminga/runtime';
 import { ManualClock, SimulatedDisk } from '@geminga/runtime/testing';
 import { Ledgers, localBookies } from '../src/index.ts';
 
+export const specOf = (ensemble, write, ack) => ({
+  topic: 'orders',
+  kind: 'data' as const,
+  quorums: { ensemble, write, ack },
+});
+
 export const turn = () => new Promise((resolve) => setImmediate(resolve));
 
 export async function settle() {
@@ -68,7 +74,7 @@ export async function startCluster(bookieCount) {
     commit,
     openMetadata,
     create: async (ensemble, write, ack) => {
-      const draft = await ledgers.draft({ ensemble, write, ack }, 'data');
+      const draft = await ledgers.draft(specOf(ensemble, write, ack));
       return draft.open((await commit(draft.change)).revision);
     },
   };

@@ -1,19 +1,17 @@
-import { append, settle, startCluster } from './cluster.ts';
+import { append, settle, specOf, startCluster } from './cluster.ts';
 
-const SINGLE = { ensemble: 1, write: 1, ack: 1 };
+const SINGLE = specOf(1, 1, 1);
 
 test('ids are unique across brokers, and can be asked to rise', async () => {
   const { connect } = await startCluster(1);
   const brokers = [connect(), connect()];
-  const drafts = await Promise.all(
-    Array.from({ length: 600 }, (_, n) => brokers[n % 2]!.draft(SINGLE, 'data')),
-  );
+  const drafts = await Promise.all(Array.from({ length: 600 }, (_, n) => brokers[n % 2]!.draft(SINGLE)));
   const ids = drafts.map(({ ledgerId }) => ledgerId);
   expect(new Set(ids).size).toBe(600);
 
   const highest = Math.max(...ids);
   for (const broker of brokers) {
-    expect((await broker.draft(SINGLE, 'data', highest)).ledgerId).toBeGreaterThan(highest);
+    expect((await broker.draft(SINGLE, highest)).ledgerId).toBeGreaterThan(highest);
   }
 });
 
@@ -21,7 +19,7 @@ test('an id that a bookie has seen is not used again after the metadata goes bac
   const { create, connect, openMetadata } = await startCluster(1);
   const writer = await create(1, 1, 1);
   await append(writer);
-  const draft = await connect(await openMetadata()).draft(SINGLE, 'data');
+  const draft = await connect(await openMetadata()).draft(SINGLE);
   expect(draft.ledgerId).toBeGreaterThan(writer.ledgerId);
 });
 

@@ -23,8 +23,9 @@ export class RecordKind<T extends object> {
     return item && this.decode(item);
   }
 
-  async list(store: MetadataStore): Promise<Map<string, Versioned<T>>> {
-    const { items } = await store.list(this.prefix);
+  /** The records whose ids start with `idPrefix`, by id and in order. */
+  async list(store: MetadataStore, idPrefix = ''): Promise<Map<string, Versioned<T>>> {
+    const { items } = await store.list(this.prefix + idPrefix);
     return new Map(items.map((item) => [item.key.slice(this.prefix.length), this.decode(item)]));
   }
 

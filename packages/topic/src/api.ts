@@ -11,6 +11,15 @@ export interface EntryId {
   readonly entryId: number;
 }
 
+/** The client behind a producer or a consumer. */
+export interface Holder {
+  /**
+   * Someone else wants its place, and may be that same client on a new connection. Resolves once it has
+   * answered, or has been closed for not answering. A door can leave it out if its clients retry anyway.
+   */
+  probe?(): Promise<void>;
+}
+
 export interface ProducerRequest {
   /** Unique among the topic's connected producers. One is made up if it is undefined. */
   readonly name: string | undefined;
@@ -29,7 +38,7 @@ export interface Producer {
   close(): Promise<void>;
 }
 
-export interface ProducerListener {
+export interface ProducerListener extends Holder {
   /** The oldest `count` queued entries are durable, under consecutive entry ids. */
   confirmed(ledgerId: number, firstEntryId: number, count: number): void;
   /** The broker ended the producer. No queued entry will be confirmed: open a new one and resend them. */
@@ -62,7 +71,10 @@ export interface Consumer {
    * An id that the topic does not hold, or no longer holds, changes nothing.
    */
   ack(id: EntryId, unacked?: BatchMask): void;
-  /** The same, and all entries before it. Throws `NotAllowed` in the two shared modes. */
+  /**
+   * The same, and all entries before it, even if the topic no longer holds that one. An id that lies ahead
+   * of the topic changes nothing. Throws `NotAllowed` in the two shared modes.
+   */
   ackThrough(id: EntryId, unacked?: BatchMask): void;
   /** Resolves when all acknowledgements so far are durable. Without it they are within a second. */
   flushAcks(): Promise<void>;
@@ -73,13 +85,18 @@ export interface Consumer {
   /** The entry up to which everything is acknowledged. Both its ids are -1 if there is none. */
   ackedThrough(): EntryId;
   lastMessage(): Promise<LastMessage | undefined>;
+  /**
+   * Moves a non-durable subscription, and ends all its consumers. It then waits a while for them to subscribe
+   * again. With `unacked`, the rest of that entry's batch is skipped.
+   */
+  seek(id: EntryId, unacked?: BatchMask): void;
   /** Deletes the subscription and closes this consumer. Other consumers prevent it, unless `force` ends them. */
   unsubscribe(force?: boolean): Promise<void>;
   /** Leaves at once, hands what it holds to the others, and resolves when its acknowledgements are durable. */
   close(): Promise<void>;
 }
 
-export interface ConsumerSink {
+export interface ConsumerSink extends Holder {
   /** False while the connection is backed up. Call `Consumer.resume` when it turns true. */
   readonly writable: boolean;
   deliver(delivery: Delivery): void;

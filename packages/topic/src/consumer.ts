@@ -1,4 +1,4 @@
-import { type BatchMask, countUnacked, GemingaError } from '@geminga/protocol';
+import { type BatchMask, countUnacked, GemingaError, notImplemented } from '@geminga/protocol';
 import type { Consumer, ConsumerSink, EntryId, LastMessage, SubscriptionMode } from './api.ts';
 import type { StoredEntry } from './log/block.ts';
 import type { Chain } from './log/chain.ts';
@@ -7,11 +7,12 @@ import type { Attendee, Subscription } from './subscription.ts';
 
 /** What a consumer needs of its topic. */
 export interface ConsumerHost {
-  readonly chain: Pick<Chain, 'offsetOf' | 'idBefore'>;
+  readonly chain: Pick<Chain, 'offsetOf' | 'offsetFrom' | 'isAhead' | 'idBefore'>;
   acked(subscription: Subscription): void;
   flush(subscription: Subscription): Promise<void>;
   left(subscription: Subscription): void;
   unsubscribe(subscription: Subscription): Promise<void>;
+  seek(subscription: Subscription, id: EntryId, unacked: BatchMask | undefined): void;
   lastMessage(): Promise<LastMessage | undefined>;
 }
 
@@ -52,6 +53,10 @@ export class TopicConsumer implements Consumer, Attendee {
     this.sink.closed(reason);
   }
 
+  async probe(): Promise<void> {
+    await this.sink.probe?.();
+  }
+
   grant(permits: number): void {
     this.permits += permits;
     this.resume();
@@ -73,9 +78,12 @@ export class TopicConsumer implements Consumer, Attendee {
         `a subscription in ${this.mode} mode takes no cumulative acknowledgement`,
       );
     }
-    const offset = this.host.chain.offsetOf(id);
-    if (offset !== undefined)
-      this.ackRange(Math.min(this.subscription.cursor.floor, offset), offset, unacked);
+    const { chain } = this.host;
+    if (chain.isAhead(id)) return;
+    const offset = chain.offsetOf(id);
+    const last = offset ?? chain.offsetFrom(id) - 1;
+    const { floor } = this.subscription.cursor;
+    if (floor <= last) this.ackRange(floor, last, offset === undefined ? undefined : unacked);
   }
 
   async flushAcks(): Promise<void> {
@@ -99,6 +107,12 @@ export class TopicConsumer implements Consumer, Attendee {
 
   lastMessage(): Promise<LastMessage | undefined> {
     return this.host.lastMessage();
+  }
+
+  seek(id: EntryId, unacked?: BatchMask): void {
+    if (this.gone) throw this.gone;
+    if (this.subscription.durable) throw notImplemented('seeking a durable subscription');
+    this.host.seek(this.subscription, id, unacked);
   }
 
   async unsubscribe(force = false): Promise<void> {

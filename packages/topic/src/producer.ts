@@ -37,6 +37,10 @@ export class TopicProducer implements Producer, Author {
     this.drained();
   }
 
+  async probe(): Promise<void> {
+    await this.listener.probe?.();
+  }
+
   stopTaking(): void {
     if (this.state !== 'open') return;
     this.state = 'draining';

@@ -16,6 +16,7 @@ export interface Attendee extends Receiver {
   readonly mode: SubscriptionMode;
   /** What it was sent, and has neither acknowledged nor given back. */
   held: OffsetSet;
+  probe(): Promise<void>;
   end(reason: GemingaError): void;
 }
 
@@ -39,6 +40,11 @@ export class Subscription {
     private readonly context: Pick<TopicContext, 'clock' | 'logger'>,
     private readonly log: LogView,
   ) {}
+
+  /** The consumer that keeps all others out, if there is one. */
+  get exclusiveHolder(): Attendee | undefined {
+    return this.session?.mode === 'exclusive' ? [...this.attendees][0] : undefined;
+  }
 
   join(attendee: Attendee): void {
     const { mode } = this.session ?? attendee;

@@ -1,4 +1,4 @@
-import type { MetadataChange } from '@geminga/ledger';
+import { ledgerKey, type MetadataChange } from '@geminga/ledger';
 import { type MetadataStore, RecordKind, type Versioned } from '@geminga/metadata';
 import { GemingaError, type TopicName } from '@geminga/protocol';
 import { SerialQueue } from '@geminga/runtime';
@@ -16,8 +16,6 @@ export interface Link {
 }
 
 export interface TopicRecord {
-  /** The closed ledgers that are still kept, oldest first. */
-  readonly closed: readonly Link[];
   /** The ledger that was closed last, kept or not. The next one continues from it. */
   readonly lastClosed: Link;
   readonly openLedgerId: number | null;
@@ -25,10 +23,21 @@ export interface TopicRecord {
   readonly stateLedgerIds: readonly number[];
 }
 
+export interface TopicEdit {
+  /** The open ledger has been closed, and holds this. */
+  readonly closed?: Link | undefined;
+  readonly openLedgerId?: number | null;
+  readonly stateLedgerIds?: readonly number[];
+  readonly trimmedLedgerIds?: ReadonlySet<number>;
+}
+
+// These versions also cover the header that `log/block.ts` gives each entry: a link's for its own ledger, and
+// the topic's for the open one.
 const topicRecords = new RecordKind<TopicRecord>('topics', 1);
+/** One for each closed ledger that is kept, so that no record grows with the length of a topic. */
+const linkRecords = new RecordKind<Link>('links', 1);
 
 const NEW_TOPIC: TopicRecord = {
-  closed: [],
   lastClosed: {
     ledgerId: -1,
     firstOffset: 0,
@@ -50,7 +59,12 @@ export async function topicExists(metadata: MetadataStore, name: TopicName): Pro
   return (await topicRecords.get(metadata, keyOf(name))) !== undefined;
 }
 
-/** A topic's metadata record, changed one compare-and-swap at a time. */
+/** The names of all topics, as `tenant/namespace/topic`. */
+export async function listTopics(metadata: MetadataStore): Promise<string[]> {
+  return [...(await topicRecords.list(metadata)).keys()];
+}
+
+/** A topic's metadata, changed one compare-and-swap at a time. */
 export class TopicRecordStore {
   /** Called when a change fails. Its outcome is then unknown, so the topic must be loaded afresh. */
   onLost: (reason: GemingaError) => void = () => undefined;
@@ -58,17 +72,23 @@ export class TopicRecordStore {
 
   private constructor(
     private readonly metadata: MetadataStore,
-    private readonly name: TopicName,
+    readonly name: TopicName,
     private current: Versioned<TopicRecord>,
+    private links: Link[],
   ) {}
 
-  /** Creates the topic if it does not exist. */
-  static async open(metadata: MetadataStore, name: TopicName): Promise<TopicRecordStore> {
+  /** Creates the topic, or writes its record again so that no earlier owner can change it any more. */
+  static async claim(metadata: MetadataStore, name: TopicName): Promise<TopicRecordStore> {
     const key = keyOf(name);
     for (;;) {
-      const found = await topicRecords.get(metadata, key);
-      if (found) return new TopicRecordStore(metadata, name, found);
-      await metadata.transact([topicRecords.at(key, 0)], [topicRecords.put(key, NEW_TOPIC)]);
+      const found = (await topicRecords.get(metadata, key)) ?? { value: NEW_TOPIC, revision: 0 };
+      // Links change only together with the record, so the comparison below vouches for these too.
+      const links = [...(await linkRecords.list(metadata, `${key}/`)).values()].map((link) => link.value);
+      const { applied, revision } = await metadata.transact(
+        [topicRecords.at(key, found.revision)],
+        [topicRecords.put(key, found.value)],
+      );
+      if (applied) return new TopicRecordStore(metadata, name, { value: found.value, revision }, links);
     }
   }
 
@@ -76,27 +96,41 @@ export class TopicRecordStore {
     return this.current.value;
   }
 
+  /** The closed ledgers that are still kept, oldest first. */
+  get closed(): readonly Link[] {
+    return this.links;
+  }
+
   /** Commits an edit together with the changes to the ledgers that it names, and returns the revision. */
-  update(
-    edit: (record: TopicRecord) => Partial<TopicRecord>,
-    changes: readonly MetadataChange[],
-  ): Promise<number> {
-    return this.turns.run(async () => {
-      const key = keyOf(this.name);
-      const value = { ...this.record, ...edit(this.record) };
-      try {
-        const { applied, revision } = await this.metadata.transact(
-          [topicRecords.at(key, this.current.revision), ...changes.flatMap((change) => change.conditions)],
-          [topicRecords.put(key, value), ...changes.flatMap((change) => change.operations)],
-        );
-        if (!applied) throw new GemingaError('Fenced', `${this.name.full} was taken over by another owner`);
-        this.current = { value, revision };
-        return revision;
-      } catch (error) {
+  update(edit: TopicEdit, changes: readonly MetadataChange[]): Promise<number> {
+    return this.turns.run(() =>
+      this.commit(edit, changes).catch((error: unknown) => {
         const reason = GemingaError.from(error, 'Unavailable');
         this.onLost(reason);
         throw reason;
-      }
-    });
+      }),
+    );
+  }
+
+  private async commit(edit: TopicEdit, changes: readonly MetadataChange[]): Promise<number> {
+    const { closed, trimmedLedgerIds, ...fields } = edit;
+    const key = keyOf(this.name);
+    const linkKey = (ledgerId: number): string => `${key}/${ledgerKey(ledgerId)}`;
+    const value = { ...this.record, ...fields, lastClosed: closed ?? this.record.lastClosed };
+    const { applied, revision } = await this.metadata.transact(
+      [topicRecords.at(key, this.current.revision), ...changes.flatMap((change) => change.conditions)],
+      [
+        topicRecords.put(key, value),
+        ...(closed ? [linkRecords.put(linkKey(closed.ledgerId), closed)] : []),
+        ...[...(trimmedLedgerIds ?? [])].map((ledgerId) => linkRecords.delete(linkKey(ledgerId))),
+        ...changes.flatMap((change) => change.operations),
+      ],
+    );
+    if (!applied) throw new GemingaError('Fenced', `${this.name.full} was taken over by another owner`);
+
+    this.current = { value, revision };
+    if (closed) this.links.push(closed);
+    if (trimmedLedgerIds) this.links = this.links.filter((link) => !trimmedLedgerIds.has(link.ledgerId));
+    return revision;
   }
 }

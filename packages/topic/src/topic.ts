@@ -1,9 +1,17 @@
-import { batchSizeOf, checkName, GemingaError, quote, type TopicName } from '@geminga/protocol';
+import {
+  type BatchMask,
+  batchSizeOf,
+  checkName,
+  GemingaError,
+  quote,
+  type TopicName,
+} from '@geminga/protocol';
 import { CoalescedTask } from '@geminga/runtime';
 import type {
   Consumer,
   ConsumerRequest,
   ConsumerSink,
+  EntryId,
   LastMessage,
   Producer,
   ProducerListener,
@@ -28,6 +36,9 @@ import { trim } from './trimmer.ts';
 /** A quiet topic's ledger is closed after this long, so that it too can be trimmed. */
 const LEDGER_AGE_MAX_MS = 60 * 60 * 1000;
 
+/** How long a reader that has sought is waited for. */
+const SEEK_PATIENCE_MS = 60_000;
+
 /** One loaded topic. It joins the log, the cursors and the subscriptions, and owns their lifetime. */
 export class Topic {
   /** Set once the topic starts to close, which it also does by itself when another owner has taken over. */
@@ -41,6 +52,8 @@ export class Topic {
   private readonly producers = new Map<string, TopicProducer>();
   private readonly subscriptions = new Map<string, Subscription>();
   private readonly consumerHost: ConsumerHost;
+  /** Set at first and after a failure. Otherwise only events make anything trimmable, and they say so. */
+  private isTrimDue = true;
 
   private constructor(
     readonly name: TopicName,
@@ -50,7 +63,7 @@ export class Topic {
     savedCursors: Map<string, Cursor>,
   ) {
     store.onLost = (reason) => this.abandon(reason);
-    this.chain = new Chain(store.record);
+    this.chain = new Chain(store.closed, store.record.lastClosed);
     this.reader = new LogReader(context, this.chain);
     this.writer = new LogWriter(context, store, {
       opened: (reader) => this.reader.adopt(reader),
@@ -72,6 +85,7 @@ export class Topic {
       flush: ({ durable }) => (durable ? cursors.flush() : Promise.resolve()),
       left: (subscription) => this.consumerLeft(subscription),
       unsubscribe: (subscription) => this.unsubscribe(subscription),
+      seek: (subscription, id, unacked) => this.seek(subscription, id, unacked),
       lastMessage: () => this.lastMessage(),
     };
     for (const [subscriptionName, cursor] of savedCursors)
@@ -80,7 +94,7 @@ export class Topic {
 
   /** Loads a topic from metadata, fencing whoever had it before. Creates it if it does not exist. */
   static async open(name: TopicName, context: TopicContext): Promise<Topic> {
-    const store = await TopicRecordStore.open(context.metadata, name);
+    const store = await TopicRecordStore.claim(context.metadata, name);
     await recoverOpenLedger(context.ledgers, store);
     return new Topic(name, context, store, ...(await CursorStore.recover(context, store)));
   }
@@ -92,6 +106,7 @@ export class Topic {
       this.subscription(request.initialSubscription, true, 'earliest');
       await this.cursors.flush();
     }
+    await this.producers.get(name)?.probe();
     this.checkOpen();
     this.context.ledgers.checkWritable(this.context.quorums);
     if (this.producers.has(name)) {
@@ -107,6 +122,7 @@ export class Topic {
 
   async openConsumer(request: ConsumerRequest, sink: ConsumerSink): Promise<Consumer> {
     if (request.consumerName !== undefined) checkName('consumer', request.consumerName);
+    await this.subscriptions.get(request.subscription)?.exclusiveHolder?.probe();
     let subscription: Subscription;
     // A subscription is durable before anyone is told that it exists. Meanwhile, it can be deleted again.
     do {
@@ -126,7 +142,7 @@ export class Topic {
       const offset = id && this.chain.offsetOf(id);
       if (!id || offset === undefined) return undefined;
       try {
-        const block = this.reader.cached(offset) ?? (await this.reader.fetch(offset));
+        const block = this.reader.cached(offset) ?? (await this.reader.fetch(offset, this));
         return { ...id, batchSize: batchSizeOf(block.entryAt(offset).entry) };
       } catch (error) {
         const wasTrimmed = this.chain.offsetOf(id) === undefined;
@@ -138,7 +154,7 @@ export class Topic {
   /** The broker calls this now and then, so that an idle topic needs no timer of its own. */
   maintain(storageIsFull: boolean): void {
     if (storageIsFull || this.writer.ledgerAgeMs >= LEDGER_AGE_MAX_MS) this.writer.closeLedger();
-    this.releaseFinished();
+    if (this.isTrimDue) this.releaseFinished();
   }
 
   /** Confirms what is in flight, ends all producers and consumers with `reason`, and saves the cursors. */
@@ -154,7 +170,8 @@ export class Topic {
     for (const producer of producers) producer.failed(reason);
     for (const subscription of this.subscriptions.values()) subscription.dismiss(reason);
     this.reader.releaseBelow(Infinity);
-    await this.trimming.idle();
+    // The topic may never be loaded again.
+    await this.trim();
     await this.cursors.close();
   }
 
@@ -212,6 +229,18 @@ export class Topic {
     this.releaseFinished();
   }
 
+  private seek(old: Subscription, id: EntryId, unacked: BatchMask | undefined): void {
+    this.checkOpen();
+    this.subscriptions.delete(old.name);
+    old.dismiss(new GemingaError('Unavailable', `subscription ${quote(old.name)} was moved`));
+    const moved = this.subscription(old.name, false, id);
+    const offset = this.chain.offsetOf(id);
+    if (unacked && offset !== undefined) moved.cursor.ackPart(offset, unacked);
+    this.context.clock.after(SEEK_PATIENCE_MS, () => {
+      if (this.subscriptions.get(moved.name) === moved) this.consumerLeft(moved);
+    });
+  }
+
   private confirmed(block: Block, link: Link): void {
     this.chain.extend(link);
     let isWatched = false;
@@ -230,8 +259,16 @@ export class Topic {
       if (attendees.size > 0) lowestWanted = Math.min(lowestWanted, cursor.floor);
     }
     this.reader.releaseBelow(lowestWanted);
-    this.trimming.run().catch((error: unknown) => {
-      this.context.logger.warn({ err: error }, 'acknowledged ledgers could not be deleted; will retry');
-    });
+    void this.trim();
+  }
+
+  private async trim(): Promise<void> {
+    this.isTrimDue = false;
+    try {
+      await this.trimming.run();
+    } catch (error) {
+      this.isTrimDue = true;
+      this.context.logger.warn({ err: error }, 'acknowledged ledgers could not be deleted yet');
+    }
   }
 }

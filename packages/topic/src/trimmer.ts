@@ -5,8 +5,8 @@ import type { LogReader } from './log/log-reader.ts';
 import type { Subscription } from './subscription.ts';
 import type { Link, TopicRecordStore } from './topic-record.ts';
 
-/** Each takes two of a transaction's 128 operations. */
-const LEDGERS_PER_TRANSACTION = 60;
+/** Each takes three of a transaction's 128 operations. */
+const LEDGERS_PER_TRANSACTION = 40;
 
 export interface TrimScope {
   readonly ledgers: Ledgers;
@@ -27,7 +27,7 @@ export async function trim({
   subscriptions,
 }: TrimScope): Promise<void> {
   for (;;) {
-    const candidates = finished(store.record.closed, subscriptions).slice(0, LEDGERS_PER_TRANSACTION);
+    const candidates = finished(store.closed, subscriptions).slice(0, LEDGERS_PER_TRANSACTION);
     if (candidates.length === 0) return;
     // Only durable acknowledgements count: after a crash, the others would point at entries that are gone.
     await cursors.flush();
@@ -37,10 +37,7 @@ export async function trim({
     if (finished(candidates, subscriptions).length < candidates.length) continue;
     const ledgerIds = new Set(candidates.map((link) => link.ledgerId));
     chain.remove(ledgerIds);
-    await store.update(
-      ({ closed }) => ({ closed: closed.filter((link) => !ledgerIds.has(link.ledgerId)) }),
-      deletions,
-    );
+    await store.update({ trimmedLedgerIds: ledgerIds }, deletions);
     for (const ledgerId of ledgerIds) reader.forget(ledgerId);
     ledgers.collect();
   }

@@ -126,6 +126,27 @@ test('an owner that has been replaced confirms nothing more, and gives the topic
   expect(await (await subscribe(successor)).takeNumbers()).toEqual([0, 2]);
 });
 
+test('an owner that was replaced while it had no ledger cannot start one', async () => {
+  const world = await startWorld();
+  const sender = await openProducer(await world.open());
+  const successor = await world.open();
+  await sender.send([entryOf(0)]);
+  expect(sender).toMatchObject({ ids: [], closedWith: { code: 'Fenced' } });
+  expect(await publish(successor, [1])).toHaveLength(1);
+});
+
+test('no record grows with the number of ledgers, and a long chain is trimmed in steps', async () => {
+  const world = await startWorld({ ledgerBytesMax: 1 });
+  const topic = await world.open();
+  const ids = await publish(topic, range(0, 300));
+  const { items } = await world.context.metadata.list('/');
+  expect(Math.max(...items.map(({ value }) => value.length))).toBeLessThan(400);
+
+  (await subscribe(topic, { mode: 'exclusive', permits: 0 })).consumer.ackThrough(ids.at(-1));
+  await topic.close(UNLOADING);
+  expect((await world.record()).closed).toEqual([]);
+});
+
 test('a full disk refuses producers but not acknowledgements, which let publishing resume', async () => {
   const disk = new SimulatedDisk({ capacityBytes: 4 << 20 });
   const world = await startWorld({ disk, segmentBytes: 128 << 10, ledgerBytesMax: 1 << 30 });

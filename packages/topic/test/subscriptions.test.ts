@@ -85,6 +85,56 @@ test('an id that the topic does not hold acknowledges nothing, not even later', 
   expect(await member.takeNumbers()).toEqual([0, 1]);
 });
 
+test("a cumulative ack counts even if it names a trimmed entry, or the place before a ledger's first", async () => {
+  const world = await startWorld({ ledgerBytesMax: 1 });
+  const topic = await world.open();
+  const ids = await publish(topic, range(0, 5));
+  const member = await subscribe(topic, { mode: 'exclusive', permits: 0 });
+  member.consumer.ack(ids[1]);
+  await world.pass(1000);
+  member.consumer.ackThrough(ids[1]);
+  await world.pass(1000);
+  expect(await readAll(topic)).toEqual([2, 3, 4]);
+
+  member.consumer.ackThrough({ ...ids[3], entryId: -1 });
+  member.consumer.grant(10);
+  expect(await member.takeNumbers()).toEqual([3, 4]);
+});
+
+test('a reader that seeks is ended, and finds its new place if it comes back in time', async () => {
+  const world = await startWorld();
+  const topic = await world.open();
+  const ids = await publish(topic, range(0, 4), { batchSize: 3 });
+  const read = () => subscribe(topic, { durable: false, start: 'latest' });
+  const first = await read();
+  first.consumer.seek(ids[2], maskWithout(0, 0, 3));
+  expect(first.closedWith).toMatchObject({ retryable: true });
+  const second = await read();
+  expect(await second.take()).toMatchObject([{ ...ids[2], unacked: maskWithout(0, 0, 3) }, ids[3]]);
+
+  second.consumer.seek(ids[0]);
+  await world.pass(60_000);
+  expect(await (await read()).take()).toEqual([]);
+  const durable = await subscribe(topic, { subscription: 'durable' });
+  expect(() => durable.consumer.seek(ids[0])).toThrow('does not implement seeking a durable subscription');
+});
+
+test('many subscriptions that catch up together do not evict what the others are reading', async () => {
+  const world = await startWorld({ cacheBytes: 2 << 20 });
+  const members: Awaited<ReturnType<typeof subscribe>>[] = [];
+  for (const index of range(0, 12)) {
+    const topic = await world.open(`topic-${index}`);
+    await publish(topic, range(0, 900), { bytes: 1000 });
+    members.push(await subscribe(topic, { permits: 0 }));
+  }
+  for (let round = 0; round < 40; round++) {
+    for (const { consumer } of members) consumer.grant(2);
+    await settle();
+  }
+  expect(members.map(({ received }) => received.length)).toEqual(members.map(() => 80));
+  expect(world.calls.reads).toBeLessThan(12 * 6);
+});
+
 test('unsubscribing needs the other consumers gone, or force, and is durable', async () => {
   const world = await startWorld();
   const topic = await world.open();

@@ -84,10 +84,11 @@ export async function startWorld({
     /** Cuts the power, unless it has been cut already. */
     restart: () =>
       startWorld({ disk: disk.restart(), ledgerBytesMax, cacheBytes, segmentBytes, reserveBytes }),
+    /** The topic's record, with its links under `closed`. */
     async record(name = 'orders') {
-      return JSON.parse(
-        Buffer.from((await metadata.get(`/topics/public/default/${name}`))!.value).toString(),
-      );
+      const parse = ({ value }) => JSON.parse(Buffer.from(value).toString());
+      const { items } = await metadata.list(`/links/public/default/${name}/`);
+      return { ...parse((await metadata.get(`/topics/public/default/${name}`))!), closed: items.map(parse) };
     },
     /** Lets time pass, and the work that it starts finish. */
     async pass(durationMs) {

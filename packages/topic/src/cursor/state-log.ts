@@ -57,7 +57,8 @@ export class StateLog {
 
   async writeCheckpoint(record: Uint8Array): Promise<void> {
     this.writer = undefined;
-    const draft = await this.context.ledgers.draft(this.context.quorums, 'state');
+    const { ledgers, quorums } = this.context;
+    const draft = await ledgers.draft({ topic: this.store.name.full, kind: 'state', quorums });
     const both = [this.baseLedgerId, draft.ledgerId].filter((ledgerId) => ledgerId !== undefined);
     const writer = draft.open(await this.keepOnly(both, [draft.change]));
     await writeRecord(writer, record);
@@ -71,7 +72,7 @@ export class StateLog {
   async close(): Promise<void> {
     const { writer } = this;
     this.writer = undefined;
-    if (writer) await this.store.update(() => ({}), [writer.closure()]);
+    if (writer) await this.store.update({}, [writer.closure()]);
   }
 
   private async keepOnly(
@@ -81,7 +82,7 @@ export class StateLog {
     const { ledgers } = this.context;
     const dropped = this.store.record.stateLedgerIds.filter((ledgerId) => !stateLedgerIds.includes(ledgerId));
     const deletions = await Promise.all(dropped.map((ledgerId) => ledgers.deletion(ledgerId)));
-    const revision = await this.store.update(() => ({ stateLedgerIds }), [...changes, ...deletions]);
+    const revision = await this.store.update({ stateLedgerIds }, [...changes, ...deletions]);
     if (dropped.length > 0) ledgers.collect();
     return revision;
   }

@@ -60,7 +60,7 @@ export class CursorBacklog implements Backlog {
 
   private use(block: Block): void {
     this.current = block;
-    this.log.reader.prefetch(this.cursor.nextUnacked(block.endOffset));
+    this.log.reader.prefetch(this.cursor.nextUnacked(block.endOffset), this);
   }
 
   private fetch(offset: number): void {
@@ -70,7 +70,7 @@ export class CursorBacklog implements Backlog {
       this.fetching = false;
       this.pass(block);
     };
-    this.log.reader.fetch(offset).then(resume, (error: unknown) => {
+    this.log.reader.fetch(offset, this).then(resume, (error: unknown) => {
       // An entry that was acknowledged meanwhile may have been trimmed. Any other is never skipped.
       if (this.closed || this.cursor.covers(offset, offset + 1)) return resume();
       this.context.logger.error({ err: error, offset }, 'an entry could not be read; delivery waits for it');

@@ -7,6 +7,9 @@ import type { Block } from './block.ts';
 /** Roughly what a block costs beyond its bytes. It is most of the cost of a lone small message. */
 const BLOCK_OVERHEAD_BYTES = 600;
 
+const READ_BYTES_MIN = 8 * 1024;
+const READ_BYTES_MAX = 1024 * 1024;
+
 export interface CacheLimits {
   readonly tailBytesMax: number;
   readonly catchUpBytesMax: number;
@@ -20,14 +23,28 @@ export class SharedCache {
   readonly catchUp: Pool;
   readonly limitReads: LimitFunction;
 
+  /** Those who have read from the bookies since the last sweep, and how many did before it. */
+  private readers = new Set<object>();
+  private earlierReaderCount = 0;
+
   constructor(limits: CacheLimits) {
     this.tail = new Pool(limits.tailBytesMax);
     this.catchUp = new Pool(limits.catchUpBytesMax);
     this.limitReads = pLimit(limits.readsMax);
   }
 
+  /** How much `reader` should fetch at a time, so that all who are catching up fit in the pool together. */
+  readBytesFor(reader: object): number {
+    this.readers.add(reader);
+    // Each has a block in use and one read ahead, and eviction goes by age rather than by use.
+    const share = this.catchUp.maxSize / (4 * Math.max(this.readers.size, this.earlierReaderCount));
+    return Math.max(READ_BYTES_MIN, Math.min(READ_BYTES_MAX, Math.floor(share)));
+  }
+
   /** Empties each pool that has taken nothing since the last call, so that an idle broker is small. */
   sweep(): void {
+    this.earlierReaderCount = this.readers.size;
+    this.readers = new Set();
     for (const pool of [this.tail, this.catchUp]) {
       if (!pool.hasGrown) pool.clear();
       pool.hasGrown = false;

@@ -1,6 +1,6 @@
 import type { EntryId } from '../api.ts';
 import { firstIndex } from '../search.ts';
-import type { Link, TopicRecord } from '../topic-record.ts';
+import type { Link } from '../topic-record.ts';
 
 export function endOffsetOf(link: Link): number {
   return link.firstOffset + link.entryCount;
@@ -19,34 +19,31 @@ export function linkAfter(previous: Link, ledgerId: number): Link {
   };
 }
 
-/** The edit that closes a topic's open ledger. */
-export function closeLink(record: TopicRecord, link: Link): Partial<TopicRecord> {
-  return { closed: [...record.closed, link], lastClosed: link, openLedgerId: null };
-}
-
 /**
  * The confirmed entries that a topic holds, and the map between their offsets and their public ids.
  * Ledger ids rise along the chain, since clients compare message ids.
  */
 export class Chain {
   private links: Link[];
-  private endOffset: number;
 
-  constructor({ closed, lastClosed }: TopicRecord) {
-    this.links = [...closed];
-    this.endOffset = endOffsetOf(lastClosed);
+  /** `newest` is the topic's latest ledger, whether it is kept or not. */
+  constructor(
+    kept: readonly Link[],
+    private newest: Link,
+  ) {
+    this.links = [...kept];
   }
 
   /** The offset that the next confirmed entry will have. */
   get end(): number {
-    return this.endOffset;
+    return endOffsetOf(this.newest);
   }
 
   /** Records what the newest ledger now holds. */
   extend(link: Link): void {
     if (this.links.at(-1)?.ledgerId === link.ledgerId) this.links.pop();
     this.links.push(link);
-    this.endOffset = endOffsetOf(link);
+    this.newest = link;
   }
 
   remove(ledgerIds: ReadonlySet<number>): void {
@@ -67,10 +64,16 @@ export class Chain {
   /** The offset of the entry, or of the place where it would be. */
   offsetFrom({ ledgerId, entryId }: EntryId): number {
     const link = this.links[this.firstLink((candidate) => candidate.ledgerId >= ledgerId)];
-    if (!link) return this.endOffset;
+    if (!link) return this.end;
     return (
       link.firstOffset + (link.ledgerId === ledgerId ? Math.max(0, Math.min(entryId, link.entryCount)) : 0)
     );
+  }
+
+  /** Whether the id lies past every entry that was ever confirmed. */
+  isAhead({ ledgerId, entryId }: EntryId): boolean {
+    const { newest } = this;
+    return ledgerId > newest.ledgerId || (ledgerId === newest.ledgerId && entryId >= newest.entryCount);
   }
 
   /** The last entry held below `offset`. */
@@ -90,7 +93,7 @@ export class Chain {
       if (from < link.firstOffset) yield [from, link.firstOffset];
       from = endOffsetOf(link);
     }
-    if (from < this.endOffset) yield [from, this.endOffset];
+    if (from < this.end) yield [from, this.end];
   }
 
   private firstLink(holds: (link: Link) => boolean): number {

@@ -5,8 +5,6 @@ import { Block } from './block.ts';
 import { Shelf } from './cache.ts';
 import type { Chain } from './chain.ts';
 
-const READ_BYTES = 1024 * 1024;
-
 /** Serves a topic's confirmed entries: from memory if it can, and else from the bookies, reading ahead. */
 export class LogReader {
   private readonly tail: Shelf;
@@ -32,19 +30,21 @@ export class LogReader {
   }
 
   /** Reads the block that starts at `offset`. Those who ask at the same time share the read. */
-  fetch(offset: number): Promise<Block> {
+  fetch(offset: number, asker: object): Promise<Block> {
     let read = this.reads.get(offset);
     if (!read) {
-      read = this.context.cache.limitReads(() => this.read(offset)).finally(() => this.reads.delete(offset));
+      const { cache } = this.context;
+      const bytesMax = cache.readBytesFor(asker);
+      read = cache.limitReads(() => this.read(offset, bytesMax)).finally(() => this.reads.delete(offset));
       this.reads.set(offset, read);
     }
     return read;
   }
 
   /** Starts on a block that will be wanted soon. A failure shows when it is really wanted. */
-  prefetch(offset: number): void {
+  prefetch(offset: number, asker: object): void {
     if (offset >= this.chain.end || this.cached(offset) || !this.chain.linkHolding(offset)) return;
-    this.fetch(offset).catch(() => undefined);
+    this.fetch(offset, asker).catch(() => undefined);
   }
 
   releaseBelow(offset: number): void {
@@ -61,15 +61,18 @@ export class LogReader {
     this.ledgerReaders.delete(ledgerId);
   }
 
-  private async read(offset: number): Promise<Block> {
+  private async read(offset: number, bytesMax: number): Promise<Block> {
     const link = this.chain.linkHolding(offset);
     if (!link) throw new GemingaError('Unavailable', `the entry at offset ${offset} has been trimmed`);
     const reader =
       this.ledgerReaders.get(link.ledgerId) ?? (await this.context.ledgers.recover(link.ledgerId)).reader;
     this.adopt(reader);
+    const run = await reader.read(offset - link.firstOffset, link.entryCount - 1, bytesMax);
+    // A small view of a large stored run would hold all of that in the cache.
+    const isSliver = run.bytes.length < run.bytes.buffer.byteLength / 2;
     const block = new Block(
       link,
-      await reader.read(offset - link.firstOffset, link.entryCount - 1, READ_BYTES),
+      isSliver ? { ...run, bytes: Buffer.from(new Uint8Array(run.bytes).buffer) } : run,
     );
     this.catchUp.add(block);
     return block;

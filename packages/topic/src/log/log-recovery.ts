@@ -1,7 +1,7 @@
 import type { Ledgers } from '@geminga/ledger';
 import type { TopicRecordStore } from '../topic-record.ts';
 import { Block } from './block.ts';
-import { closeLink, linkAfter } from './chain.ts';
+import { linkAfter } from './chain.ts';
 
 /** Fences the ledger that the last owner left open, if any, and enters it in the chain as closed. */
 export async function recoverOpenLedger(ledgers: Ledgers, store: TopicRecordStore): Promise<void> {
@@ -13,5 +13,5 @@ export async function recoverOpenLedger(ledgers: Ledgers, store: TopicRecordStor
     lastEntryId < 0
       ? empty
       : new Block(empty, await reader.read(lastEntryId, lastEntryId, 1)).linkEndingHere();
-  await store.update((record) => closeLink(record, link), []);
+  await store.update({ closed: link, openLedgerId: null }, []);
 }

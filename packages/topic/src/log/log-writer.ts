@@ -4,7 +4,7 @@ import Denque from 'denque';
 import type { TopicContext } from '../context.ts';
 import type { Link, TopicRecordStore } from '../topic-record.ts';
 import { type Block, BlockBuilder, storedBytesOf } from './block.ts';
-import { closeLink, linkAfter } from './chain.ts';
+import { linkAfter } from './chain.ts';
 
 /** A run grows to this, unless one entry alone is larger. */
 const RUN_BYTES = 1024 * 1024;
@@ -185,7 +185,7 @@ export class LogWriter {
     if (!old && !draft) return undefined;
 
     const revision = await this.store.update(
-      (record) => ({ ...(old && closeLink(record, previous)), openLedgerId: draft?.ledgerId ?? null }),
+      { closed: old?.confirmed, openLedgerId: draft?.ledgerId ?? null },
       [old?.writer.closure(), draft?.change].filter((change) => change !== undefined),
     );
     if (!draft) return undefined;
@@ -202,7 +202,8 @@ export class LogWriter {
 
   private async draftAfter(previous: Link): Promise<LedgerDraft | undefined> {
     try {
-      return await this.context.ledgers.draft(this.context.quorums, 'data', previous.ledgerId);
+      const { ledgers, quorums } = this.context;
+      return await ledgers.draft({ topic: this.store.name.full, kind: 'data', quorums }, previous.ledgerId);
     } catch (error) {
       // The old ledger is closed all the same: on a full disk, that is what lets it be trimmed.
       this.failQueued(GemingaError.from(error));
