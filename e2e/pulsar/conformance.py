@@ -197,6 +197,18 @@ class Conformance(unittest.TestCase):
         self.publish([5])
         self.assertEqual(read_to_end(latest), [5])
 
+    def test_reader_from_the_last_message(self):
+        self.publish(range(3))
+        reader = self.client.create_reader(self.topic, MessageId.latest, start_message_id_inclusive=True)
+        self.assertEqual(read_to_end(reader), [2])
+
+    def test_reader_seeks_to_an_id(self):
+        ids = self.publish(range(5))
+        reader = self.client.create_reader(self.topic, MessageId.earliest, start_message_id_inclusive=True)
+        read_to_end(reader)
+        reader.seek(ids[3])
+        self.assertEqual(read_to_end(reader), [3, 4])
+
     def test_reader_from_the_middle_of_a_batch(self):
         ids = self.publish_batches(range(20), 10)
         self.assertEqual(read_to_end(self.client.create_reader(self.topic, ids[6])), list(range(7, 20)))

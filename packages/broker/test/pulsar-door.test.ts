@@ -86,8 +86,10 @@ describe('a connection', () => {
     expect([await client.next(), await mute.next()]).toEqual([{ name: 'ping' }, { name: 'closed' }]);
 
     expect(await client.ask('ping', {})).toEqual({ name: 'pong' });
-    clock.advance(3 * KEEP_ALIVE_MS);
-    expect(await client.take(2)).toEqual([{ name: 'ping' }, { name: 'closed' }]);
+    clock.advance(2 * KEEP_ALIVE_MS);
+    expect(await client.next()).toEqual({ name: 'ping' });
+    clock.advance(KEEP_ALIVE_MS);
+    expect(await client.next()).toEqual({ name: 'closed' });
     expect(await (await connect()).ask('subscribe', SUBSCRIBE)).toMatchObject({ name: 'success' });
   });
 
@@ -102,6 +104,23 @@ describe('a connection', () => {
     bad.write(bytes, encodeCommand('ping', {}));
     expect(await bad.next()).toEqual({ name: 'closed' });
     expect(await good.ask('ping', {})).toEqual({ name: 'pong' });
+  });
+
+  test.each([
+    ['producer', { ...PRODUCER, producerName: 'billing' }, 'ProducerBusy'],
+    ['subscribe', SUBSCRIBE, 'ConsumerBusy'],
+  ])('keeps its place from another %s only if it answers a ping', async (name, body, error) => {
+    const [holder, rival] = [await connect(), await connect()];
+    const granted = await holder.ask(name, body);
+    rival.send(name, body);
+    expect(await holder.next()).toEqual({ name: 'ping' });
+    holder.send('pong', {});
+    expect(await rival.next()).toMatchObject({ error });
+
+    rival.send(name, body);
+    await holder.next();
+    clock.advance(5000);
+    expect([await holder.next(), await rival.next()]).toEqual([{ name: 'closed' }, granted]);
   });
 
   test('can do nothing before the handshake, and cannot be proxied elsewhere', async () => {
@@ -172,6 +191,29 @@ describe('a producer', () => {
     expect(await client.next()).toMatchObject({
       error,
       message: 'Geminga does not implement delayed delivery',
+    });
+  });
+
+  test('from Go is closed at a refused message, and nothing behind that is stored', async () => {
+    const client = await connect('Pulsar-Go-v0.20.0');
+    await client.ask('producer', PRODUCER);
+    client.write(
+      sendFrame(1, 0, entryOf('a')),
+      sendFrame(1, 1, entryOf('later', [19, 1])),
+      sendFrame(1, 2, entryOf('c')),
+    );
+    expect(await client.next()).toMatchObject({ name: 'receipt' });
+    clock.advance(1000);
+    expect(await client.next()).toMatchObject({ name: 'closeProducer' });
+    expect(await publishedTexts(client)).toEqual(['a']);
+  });
+
+  test('of raw bytes is given the empty schema version', async () => {
+    const reply = await (await connect()).ask('getOrCreateSchema', { requestId: 1, schema: { type: 0 } });
+    expect(reply).toEqual({
+      name: 'getOrCreateSchemaResponse',
+      requestId: 1,
+      schemaVersion: Buffer.alloc(0),
     });
   });
 
@@ -301,7 +343,8 @@ test.each([
   ['subscribe', { ...SUBSCRIBE, subscriptionProperties: [{}] }, 'subscription properties'],
   ['subscribe', { ...SUBSCRIBE, forceTopicCreation: false }, 'does not exist'],
   ['lookup', { ...PRODUCER, listenerName: 'outside' }, 'named listeners'],
-  ['seek', SUBSCRIBE, 'seeking'],
+  ['seek', SUBSCRIBE, 'seeking to a time'],
+  ['getOrCreateSchema', { requestId: 1, schema: { type: 2 } }, 'schemas'],
   ['topicsOfNamespace', { requestId: 1 }, 'pattern subscriptions'],
   ['newTransaction', { requestId: 1 }, 'transactions'],
 ])('%s with %j is refused by name', async (name, body, reason) => {

@@ -13,8 +13,9 @@ const METADATA_LENGTH_AT = 6;
 const METADATA_AT = 10;
 
 export const MESSAGE_BYTES_MAX = 5 * 1024 * 1024;
-/** Clients size the payload to the limit, and count on this allowance for metadata. */
-export const ENTRY_BYTES_MAX = MESSAGE_BYTES_MAX + 10 * 1024;
+/** Pulsar clients take frames of up to 10 KiB more. That has to cover the metadata and the command around it. */
+export const ENTRY_BYTES_MAX = MESSAGE_BYTES_MAX + 9 * 1024;
+const ACK_SET_ALLOWANCE_BYTES = 900;
 /** Bounds what one entry can cost in permits and in acknowledgement bits. */
 export const BATCH_MESSAGES_MAX = 1024 * 1024;
 
@@ -66,12 +67,7 @@ export function verifyChecksum(entry: Buffer): void {
  * messages it holds. Throws if it is damaged or asks for something that would not be honoured.
  */
 export function admitEntry(entry: Buffer): number {
-  if (entry.length > ENTRY_BYTES_MAX) {
-    throw new GemingaError(
-      'MessageTooLarge',
-      `the message has ${entry.length} bytes, and the limit is ${MESSAGE_BYTES_MAX}`,
-    );
-  }
+  if (entry.length > ENTRY_BYTES_MAX) throw tooLarge(entry);
   verifyChecksum(entry);
 
   let messageCount = 1;
@@ -112,7 +108,17 @@ export function admitEntry(entry: Buffer): number {
   if (messageCount < 1 || messageCount > BATCH_MESSAGES_MAX) {
     throw new GemingaError('Malformed', `a batch holds from 1 to ${BATCH_MESSAGES_MAX} messages`);
   }
+  // A redelivery may add an ack set, of 11 bytes for every 64 messages.
+  if (entry.length + (messageCount * 11) / 64 > ENTRY_BYTES_MAX + ACK_SET_ALLOWANCE_BYTES)
+    throw tooLarge(entry);
   return messageCount;
+}
+
+function tooLarge(entry: Buffer): GemingaError {
+  return new GemingaError(
+    'MessageTooLarge',
+    `the message has ${entry.length} bytes, and the limit is ${MESSAGE_BYTES_MAX}`,
+  );
 }
 
 /** How many messages the entry's batch holds, or undefined if it is no batch. A batch of one is a batch. */

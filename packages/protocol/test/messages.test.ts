@@ -125,7 +125,7 @@ test('a batch is routed by the key of its messages, and takes no other', () => {
 });
 
 test('whatever passes the size check makes an entry that a topic admits', async () => {
-  const largest = message({ value: randomBytes(MESSAGE_BYTES_MAX), key: 'k'.repeat(9 * 1024 - 80) });
+  const largest = message({ value: randomBytes(MESSAGE_BYTES_MAX), key: 'k'.repeat(8 * 1024 - 80) });
   expect(admitEntry(seal([largest], await loadCodec('lz4'), 'p'.repeat(255)))).toBe(1);
   for (const more of [
     { key: `${largest.key}k` },

@@ -1,6 +1,13 @@
 import fc from 'fast-check';
 import protobuf from 'protobufjs';
-import { GemingaError, maskWithout } from '../src/index.ts';
+import {
+  admitEntry,
+  buildEntry,
+  ENTRY_BYTES_MAX,
+  GemingaError,
+  maskWithout,
+  MESSAGE_BYTES_MAX,
+} from '../src/index.ts';
 import {
   ACK,
   decodeAck,
@@ -112,6 +119,46 @@ test('ids that clients choose keep all 64 bits', () => {
   });
   expect(decodeAny(close)).toMatchObject({ body: { producerId: MAX, requestId: 7 } });
 });
+
+test('an acknowledged entry id can be -1', () => {
+  const [frame] = read(frameOf(ACK, 'Ack', { consumer: 0, type: 1, ids: [{ ledger: 4, entry: MAX }] }));
+  expect(decodeAck(frame!).ids).toMatchObject([{ ledgerId: 4, entryId: -1 }]);
+});
+
+test.each([1, 5000, 100_000])(
+  'the largest admitted entry of %i messages can be redelivered in one frame',
+  (count) => {
+    const metadata = protobuf.Writer.create()
+      .uint32(10)
+      .string('p')
+      .uint32(16)
+      .uint32(0)
+      .uint32(24)
+      .uint32(0)
+      .uint32(88)
+      .uint32(count)
+      .finish();
+    const largest = (bytes) => {
+      const entry = buildEntry(metadata, Buffer.alloc(bytes - metadata.length - 10));
+      try {
+        admitEntry(entry);
+        return entry;
+      } catch {
+        return largest(bytes - 128);
+      }
+    };
+    const writer = new FrameWriter();
+    const entry = largest(ENTRY_BYTES_MAX);
+    writer.message(MAX, MAX, {
+      ledgerId: 2 ** 52,
+      entryId: 2 ** 52,
+      entry,
+      redeliveryCount: 2 ** 31,
+      unacked: maskWithout(0, 0, count),
+    });
+    expect(writer.byteCount).toBeLessThanOrEqual(MESSAGE_BYTES_MAX + 10 * 1024);
+  },
+);
 
 test.each(['Ack', 'PackedAck'])('an ack set in %s is read lowest bit first', (name) => {
   const [frame] = read(

@@ -61,7 +61,7 @@ export class Connection {
   checkAlive(): void {
     const isSilent = !this.link.heard && !this.link.isThrottled;
     if (isSilent && (this.wasSilent || !this.session)) {
-      this.link.close(new GemingaError('Timeout', 'the client has gone silent'));
+      this.link.abort(new GemingaError('Timeout', 'the client has gone silent'));
     } else if (isSilent) {
       this.link.send('ping', {});
     }
@@ -87,7 +87,7 @@ export class Connection {
       this.link.send('error', { requestId: UNSOLICITED, ...faultOf(error) });
       throw error;
     }
-    const peer = new Peer(this.link, service, ANONYMOUS, clientVersion, this.logger);
+    const peer = new Peer(this.link, service, ANONYMOUS, clientVersion, this.context.clock, this.logger);
     this.session = { peer, producers: new Producers(peer), consumers: new Consumers(peer) };
     this.link.send('connected', {
       serverVersion,
@@ -116,6 +116,8 @@ export class Connection {
         });
       case 'producer':
         return producers.open(command.body);
+      case 'getOrCreateSchema':
+        return producers.schemaVersion(command.body);
       case 'closeProducer':
         return producers.close(command.body);
       case 'subscribe':
@@ -126,6 +128,8 @@ export class Connection {
         return consumers.redeliver(command.body);
       case 'lastMessageId':
         return consumers.lastMessageId(command.body);
+      case 'seek':
+        return consumers.seek(command.body);
       case 'unsubscribe':
         return consumers.unsubscribe(command.body);
       case 'closeConsumer':

@@ -5,6 +5,7 @@ import {
   type ConsumerRequest,
   decodeAck,
   type Frame,
+  maskOf,
   type MessageId,
   type SubscribeCommand,
 } from '@geminga/protocol/pulsar';
@@ -68,6 +69,18 @@ export class Consumers {
     });
   }
 
+  /** Clients count on CLOSE_CONSUMER coming before SUCCESS, and it does: the seek ends the consumer. */
+  seek(command: Commands['seek']): void {
+    this.succeedAfter(command, () => {
+      const { messageId, consumerId } = command;
+      if (!messageId) throw notImplemented('seeking to a time');
+      this.handleOf(consumerId).consumer.seek(
+        entryIdOf(messageId),
+        messageId.ackSet && maskOf(messageId.ackSet),
+      );
+    });
+  }
+
   unsubscribe(command: Commands['unsubscribe']): void {
     this.succeedAfter(command, async () => {
       const handle = this.handleOf(command.consumerId);
@@ -91,7 +104,7 @@ export class Consumers {
     return this.handles.closeAll();
   }
 
-  private succeedAfter({ requestId }: ConsumerRequest, work: () => Promise<void>): void {
+  private succeedAfter({ requestId }: ConsumerRequest, work: () => Promise<void> | void): void {
     this.peer.serve(requestId, async () => {
       await work();
       this.peer.link.send('success', { requestId });
@@ -149,6 +162,10 @@ class PulsarConsumer implements ConsumerSink {
 
   activeChanged(isActive: boolean): void {
     this.peer.link.send('activeConsumerChange', { consumerId: this.consumerId, isActive });
+  }
+
+  probe(): Promise<void> {
+    return this.peer.probe();
   }
 
   closed(reason: GemingaError): void {

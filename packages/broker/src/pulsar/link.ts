@@ -30,6 +30,8 @@ export type PauseReason = 'output' | 'requests' | 'publish budget';
 export class Link {
   /** Set whenever bytes arrive. */
   heard = true;
+  /** Called once, after the next bytes or the end of the connection have been dealt with. */
+  onNextSign: (() => void) | undefined;
   readonly closed: Promise<void>;
   private readonly socket: Socket;
   private readonly frames = new FrameWriter();
@@ -54,6 +56,7 @@ export class Link {
       } catch (error) {
         this.close(error);
       }
+      this.signal();
     });
     this.socket = socket;
     // A reset or a broken pipe is a client leaving. `close` follows.
@@ -61,6 +64,7 @@ export class Link {
     this.closed = new Promise((resolve) => {
       socket.on('close', () => {
         events.closed(this.cause);
+        this.signal();
         resolve();
       });
     });
@@ -114,6 +118,18 @@ export class Link {
     this.socket.end().resume();
     const linger = this.clock.after(LINGER_MS, () => this.socket.destroy());
     void this.closed.then(() => linger.cancel());
+  }
+
+  /** Closes at once, for a client that is no longer there. */
+  abort(cause: unknown): void {
+    this.cause ??= cause;
+    this.socket.destroy();
+  }
+
+  private signal(): void {
+    const { onNextSign } = this;
+    this.onNextSign = undefined;
+    onNextSign?.();
   }
 
   private get unsentBytes(): number {

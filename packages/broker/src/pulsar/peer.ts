@@ -1,27 +1,52 @@
-import type { Uint64 } from '@geminga/protocol';
+import { GemingaError, type Uint64 } from '@geminga/protocol';
 import type { Fault } from '@geminga/protocol/pulsar';
-import type { Logger } from '@geminga/runtime';
+import type { Clock, Logger } from '@geminga/runtime';
 import type { Principal } from '../authorizer.ts';
 import type { MessagingService } from '../door.ts';
 import { faultOf } from './faults.ts';
 import type { Link } from './link.ts';
 
 const PENDING_REQUESTS_MAX = 1000;
+const PROBE_TIMEOUT_MS = 5000;
 
 /** The request id of a command that the server sends unasked. */
 export const UNSOLICITED = 2n ** 64n - 1n;
 
 /** A client that has completed the handshake. */
 export class Peer {
+  /** Where official clients differ in what they can be told. */
+  readonly clientFamily: 'cpp' | 'go' | 'other';
   private pendingRequests = 0;
+  private probing: Promise<void> | undefined;
 
   constructor(
     readonly link: Link,
     readonly service: MessagingService,
     readonly principal: Principal,
-    readonly clientVersion: string,
+    clientVersion: string,
+    readonly clock: Clock,
     readonly logger: Logger,
-  ) {}
+  ) {
+    const isGo = /^Pulsar[- ]Go/.test(clientVersion);
+    this.clientFamily = isGo ? 'go' : clientVersion.startsWith('Pulsar-CPP') ? 'cpp' : 'other';
+  }
+
+  /** Resolves once the client has said something, or has been dropped for ignoring a PING. */
+  probe(): Promise<void> {
+    this.probing ??= new Promise<void>((resolve) => {
+      const { link } = this;
+      const timeout = this.clock.after(PROBE_TIMEOUT_MS, () => {
+        if (link.isThrottled) resolve();
+        else link.abort(new GemingaError('Timeout', 'the client did not answer when its place was wanted'));
+      });
+      link.onNextSign = () => {
+        timeout.cancel();
+        resolve();
+      };
+      link.send('ping', {});
+    }).finally(() => (this.probing = undefined));
+    return this.probing;
+  }
 
   /** Runs a request that answers for itself if it succeeds. A failure is answered by `fail`, or with ERROR. */
   serve(

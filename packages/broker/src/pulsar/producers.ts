@@ -1,7 +1,7 @@
-import type { GemingaError, Uint64 } from '@geminga/protocol';
+import { GemingaError, type Uint64 } from '@geminga/protocol';
 import {
+  type Commands,
   decodeSend,
-  type Fault,
   type Frame,
   type ProducerCommand,
   type ProducerRequest,
@@ -12,12 +12,14 @@ import Denque from 'denque';
 import { faultOf } from './faults.ts';
 import { Handles } from './handles.ts';
 import { type Peer, unlessEmpty, UNSOLICITED } from './peer.ts';
-import { checkProducerOptions } from './unsupported.ts';
+import { checkProducerOptions, checkSchema } from './unsupported.ts';
 
 const NO_SCHEMA_VERSION = new Uint8Array(0);
+/** Go reopens a closed producer without any back-off. */
+const GO_RESEND_DELAY_MS = 1000;
 
 /** A SEND that awaits its answer. A refusal waits its turn too, since clients match answers in order. */
-type Unanswered = Send & { readonly fault?: Fault };
+type Unanswered = Send & { readonly refusal?: GemingaError };
 
 /** The producer commands of one connection. */
 export class Producers {
@@ -49,6 +51,17 @@ export class Producers {
     const { link, service } = this.peer;
     if (service.publishBudget.exhausted && link.pause('publish budget')) {
       service.publishBudget.whenRoom(() => link.resume('publish budget'));
+    }
+  }
+
+  /** Java's dead-letter producer asks for a version even for raw bytes. */
+  schemaVersion({ requestId, schema }: Commands['getOrCreateSchema']): void {
+    const { link } = this.peer;
+    try {
+      checkSchema(schema);
+      link.send('getOrCreateSchemaResponse', { requestId, schemaVersion: NO_SCHEMA_VERSION });
+    } catch (error) {
+      link.send('getOrCreateSchemaResponse', { requestId, ...faultOf(error) });
     }
   }
 
@@ -99,7 +112,9 @@ class PulsarProducer implements ProducerListener {
       this.producer.publish(entry);
       this.unanswered.push(send);
     } catch (error) {
-      this.unanswered.push({ ...send, fault: this.refusalFor(error) });
+      this.unanswered.push({ ...send, refusal: GemingaError.from(error) });
+      // Go cannot be told to skip a message, so nothing behind this one may be stored.
+      if (this.peer.clientFamily === 'go') void this.producer.close();
       this.answerRefusals();
     }
   }
@@ -111,6 +126,10 @@ class PulsarProducer implements ProducerListener {
       if (send) out.receipt(send, ledgerId, firstEntryId + index);
       this.answerRefusals();
     }
+  }
+
+  probe(): Promise<void> {
+    return this.peer.probe();
   }
 
   closed(reason: GemingaError): void {
@@ -126,23 +145,29 @@ class PulsarProducer implements ProducerListener {
   }
 
   private answerRefusals(): void {
-    for (let head = this.unanswered.peekFront(); head?.fault; head = this.unanswered.peekFront()) {
+    for (let head = this.unanswered.peekFront(); head?.refusal; head = this.unanswered.peekFront()) {
       this.unanswered.shift();
-      this.peer.link.send('sendError', {
-        producerId: this.producerId,
-        sequenceId: head.sequenceId,
-        ...head.fault,
-      });
+      this.refuse(head, head.refusal);
     }
   }
 
-  private refusalFor(error: unknown): Fault {
-    const fault = faultOf(error);
-    if (!this.hasLoggedRefusal) {
-      this.hasLoggedRefusal = true;
-      this.peer.logger.warn({ producer: this.name, reason: fault.message }, 'refusing a message');
+  /** Each family of clients has one way of failing a message without harm to the next ones. */
+  private refuse({ sequenceId, highestSequenceId }: Send, refusal: GemingaError): void {
+    const { link, clock, logger, clientFamily } = this.peer;
+    if (!this.hasLoggedRefusal)
+      logger.warn({ producer: this.name, reason: refusal.message }, 'refusing a message');
+    this.hasLoggedRefusal = true;
+    // After SEND_ERROR, Go ignores the producer's receipts for good. Closed instead, it resends until its timeout.
+    if (clientFamily === 'go') {
+      clock.after(GO_RESEND_DELAY_MS, () => this.closed(refusal));
+      return;
     }
-    // On any other code the C++ client, and so Python, reconnects and resends the message until it times out.
-    return this.peer.clientVersion.startsWith('Pulsar-CPP') ? { ...fault, error: 'ChecksumError' } : fault;
+    link.send('sendError', {
+      producerId: this.producerId,
+      sequenceId: highestSequenceId > sequenceId ? highestSequenceId : sequenceId,
+      ...faultOf(refusal),
+      // On any other code C++, and so Python, drops the connection and resends until its timeout.
+      ...(clientFamily === 'cpp' && { error: 'ChecksumError' }),
+    });
   }
 }

@@ -6,12 +6,10 @@ import type { Link } from './link.ts';
 /* What Pulsar has and Geminga does not. Each is refused by name, in the form that its sender waits for. */
 
 const REFUSED_COMMANDS = {
-  seek: ['seeking', 'error'],
   consumerStats: ['consumer statistics', 'consumerStatsResponse'],
   topicsOfNamespace: ['pattern subscriptions', 'error'],
   watchTopicList: ['pattern subscriptions', 'error'],
   watchTopicListClose: ['pattern subscriptions', 'error'],
-  getOrCreateSchema: ['schemas', 'getOrCreateSchemaResponse'],
   coordinatorConnect: ['transactions', 'coordinatorConnectResponse'],
   newTransaction: ['transactions', 'newTransactionResponse'],
 } as const;
@@ -44,7 +42,7 @@ export function checkSubscribeOptions(command: SubscribeCommand): void {
   if (command.subscriptionProperties?.length) throw notImplemented('subscription properties');
 }
 
-function checkSchema(schema: Schema | undefined): void {
+export function checkSchema(schema: Schema | undefined): void {
   const type = schema?.type ?? RAW_BYTES;
   if (type !== RAW_BYTES && type !== AUTO_CONSUME) throw notImplemented('schemas: send and receive bytes');
 }

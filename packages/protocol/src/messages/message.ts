@@ -1,4 +1,4 @@
-import { MESSAGE_BYTES_MAX } from '../entry.ts';
+import { ENTRY_BYTES_MAX, MESSAGE_BYTES_MAX } from '../entry.ts';
 import { GemingaError } from '../errors.ts';
 import type { Uint64 } from '../proto-reader.ts';
 
@@ -31,8 +31,8 @@ export interface StoredMessage extends Message {
 /** Covers the tags, lengths and numbers of a message's metadata. */
 const FIXED_BYTES_MAX = 80;
 const PROPERTY_OVERHEAD_BYTES_MAX = 15;
-/** What is left of an entry's allowance for metadata, after its header and producer name. */
-const METADATA_ALLOWANCE_BYTES = 9 * 1024;
+/** Covers an entry's header and producer name. */
+const ENTRY_OVERHEAD_BYTES_MAX = 1024;
 
 /** At least the bytes that the message takes in an entry, and not many more. */
 export function messageBytes(message: Message): number {
@@ -56,7 +56,7 @@ export function checkMessage(message: Message): number {
   }
   const bytes = messageBytes(message);
   if (message.value.length > MESSAGE_BYTES_MAX) throw tooLarge(`${message.value.length} bytes`);
-  if (bytes > MESSAGE_BYTES_MAX + METADATA_ALLOWANCE_BYTES) {
+  if (bytes > ENTRY_BYTES_MAX - ENTRY_OVERHEAD_BYTES_MAX) {
     throw tooLarge(`about ${bytes} bytes with its keys and properties`);
   }
   return bytes;

@@ -19,6 +19,7 @@ export interface MessageId {
   readonly ledgerId: Uint64;
   readonly entryId: Uint64;
   readonly batchIndex?: number;
+  readonly ackSet?: readonly Uint64[];
 }
 
 export interface Schema {
@@ -104,8 +105,8 @@ export interface Commands {
   lastMessageIdResponse: Request & { lastMessageId: MessageId; markDeletePosition: MessageId };
   unsubscribe: ConsumerRequest & { force?: boolean };
   closeConsumer: ConsumerRequest;
+  seek: ConsumerRequest & { messageId?: MessageId };
 
-  seek: ConsumerRequest;
   consumerStats: Request;
   consumerStatsResponse: Failure;
   topicsOfNamespace: Request;
@@ -113,8 +114,8 @@ export interface Commands {
   watchTopicListClose: Request;
   getSchema: Request;
   getSchemaResponse: Failure;
-  getOrCreateSchema: Request;
-  getOrCreateSchemaResponse: Failure;
+  getOrCreateSchema: Request & { schema?: Schema };
+  getOrCreateSchemaResponse: Request & ({ schemaVersion: Uint8Array } | Fault);
   coordinatorConnect: Request;
   coordinatorConnectResponse: Failure;
   newTransaction: Request;

@@ -6,7 +6,7 @@ import { LENGTH_DELIMITED, ProtoReader, tag, VARINT } from '../proto-reader.ts';
  *   u32 length of the rest | u32 length of the envelope | envelope | for SEND and MESSAGE, an entry
  */
 const LENGTH_BYTES = 4;
-const FRAME_BYTES_MAX = ENTRY_BYTES_MAX + 1024;
+const FRAME_BYTES_MAX = ENTRY_BYTES_MAX + 2048;
 const TYPE = tag(1, VARINT);
 
 /** Ranges within `bytes`, which is the chunk that was pushed if the frame lies wholly in it. */

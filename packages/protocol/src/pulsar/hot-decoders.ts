@@ -96,8 +96,8 @@ function decodeAckedId(reader: ProtoReader): AckedId {
   let words: Uint64[] | undefined;
   while (!reader.done) {
     const field = reader.uint();
-    if (field === ID_LEDGER) ledgerId = reader.uint();
-    else if (field === ID_ENTRY) entryId = reader.uint();
+    if (field === ID_LEDGER) ledgerId = idOf(reader.uint());
+    else if (field === ID_ENTRY) entryId = idOf(reader.uint());
     else if (field === ID_ACK_SET) (words ??= []).push(reader.uint64());
     else if (field !== ID_ACK_SET_PACKED) reader.skip(field);
     else for (const packed = reader.embedded(); !packed.done;) (words ??= []).push(packed.uint64());
@@ -105,7 +105,13 @@ function decodeAckedId(reader: ProtoReader): AckedId {
   return { ledgerId, entryId, unacked: words && maskOf(words) };
 }
 
-function maskOf(words: readonly Uint64[]): BatchMask {
+/** The field is unsigned, yet clients send -1 in it for the place before a ledger's first entry. */
+function idOf(unsigned: number): number {
+  return unsigned > 2 ** 63 ? -1 : unsigned;
+}
+
+/** An ack set's words as bytes. */
+export function maskOf(words: readonly Uint64[]): BatchMask {
   if (words.length > BATCH_MESSAGES_MAX / 64) {
     throw new GemingaError('Malformed', 'an ack set is longer than any batch');
   }
