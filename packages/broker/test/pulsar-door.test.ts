@@ -18,10 +18,10 @@ const SUBSCRIBE = {
 
 let broker, door, clock, sockets;
 
-async function start(brokerOptions = {}, doorOptions = {}) {
+async function start(brokerOptions = {}, doorOptions = {}, disk?) {
   clock = new ManualClock();
   sockets = [];
-  broker = await startTestBroker(brokerOptions);
+  broker = await startTestBroker(brokerOptions, disk);
   door = await openPulsarDoor({
     service: broker.service,
     address: { host: '127.0.0.1', port: 0 },
@@ -276,6 +276,40 @@ describe('a consumer', () => {
     expect(await client.next()).toMatchObject({ requestId: 8, error: 'ConsumerNotFound' });
     client.write(ackFrame(1, id, { requestId: 9 }));
     expect(await client.next()).toEqual({ name: 'ackResponse', consumerId: 1, requestId: 9 });
+  });
+
+  test.each([
+    ['its receipt', 1, () => undefined],
+    ['the broker has closed', undefined, () => broker.service.close()],
+  ])('keeps an acknowledgement through a power cut after %s', async (_, requestId, before) => {
+    const [id] = await publish(['a', 'b']);
+    const client = await connect();
+    await client.ask('subscribe', SUBSCRIBE);
+    client.write(ackFrame(1, id!, { requestId }));
+    await (requestId ? client.next() : client.ask('ping', {}));
+    await before();
+    const disk = broker.disk.restart();
+    await stop().catch(() => broker.bookie.close().catch(() => undefined));
+
+    await start({}, {}, disk);
+    const again = await connect();
+    await again.ask('subscribe', SUBSCRIBE);
+    expect(await again.ask('flow', { consumerId: 1, permits: 1 })).toMatchObject({ text: 'b' });
+  });
+
+  test('gets no receipt while the bookie has not synced the acknowledgement', async () => {
+    const [id] = await publish(['a']);
+    const client = await connect();
+    await client.ask('subscribe', SUBSCRIBE);
+    const append = broker.bookie.append.bind(broker.bookie);
+    let release;
+    const gate = new Promise((resolve) => (release = resolve));
+    broker.bookie.append = (request) => gate.then(() => append(request));
+
+    client.write(ackFrame(1, id!, { requestId: 1 }));
+    const early = [await client.ask('ping', {}), await client.ask('ping', {})];
+    release();
+    expect([...early, await client.next()].map(({ name }) => name)).toEqual(['pong', 'pong', 'ackResponse']);
   });
 
   test('in an ordered mode gets everything again, stamped with its new epoch', async () => {

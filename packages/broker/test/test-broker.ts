@@ -13,7 +13,7 @@ export async function startTestBroker(overrides: Partial<BrokerOptions> = {}, di
     clock: systemClock,
     logger: silentLogger,
     onFatal(error) {
-      throw error;
+      if (!disk.crashed) throw error;
     },
   };
   const metadata = await EmbeddedStore.open({ ...world, directory: '/metadata' });
@@ -40,6 +40,7 @@ export async function startTestBroker(overrides: Partial<BrokerOptions> = {}, di
     service,
     bookie,
     metadata,
+    disk,
     close: async () => {
       await service.close();
       await bookie.close();

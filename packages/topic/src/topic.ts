@@ -1,26 +1,16 @@
-import {
-  type BatchMask,
-  batchSizeOf,
-  checkName,
-  GemingaError,
-  quote,
-  type TopicName,
-} from '@geminga/protocol';
+import { checkName, GemingaError, quote, type TopicName } from '@geminga/protocol';
 import { CoalescedTask } from '@geminga/runtime';
 import type {
   Consumer,
   ConsumerRequest,
   ConsumerSink,
-  EntryId,
   LastMessage,
   Producer,
   ProducerListener,
   ProducerRequest,
-  StartPosition,
 } from './api.ts';
-import { type ConsumerHost, TopicConsumer } from './consumer.ts';
 import type { TopicContext } from './context.ts';
-import { Cursor } from './cursor/cursor.ts';
+import type { Cursor } from './cursor/cursor.ts';
 import { CursorStore } from './cursor/cursor-store.ts';
 import type { StateLog } from './cursor/state-log.ts';
 import type { Block } from './log/block.ts';
@@ -29,15 +19,12 @@ import { LogReader } from './log/log-reader.ts';
 import { recoverOpenLedger } from './log/log-recovery.ts';
 import { LogWriter } from './log/log-writer.ts';
 import { TopicProducer } from './producer.ts';
-import { Subscription } from './subscription.ts';
+import { Subscriptions } from './subscriptions.ts';
 import { type Link, TopicRecordStore } from './topic-record.ts';
 import { trim } from './trimmer.ts';
 
 /** A quiet topic's ledger is closed after this long, so that it too can be trimmed. */
 const LEDGER_AGE_MAX_MS = 60 * 60 * 1000;
-
-/** How long a reader that has sought is waited for. */
-const SEEK_PATIENCE_MS = 60_000;
 
 /** One loaded topic. It joins the log, the cursors and the subscriptions, and owns their lifetime. */
 export class Topic {
@@ -50,8 +37,7 @@ export class Topic {
   private readonly cursors: CursorStore;
   private readonly trimming: CoalescedTask;
   private readonly producers = new Map<string, TopicProducer>();
-  private readonly subscriptions = new Map<string, Subscription>();
-  private readonly consumerHost: ConsumerHost;
+  private readonly subscriptions: Subscriptions;
   /** Set at first and after a failure. Otherwise only events make anything trimmable, and they say so. */
   private isTrimDue = true;
 
@@ -75,21 +61,15 @@ export class Topic {
       saved: () => this.releaseFinished(),
       fenced: (reason) => this.abandon(reason),
     });
-    const { chain, reader, cursors, subscriptions } = this;
+    const { chain, reader, cursors } = this;
+    const subscriptions = new Subscriptions(context, chain, reader, cursors, {
+      checkOpen: () => this.checkOpen(),
+      released: () => this.releaseFinished(),
+    });
+    this.subscriptions = subscriptions;
     this.trimming = new CoalescedTask(() =>
       trim({ ledgers: context.ledgers, store, chain, reader, cursors, subscriptions }),
     );
-    this.consumerHost = {
-      chain,
-      acked: ({ name, durable }) => (durable ? cursors.touch(name) : undefined),
-      flush: ({ durable }) => (durable ? cursors.flush() : Promise.resolve()),
-      left: (subscription) => this.consumerLeft(subscription),
-      unsubscribe: (subscription) => this.unsubscribe(subscription),
-      seek: (subscription, id, unacked) => this.seek(subscription, id, unacked),
-      lastMessage: () => this.lastMessage(),
-    };
-    for (const [subscriptionName, cursor] of savedCursors)
-      this.addSubscription(subscriptionName, true, cursor);
   }
 
   /** Loads a topic from metadata, fencing whoever had it before. Creates it if it does not exist. */
@@ -103,8 +83,7 @@ export class Topic {
     const name = request.name ?? this.context.newProducerName();
     checkName('producer', name);
     if (request.initialSubscription !== undefined) {
-      this.subscription(request.initialSubscription, true, 'earliest');
-      await this.cursors.flush();
+      await this.subscriptions.ensureDurable(request.initialSubscription, 'earliest');
     }
     await this.producers.get(name)?.probe();
     this.checkOpen();
@@ -120,35 +99,12 @@ export class Topic {
     return producer;
   }
 
-  async openConsumer(request: ConsumerRequest, sink: ConsumerSink): Promise<Consumer> {
-    if (request.consumerName !== undefined) checkName('consumer', request.consumerName);
-    await this.subscriptions.get(request.subscription)?.exclusiveHolder?.probe();
-    let subscription: Subscription;
-    // A subscription is durable before anyone is told that it exists. Meanwhile, it can be deleted again.
-    do {
-      subscription = this.subscription(request.subscription, request.durable, request.start);
-      if (request.durable) await this.cursors.flush();
-      this.checkOpen();
-    } while (this.subscriptions.get(request.subscription) !== subscription);
-
-    const consumer = new TopicConsumer(request.mode, sink, subscription, this.consumerHost);
-    subscription.join(consumer);
-    return consumer;
+  openConsumer(request: ConsumerRequest, sink: ConsumerSink): Promise<Consumer> {
+    return this.subscriptions.openConsumer(request, sink);
   }
 
-  async lastMessage(): Promise<LastMessage | undefined> {
-    for (;;) {
-      const id = this.chain.idBefore(this.chain.end);
-      const offset = id && this.chain.offsetOf(id);
-      if (!id || offset === undefined) return undefined;
-      try {
-        const block = this.reader.cached(offset) ?? (await this.reader.fetch(offset, this));
-        return { ...id, batchSize: batchSizeOf(block.entryAt(offset).entry) };
-      } catch (error) {
-        const wasTrimmed = this.chain.offsetOf(id) === undefined;
-        if (!wasTrimmed) throw error;
-      }
-    }
+  lastMessage(): Promise<LastMessage | undefined> {
+    return this.reader.lastMessage();
   }
 
   /** The broker calls this now and then, so that an idle topic needs no timer of its own. */
@@ -168,7 +124,7 @@ export class Topic {
     for (const producer of producers) producer.stopTaking();
     await this.writer.close();
     for (const producer of producers) producer.failed(reason);
-    for (const subscription of this.subscriptions.values()) subscription.dismiss(reason);
+    for (const subscription of this.subscriptions.all()) subscription.dismiss(reason);
     this.reader.releaseBelow(Infinity);
     // The topic may never be loaded again.
     await this.trim();
@@ -186,79 +142,15 @@ export class Topic {
     if (this.closing) throw new GemingaError('Unavailable', `${this.name.full} is being unloaded`);
   }
 
-  /** The subscription of that name, which starts at `start` if it is new. */
-  private subscription(name: string, durable: boolean, start: StartPosition): Subscription {
-    this.checkOpen();
-    checkName('subscription', name);
-    const existing = this.subscriptions.get(name);
-    if (existing && existing.durable !== durable) {
-      const kind = existing.durable ? 'durable' : 'non-durable';
-      throw new GemingaError('NotAllowed', `the name ${quote(name)} is taken by a ${kind} subscription`);
-    }
-    if (existing) return existing;
-
-    const cursor = new Cursor();
-    if (start !== 'earliest')
-      cursor.ack(0, start === 'latest' ? this.chain.end : this.chain.offsetFrom(start));
-    if (durable) this.cursors.add(name, cursor);
-    return this.addSubscription(name, durable, cursor);
-  }
-
-  private addSubscription(name: string, durable: boolean, cursor: Cursor): Subscription {
-    for (const [from, to] of this.chain.gaps()) cursor.ack(from, to);
-    const { chain, reader } = this;
-    const subscription = new Subscription(name, durable, cursor, this.context, { chain, reader });
-    this.subscriptions.set(name, subscription);
-    return subscription;
-  }
-
-  private consumerLeft(subscription: Subscription): void {
-    if (subscription.attendees.size > 0) return;
-    if (!subscription.durable) this.subscriptions.delete(subscription.name);
-    this.releaseFinished();
-  }
-
-  private async unsubscribe(subscription: Subscription): Promise<void> {
-    const { name, durable } = subscription;
-    this.subscriptions.delete(name);
-    subscription.dismiss(new GemingaError('NotAllowed', `subscription ${quote(name)} was deleted`));
-    if (durable) {
-      this.cursors.delete(name);
-      await this.cursors.flush();
-    }
-    this.releaseFinished();
-  }
-
-  private seek(old: Subscription, id: EntryId, unacked: BatchMask | undefined): void {
-    this.checkOpen();
-    this.subscriptions.delete(old.name);
-    old.dismiss(new GemingaError('Unavailable', `subscription ${quote(old.name)} was moved`));
-    const moved = this.subscription(old.name, false, id);
-    const offset = this.chain.offsetOf(id);
-    if (unacked && offset !== undefined) moved.cursor.ackPart(offset, unacked);
-    this.context.clock.after(SEEK_PATIENCE_MS, () => {
-      if (this.subscriptions.get(moved.name) === moved) this.consumerLeft(moved);
-    });
-  }
-
   private confirmed(block: Block, link: Link): void {
     this.chain.extend(link);
-    let isWatched = false;
-    for (const subscription of this.subscriptions.values()) {
-      subscription.dispatch(block);
-      isWatched ||= subscription.attendees.size > 0;
-    }
-    if (isWatched) this.reader.keep(block);
+    if (this.subscriptions.dispatch(block)) this.reader.keep(block);
   }
 
   /** Frees the memory that no consumer needs any more, and the ledgers that no subscription does. */
   private releaseFinished(): void {
     if (this.closing) return;
-    let lowestWanted = Infinity;
-    for (const { attendees, cursor } of this.subscriptions.values()) {
-      if (attendees.size > 0) lowestWanted = Math.min(lowestWanted, cursor.floor);
-    }
-    this.reader.releaseBelow(lowestWanted);
+    this.reader.releaseBelow(this.subscriptions.lowestWanted);
     void this.trim();
   }
 

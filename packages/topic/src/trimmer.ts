@@ -2,7 +2,7 @@ import type { Ledgers } from '@geminga/ledger';
 import type { CursorStore } from './cursor/cursor-store.ts';
 import { type Chain, endOffsetOf } from './log/chain.ts';
 import type { LogReader } from './log/log-reader.ts';
-import type { Subscription } from './subscription.ts';
+import type { Subscriptions } from './subscriptions.ts';
 import type { Link, TopicRecordStore } from './topic-record.ts';
 
 /** Each takes three of a transaction's 128 operations. */
@@ -14,7 +14,7 @@ export interface TrimScope {
   readonly chain: Chain;
   readonly reader: LogReader;
   readonly cursors: CursorStore;
-  readonly subscriptions: ReadonlyMap<string, Subscription>;
+  readonly subscriptions: Subscriptions;
 }
 
 /** Deletes every closed ledger that all subscriptions have acknowledged, wherever in the chain it lies. */
@@ -44,8 +44,8 @@ export async function trim({
 }
 
 /** Until a topic has a durable subscription nothing counts as acknowledged, so it keeps every message. */
-function finished(links: readonly Link[], subscriptions: ReadonlyMap<string, Subscription>): Link[] {
-  const all = [...subscriptions.values()];
+function finished(links: readonly Link[], subscriptions: Subscriptions): Link[] {
+  const all = [...subscriptions.all()];
   const hasDurable = all.some((subscription) => subscription.durable);
   return links.filter(
     (link) =>

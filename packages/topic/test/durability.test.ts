@@ -167,15 +167,17 @@ describe('trimming', () => {
     await settle();
     let release;
     const gate = new Promise((resolve) => (release = resolve));
-    world.calls.before = (method) => method === 'append' && gate;
+    world.calls.before = (_, { kind }) => kind === 'state' && gate;
     member.consumer.ackThrough(ids[5]);
-    topic.maintain(false);
+    // Closing a ledger starts a trim.
+    await publish(topic, [6]);
     await settle();
-    expect((await world.record()).closed).toHaveLength(5);
+    expect((await world.record()).closed).toHaveLength(6);
 
     const joining = subscribe(topic, { subscription: 'newcomer' });
+    await settle();
     release();
-    expect(await (await joining).takeNumbers()).toEqual(range(0, 6));
+    expect(await (await joining).takeNumbers()).toEqual(range(0, 7));
   });
 });
 

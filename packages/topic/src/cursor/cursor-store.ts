@@ -50,6 +50,10 @@ export class CursorStore {
     return [log, cursors];
   }
 
+  all(): ReadonlyMap<string, Cursor> {
+    return this.cursors;
+  }
+
   add(name: string, cursor: Cursor): void {
     this.cursors.set(name, cursor);
     this.touch(name);

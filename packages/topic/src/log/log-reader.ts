@@ -1,5 +1,6 @@
 import type { LedgerReader } from '@geminga/ledger';
-import { GemingaError } from '@geminga/protocol';
+import { batchSizeOf, GemingaError } from '@geminga/protocol';
+import type { LastMessage } from '../api.ts';
 import type { TopicContext } from '../context.ts';
 import { Block } from './block.ts';
 import { Shelf } from './cache.ts';
@@ -45,6 +46,21 @@ export class LogReader {
   prefetch(offset: number, asker: object): void {
     if (offset >= this.chain.end || this.cached(offset) || !this.chain.linkHolding(offset)) return;
     this.fetch(offset, asker).catch(() => undefined);
+  }
+
+  async lastMessage(): Promise<LastMessage | undefined> {
+    for (;;) {
+      const id = this.chain.idBefore(this.chain.end);
+      const offset = id && this.chain.offsetOf(id);
+      if (!id || offset === undefined) return undefined;
+      try {
+        const block = this.cached(offset) ?? (await this.fetch(offset, this));
+        return { ...id, batchSize: batchSizeOf(block.entryAt(offset).entry) };
+      } catch (error) {
+        const wasTrimmed = this.chain.offsetOf(id) === undefined;
+        if (!wasTrimmed) throw error;
+      }
+    }
   }
 
   releaseBelow(offset: number): void {
