@@ -73,3 +73,9 @@ describe('a JSON line', () => {
     expect(() => fromJsonLine(line)).toThrow(reason);
   });
 });
+
+test('a JSON line may have millions of escapes', () => {
+  const value = '\n"\\'.repeat(1_500_000);
+  const message = fromJsonLine(JSON.stringify({ value, key: 'k' }));
+  expect([message.value === value, message.key]).toEqual([true, 'k']);
+});

@@ -17,7 +17,8 @@ const FIELDS = [
 /** These describe a delivery, and are given anew when the message is published again. */
 const DELIVERY_FIELDS = ['id', 'publishTime', 'producerName', 'sequenceId', 'redeliveryCount'];
 
-const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\],:]/g;
+const JSON_ESCAPE = /\\./g;
+const JSON_TOKEN = /"[^"]*"|[{}[\],:]/g;
 const ZONED_TIME = /^(\d{4}-\d\d-\d\d)[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)$/i;
 
 export function toJsonLine(message: Message): string {
@@ -87,9 +88,10 @@ function membersOf(source: string, what: string): Map<string, string> {
   let depth = 0;
   let name: string | undefined;
   let valueAt = 0;
-  for (const { 0: token, index } of source.matchAll(JSON_TOKEN)) {
+  // Escapes are blanked first, because a pattern that stepped over millions of them would overflow its stack.
+  for (const { 0: token, index } of source.replace(JSON_ESCAPE, '__').matchAll(JSON_TOKEN)) {
     if (depth === 1 && name === undefined && token.startsWith('"')) {
-      name = JSON.parse(token) as string;
+      name = JSON.parse(source.slice(index, index + token.length)) as string;
       if (members.has(name)) throw new Error(`${what} has ${quote(name)} twice`);
     } else if (depth === 1 && token === ':') {
       valueAt = index + 1;
