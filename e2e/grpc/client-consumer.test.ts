@@ -50,6 +50,16 @@ describe('a consumer', () => {
     expect(await backlog(world)).toEqual([]);
   });
 
+  test('keeps to its bytes however often it waits for receipts', async () => {
+    await sendAll(world, Array(80).fill('x'.repeat(1_000_000)));
+    const slow = await subscribe({ mode: 'shared', receiverQueueBytesMax: 1_000_000 });
+    slow.acknowledge(await slow.receive());
+    for (let n = 0; n < 100; n++) await slow.flushAcks();
+    const other = await subscribe({ mode: 'shared' });
+    // Only what the slow one has not fetched is left for the other.
+    expect(await take(other, 50)).toHaveLength(50);
+  });
+
   test.each([true, false])('acknowledges exactly what it says, with batching %s', async (batching) => {
     await sendAll(world, range(10), { batching });
     const consumer = await subscribe();

@@ -63,6 +63,8 @@ export class Consumer extends Receiver {
   private permitsToGrant: number;
   private lastRequestId = 0;
   private isWriteDue = false;
+  /** Whether the current call was last told to hold back its messages. */
+  private isBrokerPaused = false;
   private failure: GemingaError | undefined;
   private closing: Promise<void> | undefined;
 
@@ -189,6 +191,7 @@ export class Consumer extends Receiver {
     this.acks.rewind();
     this.givenBack.length = 0;
     this.permitsToGrant = this.queueSize;
+    this.isBrokerPaused = false;
     for (const request of this.awaited.values()) request.mark = undefined;
     if (this.active === true) this.setActive(false);
   }
@@ -224,9 +227,10 @@ export class Consumer extends Receiver {
     queueMicrotask(() => this.onActiveChange?.(active));
   }
 
-  /** Receipts come behind messages, so the call is read on while one is due. Permits still bound it. */
+  /** Receipts come behind messages, so the call is read on while one is due. The broker holds back meanwhile. */
   private adjustPause(): void {
     this.call.setPaused(this.inbox.isFull && this.awaited.size === 0);
+    if (this.isBrokerPaused !== this.inbox.isFull) this.writeSoon();
   }
 
   private request(unsubscribe: Awaited['unsubscribe']): Promise<void> {
@@ -266,8 +270,11 @@ export class Consumer extends Receiver {
     const negativeAck = this.givenBack.splice(0);
     const permits = this.permitsToGrant >= this.queueSize / 2 && !this.closing ? this.permitsToGrant : 0;
     this.permitsToGrant -= permits;
-    if (acks.ack.length > 0 || acks.cumulativeAck || negativeAck.length > 0 || permits > 0) {
-      this.call.write({ ...acks, negativeAck, permits });
+    const paused = this.isBrokerPaused === this.inbox.isFull ? undefined : this.inbox.isFull;
+    this.isBrokerPaused = this.inbox.isFull;
+    const hasAcks = acks.ack.length > 0 || acks.cumulativeAck !== undefined || negativeAck.length > 0;
+    if (hasAcks || permits > 0 || paused !== undefined) {
+      this.call.write({ ...acks, negativeAck, permits, paused });
     }
 
     for (const [requestId, request] of this.awaited) {

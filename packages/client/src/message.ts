@@ -98,15 +98,15 @@ export function unpack(packed: PackedEntry): { messages: Message[]; permits: num
   const ledgerId = Number(packed.ledgerId);
   const entryId = Number(packed.entryId);
   try {
-    const { messages: stored, isBatch } = openEntry(entry);
+    const { messages: stored, batchSize } = openEntry(entry);
     const messages: Message[] = [];
-    stored.forEach((message, index) => {
-      if (batchMask !== undefined && !isUnacked(batchMask, index)) return;
-      const id = isBatch
-        ? new MessageId(ledgerId, entryId, index, stored.length)
-        : new MessageId(ledgerId, entryId);
+    let index = -1;
+    for (const message of stored) {
+      index++;
+      if (batchMask !== undefined && !isUnacked(batchMask, index)) continue;
+      const id = new MessageId(ledgerId, entryId, batchSize === undefined ? undefined : index, batchSize);
       messages.push(toMessage(message, id, redeliveryCount, undefined));
-    });
+    }
     return { messages, permits: messages.length };
   } catch (cause) {
     const unreadable = { error: GemingaError.from(cause), entry };

@@ -53,6 +53,8 @@ const compressedAs = (name, payload, plainBytes) =>
     metadata.uint(ENTRY.uncompressedSize, plainBytes);
   });
 
+const messagesOf = (entry) => [...openEntry(entry).messages];
+
 const failure = (code, text) => expect.objectContaining({ code, message: expect.stringMatching(text) });
 
 const bytes = fc.uint8Array({ maxLength: 300, size: 'max' }).map((array) => Buffer.from(array));
@@ -83,7 +85,7 @@ test('an entry that needs a codec says so until the codec is loaded', async () =
   expect(loading).toBeDefined();
   await loading;
   expect(prepareToOpen(entry)).toBeUndefined();
-  expect(openEntry(entry).messages[0]!.value.toString()).toBe('hello');
+  expect(messagesOf(entry)[0]!.value.toString()).toBe('hello');
 });
 
 test.each(COMPRESSIONS)('messages come back as they went in, with %s', async (compression) => {
@@ -93,7 +95,7 @@ test.each(COMPRESSIONS)('messages come back as they went in, with %s', async (co
       const entry = seal(messages, codec);
       expect(admitEntry(entry)).toBe(messages.length);
       expect(openEntry(entry)).toEqual({
-        isBatch: messages.length > 1,
+        batchSize: messages.length > 1 ? messages.length : undefined,
         messages: messages.map((sent) => ({ ...sent, producerName: 'p', publishTimeMs: 1234 })),
       });
     }),
@@ -149,11 +151,7 @@ describe("other clients' entries", () => {
       metadata.string(ENTRY.key, 'outer');
       metadata.property(ENTRY.property, 'outer', 'yes');
     });
-    const seen = openEntry(entry).messages.map(({ sequenceId, key, properties }) => [
-      sequenceId,
-      key,
-      properties,
-    ]);
+    const seen = messagesOf(entry).map(({ sequenceId, key, properties }) => [sequenceId, key, properties]);
     expect(seen).toEqual([
       [40, undefined, {}],
       [41, undefined, {}],
@@ -171,14 +169,14 @@ describe("other clients' entries", () => {
   test('a zlib stream may be flushed and never finished', async () => {
     await loadCodec('zlib');
     const payload = deflateSync('from java', { finishFlush: constants.Z_SYNC_FLUSH });
-    expect(openEntry(compressedAs('zlib', payload, 9)).messages[0]!.value.toString()).toBe('from java');
+    expect(messagesOf(compressedAs('zlib', payload, 9))[0]!.value.toString()).toBe('from java');
   });
 
   test('a ZSTD frame need not declare its size', async () => {
     await loadCodec('zstd');
     // Magic, no content size, the smallest window, and one last block that repeats "a" 100 times.
     const frame = Buffer.from('28b52ffd' + '00' + '00' + '230300' + '61', 'hex');
-    expect(openEntry(compressedAs('zstd', frame, 100)).messages[0]!.value.toString()).toBe('a'.repeat(100));
+    expect(messagesOf(compressedAs('zstd', frame, 100))[0]!.value.toString()).toBe('a'.repeat(100));
     expect(() => openEntry(compressedAs('zstd', frame, 99))).toThrow(failure('Malformed', /zstd/));
   });
 });
@@ -187,7 +185,7 @@ describe('an entry that cannot be opened', () => {
   test.each(CODECS)('%s: the sizes disagree, the payload is cut, or it is too large', async (name) => {
     const plain = Buffer.alloc(100_000, 'abc');
     const payload = (await loadCodec(name))!.compress(plain);
-    expect(openEntry(compressedAs(name, payload, plain.length)).messages[0]!.value.equals(plain)).toBe(true);
+    expect(messagesOf(compressedAs(name, payload, plain.length))[0]!.value.equals(plain)).toBe(true);
     for (const entry of [
       compressedAs(name, payload, 10),
       compressedAs(name, payload, plain.length + 1),

@@ -3,6 +3,9 @@ import type { MessageId } from '@geminga/protocol/grpc';
 import type { EntryId } from '@geminga/topic';
 import { invalid, toEntryId } from './wire.ts';
 
+/** An id of a few bytes can ask for a mask of 128 KiB. One request gets this much in all. */
+const MASK_BYTES_MAX = 16 * 1024 * 1024;
+
 /** An acknowledgement as a topic takes it. */
 export interface EntryAck {
   readonly id: EntryId;
@@ -10,7 +13,7 @@ export interface EntryAck {
 }
 
 /** Throws if the id's batch fields are such that acknowledging it could cover other messages. */
-export function checkBatchFields({ batchIndex, batchSize }: MessageId): void {
+function checkBatchFields({ batchIndex, batchSize }: MessageId): void {
   const isSound =
     batchIndex === undefined ? batchSize === 0 : batchIndex < batchSize && batchSize <= BATCH_MESSAGES_MAX;
   if (!isSound) {
@@ -21,24 +24,37 @@ export function checkBatchFields({ batchIndex, batchSize }: MessageId): void {
   }
 }
 
-/** Neighbours from one batch become one acknowledgement. */
-export function* groupAcks(ids: readonly MessageId[]): Generator<EntryAck> {
-  let previous: MessageId | undefined;
-  let unacked: BatchMask | undefined;
+/** The ids of one batch become one acknowledgement. Throws if any id is unsound. */
+export function groupAcks(ids: readonly MessageId[]): EntryAck[] {
+  const acks: EntryAck[] = [];
+  const masks = new Map<string, BatchMask>();
+  let maskBytes = 0;
   for (const id of ids) {
+    checkBatchFields(id);
     const { ledgerId, entryId, batchIndex, batchSize } = id;
-    if (previous?.entryId !== entryId || previous.ledgerId !== ledgerId || previous.batchSize !== batchSize) {
-      if (previous !== undefined) yield { id: toEntryId(previous), unacked };
-      unacked = batchIndex === undefined ? undefined : maskWithout(batchIndex, batchIndex, batchSize);
-    } else if (unacked !== undefined && batchIndex !== undefined) {
-      unacked[batchIndex >> 3] = (unacked[batchIndex >> 3] ?? 0) & ~(1 << (batchIndex & 7));
+    if (batchIndex === undefined) {
+      acks.push({ id: toEntryId(id), unacked: undefined });
+      continue;
     }
-    previous = id;
+    const key = `${ledgerId}:${entryId}/${batchSize}`;
+    const mask = masks.get(key);
+    if (mask !== undefined) {
+      mask[batchIndex >> 3] = (mask[batchIndex >> 3] ?? 0) & ~(1 << (batchIndex & 7));
+      continue;
+    }
+    const unacked = maskWithout(batchIndex, batchIndex, batchSize);
+    maskBytes += unacked.length;
+    if (maskBytes > MASK_BYTES_MAX) {
+      throw invalid(`the batch_size of the request's batches adds up to more than ${8 * MASK_BYTES_MAX}`);
+    }
+    masks.set(key, unacked);
+    acks.push({ id: toEntryId(id), unacked });
   }
-  if (previous !== undefined) yield { id: toEntryId(previous), unacked };
+  return acks;
 }
 
 export function cumulativeAckOf(id: MessageId): EntryAck {
+  checkBatchFields(id);
   const { batchIndex, batchSize } = id;
   const isWhole = batchIndex === undefined || batchIndex === batchSize - 1;
   return { id: toEntryId(id), unacked: isWhole ? undefined : maskWithout(0, batchIndex, batchSize) };

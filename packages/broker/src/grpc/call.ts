@@ -4,6 +4,7 @@ import type { Clock, Logger } from '@geminga/runtime';
 import { Metadata, status, type ServerDuplexStream, type StatusObject } from '@grpc/grpc-js';
 import type { Writable } from 'node:stream';
 import type { MessagingService } from '../door.ts';
+import type { Decoded } from './decoded.ts';
 
 export interface CallContext {
   readonly service: MessagingService;
@@ -112,12 +113,12 @@ export abstract class DuplexCall<Request, Response> extends StreamingCall<Respon
   private phase: 'new' | 'opening' | 'open' = 'new';
 
   constructor(
-    readonly call: ServerDuplexStream<Request, Response>,
+    readonly call: ServerDuplexStream<Decoded<Request>, Response>,
     context: CallContext,
   ) {
     super(call, context);
     this.valve = new Valve(call);
-    call.on('data', (request: Request) => this.receive(request));
+    call.on('data', (request: Decoded<Request>) => this.receive(request));
     call.once('end', () => this.finishWhenOpen());
   }
 
@@ -135,7 +136,12 @@ export abstract class DuplexCall<Request, Response> extends StreamingCall<Respon
     else this.valve.shut();
   }
 
-  private receive(request: Request): void {
+  private receive(request: Decoded<Request>): void {
+    if (!this.isRunning) return;
+    if (request instanceof GemingaError) {
+      this.finish(request);
+      return;
+    }
     if (this.phase === 'open') {
       this.dispatch(request, false);
       return;

@@ -4,7 +4,7 @@ import type { ConsumeReceipt, ConsumeRequest, ConsumeResponse, Init } from '@gem
 import { invariant } from '@geminga/runtime';
 import type { Consumer, ConsumerRequest, ConsumerSink, Delivery } from '@geminga/topic';
 import { ANONYMOUS } from '../authorizer.ts';
-import { checkBatchFields, cumulativeAckOf, groupAcks } from './acks.ts';
+import { cumulativeAckOf, groupAcks } from './acks.ts';
 import { DuplexCall } from './call.ts';
 import { DeliveryQueue } from './delivery-queue.ts';
 import { enumValue, invalid, toEntryId } from './wire.ts';
@@ -20,9 +20,10 @@ export class ConsumeCall extends DuplexCall<ConsumeRequest, ConsumeResponse> imp
   private readonly receipts: ConsumeReceipt[] = [];
   private readonly underway = new Set<Promise<void>>();
   private isUnsubscribing = false;
+  private isPaused = false;
 
   get writable(): boolean {
-    return this.deliveries?.hasRoom ?? false;
+    return !this.isPaused && (this.deliveries?.hasRoom ?? false);
   }
 
   deliver(delivery: Delivery): void {
@@ -61,9 +62,13 @@ export class ConsumeCall extends DuplexCall<ConsumeRequest, ConsumeResponse> imp
   protected handle(request: ConsumeRequest, isFirst: boolean): void {
     const { consumer } = this;
     invariant(consumer, 'requests are handled after the opening');
-    const { requestId, unsubscribe } = request;
+    const { requestId, unsubscribe, paused } = request;
     if (request.subscribe !== undefined && !isFirst)
       throw invalid('only the first request may set `subscribe`');
+    if (paused !== undefined) {
+      this.isPaused = paused;
+      consumer.resume();
+    }
     try {
       apply(request, consumer);
     } catch (error) {
@@ -140,14 +145,12 @@ export class ConsumeCall extends DuplexCall<ConsumeRequest, ConsumeResponse> imp
 }
 
 function apply({ ack, cumulativeAck, negativeAck, permits }: ConsumeRequest, consumer: Consumer): void {
-  ack.forEach(checkBatchFields);
-  if (cumulativeAck !== undefined) checkBatchFields(cumulativeAck);
+  // Both are checked before either takes effect.
+  const acks = groupAcks(ack);
+  const through = cumulativeAck && cumulativeAckOf(cumulativeAck);
 
-  for (const { id, unacked } of groupAcks(ack)) consumer.ack(id, unacked);
-  if (cumulativeAck !== undefined) {
-    const { id, unacked } = cumulativeAckOf(cumulativeAck);
-    consumer.ackThrough(id, unacked);
-  }
+  for (const { id, unacked } of acks) consumer.ack(id, unacked);
+  if (through !== undefined) consumer.ackThrough(through.id, through.unacked);
   if (negativeAck.length > 0) {
     // Several messages of one batch count as one redelivery.
     const entries = new Map(negativeAck.map((id) => [`${id.ledgerId}:${id.entryId}`, toEntryId(id)]));

@@ -1,7 +1,8 @@
 import { countUnacked, isUnacked } from '@geminga/protocol';
 import { toErrorDetail } from '@geminga/protocol/grpc';
 import type { FORMATS, Init, PackedEntry, ReadResponse, ReceivedMessage } from '@geminga/protocol/grpc';
-import { messageBytes, openEntry, prepareToOpen, type OpenedEntry } from '@geminga/protocol/messages';
+import { messageBytes, openEntry, plainBytesOf, prepareToOpen } from '@geminga/protocol/messages';
+import type { OpenedEntry } from '@geminga/protocol/messages';
 import type { Delivery } from '@geminga/topic';
 import Denque from 'denque';
 import { isUtf8 } from 'node:buffer';
@@ -15,22 +16,26 @@ const RESPONSE_BYTES_MAX = 1024 * 1024;
 const OVERHEAD_BYTES = 128;
 
 export interface DeliveryQueueOwner {
-  /** `take` has more to give, after it had stopped for a codec to load. */
+  /** `take` has more to give, after it had stopped early. */
   ready(): void;
   /** The topic charged for messages that the peer will not see. */
   refund(permits: number): void;
 }
 
-interface Sized<Item> {
-  readonly item: Item;
+interface Sized {
+  readonly item: Init<ReceivedMessage>;
   readonly bytes: number;
 }
 
 /** Deliveries on their way into responses. Entries are opened one at a time, as the peer takes them. */
 export class DeliveryQueue {
   private readonly deliveries = new Denque<Delivery>();
-  private readonly opened = new Denque<Sized<Init<ReceivedMessage>>>();
   private queuedBytes = 0;
+  /** The open entry's next message, and those after it. */
+  private next: Sized | undefined;
+  private rest: Iterator<Sized, undefined> | undefined;
+  /** What the entries that were opened for the current response decompress to. */
+  private plainBytes = 0;
 
   constructor(
     private readonly format: (typeof FORMATS)[number],
@@ -42,7 +47,7 @@ export class DeliveryQueue {
   }
 
   get isEmpty(): boolean {
-    return this.deliveries.isEmpty() && this.opened.isEmpty();
+    return this.deliveries.isEmpty() && this.next === undefined;
   }
 
   push(delivery: Delivery): void {
@@ -74,7 +79,12 @@ export class DeliveryQueue {
 
   private takeMessages(): Init<ReceivedMessage>[] {
     const messages: Init<ReceivedMessage>[] = [];
-    for (let bytes = 0, next; (next = this.peekMessage()) !== undefined; this.opened.shift()) {
+    this.plainBytes = 0;
+    for (
+      let bytes = 0, next;
+      (next = this.peekMessage()) !== undefined;
+      this.next = this.rest?.next().value
+    ) {
       bytes += next.bytes;
       if (bytes > RESPONSE_BYTES_MAX && messages.length > 0) break;
       messages.push(next.item);
@@ -82,47 +92,54 @@ export class DeliveryQueue {
     return messages;
   }
 
-  private peekMessage(): Sized<Init<ReceivedMessage>> | undefined {
-    for (let next; this.opened.isEmpty() && (next = this.deliveries.peekFront()) !== undefined;) {
-      const loading = prepareToOpen(next.entry);
+  private peekMessage(): Sized | undefined {
+    for (let front; this.next === undefined && (front = this.deliveries.peekFront()) !== undefined;) {
+      // Opening costs time and memory even where little comes of it, so that too ends a response.
+      if (this.plainBytes > RESPONSE_BYTES_MAX) {
+        this.owner.ready();
+        break;
+      }
+      const loading = prepareToOpen(front.entry);
       if (loading !== undefined) {
         void loading.then(() => this.owner.ready());
         break;
       }
-      this.dropFront(next);
-      this.open(next);
+      this.dropFront(front);
+      this.plainBytes += plainBytesOf(front.entry);
+      this.rest = this.open(front);
+      this.next = this.rest.next().value;
     }
-    return this.opened.peekFront();
+    return this.next;
   }
 
-  private open(delivery: Delivery): void {
+  private *open(delivery: Delivery): Generator<Sized, undefined> {
     const { entry, unacked, redeliveryCount } = delivery;
     let opened: OpenedEntry;
     try {
       opened = openEntry(entry);
     } catch (cause) {
-      const unreadable = { error: toErrorDetail(cause), entry };
-      const item = { id: toMessageId(delivery, 0, undefined), redeliveryCount, unreadable };
-      this.opened.push({ item, bytes: bytesOf(delivery) });
       const charged = unacked === undefined ? delivery.messageCount : countUnacked(unacked);
       if (charged > 1) this.owner.refund(charged - 1);
+      const unreadable = { error: toErrorDetail(cause), entry };
+      const item = { id: toMessageId(delivery, 0, undefined), redeliveryCount, unreadable };
+      yield { item, bytes: bytesOf(delivery) };
       return;
     }
 
-    const batchSize = opened.isBatch ? opened.messages.length : undefined;
-    opened.messages.forEach((message, index) => {
-      if (unacked !== undefined && !isUnacked(unacked, index)) return;
+    let index = -1;
+    for (const message of opened.messages) {
+      index++;
+      if (unacked !== undefined && !isUnacked(unacked, index)) continue;
       const isText = this.format === 'text' && isUtf8(message.value);
       const item: Init<ReceivedMessage> = {
         ...message,
         value: isText ? undefined : message.value,
         text: isText ? message.value.toString() : undefined,
-        id: toMessageId(delivery, index, batchSize),
+        id: toMessageId(delivery, index, opened.batchSize),
         redeliveryCount,
       };
-      const bytes = OVERHEAD_BYTES + messageBytes(message) + Buffer.byteLength(message.producerName);
-      this.opened.push({ item, bytes });
-    });
+      yield { item, bytes: OVERHEAD_BYTES + messageBytes(message) + Buffer.byteLength(message.producerName) };
+    }
   }
 
   private dropFront(front: Delivery): void {

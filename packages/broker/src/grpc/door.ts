@@ -6,6 +6,7 @@ import type { Door, ListenAddress, MessagingService } from '../door.ts';
 import { listen } from '../listen.ts';
 import type { CallContext } from './call.ts';
 import { ConsumeCall } from './consume-call.ts';
+import { withDecodedRequests } from './decoded.ts';
 import { widenWindows } from './flow-control.ts';
 import { ProduceCall } from './produce-call.ts';
 import { ReadCall } from './read-call.ts';
@@ -34,7 +35,7 @@ export async function openGrpcDoor(options: GrpcDoorOptions): Promise<Door> {
     'grpc.keepalive_timeout_ms': keepAliveIntervalMs,
     'grpc.max_receive_message_length': REQUEST_BYTES_MAX,
   });
-  server.addService(messagingService, {
+  server.addService(withDecodedRequests(messagingService), {
     ...unaryCalls(context),
     produce: (call: ProduceCall['call']) => new ProduceCall(call, context),
     consume: (call: ConsumeCall['call']) => new ConsumeCall(call, context),

@@ -14,7 +14,7 @@ import { enumValue, invalid } from './wire.ts';
 
 /** An entry with the sequence ids of its messages, or one message that was refused. */
 export type Packed =
-  | { readonly entry: Buffer; readonly sequenceIds: readonly Uint64[] }
+  | { readonly entry: Buffer; readonly plainBytes: number; readonly sequenceIds: readonly Uint64[] }
   | { readonly refusal: GemingaError; readonly sequenceIds: readonly [Uint64] };
 
 /** Turns the plain messages of one call into entries. */
@@ -38,7 +38,8 @@ export class Packer {
     let draft: EntryDraft | undefined;
     let sequenceIds: Uint64[] = [];
     const seal = (): void => {
-      if (draft !== undefined) packed.push({ entry: draft.seal(origin), sequenceIds });
+      if (draft !== undefined)
+        packed.push({ entry: draft.seal(origin), plainBytes: draft.plainBytes, sequenceIds });
       draft = undefined;
       sequenceIds = [];
     };

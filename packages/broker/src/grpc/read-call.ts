@@ -5,6 +5,7 @@ import { Metadata, type ServerWritableStream } from '@grpc/grpc-js';
 import { randomUUID } from 'node:crypto';
 import { ANONYMOUS } from '../authorizer.ts';
 import { StreamingCall, type CallContext } from './call.ts';
+import { requestOf, type Decoded } from './decoded.ts';
 import { DeliveryQueue } from './delivery-queue.ts';
 import { compareEntryIds, enumValue, toEntryId } from './wire.ts';
 
@@ -28,11 +29,11 @@ export class ReadCall extends StreamingCall<ReadResponse> implements ConsumerSin
   private permitsUsed = 0;
 
   constructor(
-    readonly call: ServerWritableStream<ReadRequest, ReadResponse>,
+    readonly call: ServerWritableStream<Decoded<ReadRequest>, ReadResponse>,
     context: CallContext,
   ) {
     super(call, context);
-    this.start(this.open(call.request));
+    this.start(this.open());
   }
 
   get writable(): boolean {
@@ -77,7 +78,8 @@ export class ReadCall extends StreamingCall<ReadResponse> implements ConsumerSin
     await this.consumer?.close();
   }
 
-  private async open(request: ReadRequest): Promise<void> {
+  private async open(): Promise<void> {
+    const request = requestOf(this.call);
     this.from = startOf(request);
     const start = this.from.position;
     this.deliveries = new DeliveryQueue(enumValue(FORMATS, request.format, 'format'), {

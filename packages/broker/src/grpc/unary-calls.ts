@@ -5,6 +5,7 @@ import type { EntryId, ProducerListener } from '@geminga/topic';
 import type { handleUnaryCall, ServerUnaryCall } from '@grpc/grpc-js';
 import { ANONYMOUS } from '../authorizer.ts';
 import { toStatus, type CallContext } from './call.ts';
+import { requestOf, type Decoded } from './decoded.ts';
 import { Packer, type Packed } from './packer.ts';
 import { checkMessageCount, invalid, notStored, toMessageId } from './wire.ts';
 
@@ -13,9 +14,9 @@ const WAITING_BYTES_MAX = 32 * 1024 * 1024;
 const CALL_OVERHEAD_BYTES = 8 * 1024;
 
 interface UnaryCalls {
-  readonly publish: handleUnaryCall<wire.PublishRequest, wire.Init<wire.PublishResponse>>;
+  readonly publish: handleUnaryCall<Decoded<wire.PublishRequest>, wire.Init<wire.PublishResponse>>;
   readonly getLastMessageId: handleUnaryCall<
-    wire.GetLastMessageIdRequest,
+    Decoded<wire.GetLastMessageIdRequest>,
     wire.Init<wire.GetLastMessageIdResponse>
   >;
 }
@@ -24,22 +25,24 @@ export function unaryCalls(context: CallContext): UnaryCalls {
   const { service, clock, logger } = context;
   const waiting = new ByteBudget(WAITING_BYTES_MAX);
 
-  async function waitForRoom(entries: readonly { entry: Buffer }[]): Promise<void> {
+  async function waitForRoom(entries: readonly { plainBytes: number }[]): Promise<void> {
     if (!service.publishBudget.exhausted) return;
     if (waiting.exhausted) throw new GemingaError('QueueFull', 'the broker is overloaded; try again shortly');
-    const bytes = entries.reduce((sum, { entry }) => sum + entry.length, CALL_OVERHEAD_BYTES);
+    // The call holds on to its request, however well the entries have compressed.
+    const bytes = entries.reduce((sum, { plainBytes }) => sum + plainBytes, CALL_OVERHEAD_BYTES);
     waiting.take(bytes);
     await new Promise<void>((resolve) => service.publishBudget.whenRoom(resolve));
     waiting.release(bytes);
   }
 
   async function publish(
-    call: ServerUnaryCall<wire.PublishRequest, unknown>,
+    call: ServerUnaryCall<Decoded<wire.PublishRequest>, unknown>,
   ): Promise<wire.Init<wire.PublishResponse>> {
-    const { topic, producerName, messages } = call.request;
+    const request = requestOf(call);
+    const { topic, producerName, messages } = request;
     if (messages.length === 0) throw invalid('the request has no messages');
     checkMessageCount(messages.length);
-    const packer = await Packer.create(call.request, clock);
+    const packer = await Packer.create(request, clock);
 
     const confirmed: EntryId[] = [];
     let failure: GemingaError | undefined;
@@ -73,12 +76,10 @@ export function unaryCalls(context: CallContext): UnaryCalls {
     return { ids };
   }
 
-  async function getLastMessageId({
-    request,
-  }: ServerUnaryCall<wire.GetLastMessageIdRequest, unknown>): Promise<
-    wire.Init<wire.GetLastMessageIdResponse>
-  > {
-    const last = await service.lastMessage(ANONYMOUS, request.topic);
+  async function getLastMessageId(
+    call: ServerUnaryCall<Decoded<wire.GetLastMessageIdRequest>, unknown>,
+  ): Promise<wire.Init<wire.GetLastMessageIdResponse>> {
+    const last = await service.lastMessage(ANONYMOUS, requestOf(call).topic);
     return { id: last && toMessageId(last, (last.batchSize ?? 1) - 1, last.batchSize) };
   }
 

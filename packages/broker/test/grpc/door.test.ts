@@ -50,7 +50,7 @@ test('bytes that are not gRPC cost only their connection or call', async () => {
     const garbage = Buffer.from([0x12, 0xff, 0xff]);
     grpc.connect().makeUnaryRequest('/geminga.v1.Messaging/Publish', asItIs, asItIs, garbage, resolve);
   });
-  expect(error).toMatchObject({ code: status.INTERNAL });
+  expect(error).toMatchObject({ code: status.INVALID_ARGUMENT });
   bystander.call.write({ messages: [{}] });
   expect(await bystander.end()).toEqual(OK);
 });

@@ -12,6 +12,8 @@ export const POSITIONS = ['unspecified', 'earliest', 'latest'] as const;
 
 export const REQUEST_BYTES_MAX = 16 * 1024 * 1024;
 export const REQUEST_MESSAGES_MAX = 10_000;
+/** Messages, properties, entries and ids together. Two bytes make one, and decoded it takes over a hundred. */
+export const REQUEST_PARTS_MAX = 500_000;
 
 export interface MessageId {
   ledgerId: Uint64;
@@ -49,7 +51,6 @@ export interface PackedEntry {
   batchMask?: Uint8Array | undefined;
 }
 
-/** `Error` in the .proto. */
 export interface ErrorDetail {
   code: string;
   message: string;
@@ -95,6 +96,7 @@ export interface ConsumeRequest {
   permits: number;
   unsubscribe?: { force: boolean } | undefined;
   requestId?: Uint64 | undefined;
+  paused?: boolean | undefined;
 }
 
 export interface Subscribe {

@@ -1,5 +1,7 @@
 import protobuf from 'protobufjs';
-import { ProtoReader } from '../proto-reader.ts';
+import { GemingaError } from '../errors.ts';
+import { LENGTH_DELIMITED, ProtoReader } from '../proto-reader.ts';
+import { REQUEST_PARTS_MAX } from './messaging-types.ts';
 
 const EMPTY = Buffer.alloc(0);
 const SCRATCH_BYTES_MAX = 2 * 1024 * 1024;
@@ -42,10 +44,37 @@ export function defineMethod<Request, Response>(
     requestStream: method.requestStream === true,
     responseStream: method.responseStream === true,
     requestSerialize: (message) => encode(request, message as object),
-    requestDeserialize: (bytes) => request.decode(new Uint64Reader(bytes)) as Request,
+    requestDeserialize: (bytes) => decodeRequest(request, bytes) as Request,
     responseSerialize: (message) => encode(response, message as object),
     responseDeserialize: (bytes) => response.decode(new Uint64Reader(bytes)) as Response,
   };
+}
+
+function decodeRequest(type: protobuf.Type, bytes: Buffer): unknown {
+  const mayHaveTooMany = bytes.length > 2 * REQUEST_PARTS_MAX;
+  if (mayHaveTooMany && countParts(type, new ProtoReader(bytes, 0, bytes.length)) > REQUEST_PARTS_MAX) {
+    throw new GemingaError(
+      'InvalidArgument',
+      `the request has more than ${REQUEST_PARTS_MAX} messages, properties, entries and ids in all`,
+    );
+  }
+  return type.decode(new Uint64Reader(bytes));
+}
+
+/** How many embedded messages and items of lists and maps there are. It stops soon after the limit. */
+function countParts(type: protobuf.Type, reader: ProtoReader): number {
+  let count = 0;
+  while (!reader.done && count <= REQUEST_PARTS_MAX) {
+    const tag = reader.uint();
+    const field = (tag & 7) === LENGTH_DELIMITED ? type.fieldsById[tag >>> 3] : undefined;
+    if (field?.resolvedType instanceof protobuf.Type && !field.map) {
+      count += 1 + countParts(field.resolvedType, reader.embedded());
+    } else {
+      if (field?.repeated || field?.map) count++;
+      reader.skip(tag);
+    }
+  }
+  return count;
 }
 
 /** A writer grows by doubling. Reusing the grown buffer leaves the collector one allocation a message. */

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { splitEntry, verifyChecksum } from '../entry.ts';
+import { ENTRY_BYTES_MAX, splitEntry, verifyChecksum } from '../entry.ts';
 import { GemingaError, notImplemented } from '../errors.ts';
 import { ProtoReader, type Uint64 } from '../proto-reader.ts';
 import { COMPRESSIONS, decompress, pendingCodec } from './compression.ts';
@@ -9,11 +9,14 @@ import { sequenceIdAfter, type StoredMessage } from './message.ts';
 type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
 
 const EMPTY = Buffer.alloc(0);
+/** A message can take a hundred times more memory than its bytes, so a larger batch is unpacked as it is used. */
+const UNPACKED_AT_ONCE_BYTES_MAX = 256 * 1024;
 
 export interface OpenedEntry {
-  readonly messages: StoredMessage[];
-  /** Whether the messages are addressed by index. A batch of one is a batch. */
-  readonly isBatch: boolean;
+  /** To be gone through once. That cannot fail. */
+  readonly messages: Iterable<StoredMessage>;
+  /** Undefined unless the messages are addressed by index. A batch of one is a batch. */
+  readonly batchSize: number | undefined;
 }
 
 /**
@@ -21,17 +24,12 @@ export interface OpenedEntry {
  * and the promise resolves when it can. It never fails: whatever is wrong, `openEntry` reports.
  */
 export function prepareToOpen(entry: Buffer): Promise<void> | undefined {
-  try {
-    const { metadata } = splitEntry(entry);
-    for (const reader = new ProtoReader(metadata, 0, metadata.length); !reader.done;) {
-      const field = reader.uint();
-      if (field === ENTRY.compression) return pendingCodec(COMPRESSIONS[reader.uint()] ?? 'none');
-      reader.skip(field);
-    }
-  } catch {
-    // Malformed metadata needs no codec.
-  }
-  return undefined;
+  return pendingCodec(COMPRESSIONS[peekNumber(entry, ENTRY.compression)] ?? 'none');
+}
+
+/** The size that `openEntry` would decompress the entry's payload to. 0 if its metadata does not say. */
+export function plainBytesOf(entry: Buffer): number {
+  return peekNumber(entry, ENTRY.uncompressedSize);
 }
 
 /** The entry's messages. Throws a `GemingaError` if it is encrypted or damaged. */
@@ -57,22 +55,52 @@ export function openEntry(entry: Buffer): OpenedEntry {
   const codec = COMPRESSIONS[compression];
   if (codec === undefined) throw malformed(`compression type ${compression} is unknown`);
   const plain = codec === 'none' ? payload : decompress(codec, payload, uncompressedBytes);
-  if (batchSize !== undefined) return { messages: unpackBatch(plain, batchSize, head), isBatch: true };
+  if (batchSize !== undefined) return { messages: openBatch(plain, batchSize, head), batchSize };
   head.value = plain;
-  return { messages: [head], isBatch: false };
+  return { messages: [head], batchSize };
 }
 
-function unpackBatch(payload: Buffer, batchSize: number, head: StoredMessage): StoredMessage[] {
-  const messages: StoredMessage[] = [];
-  const cutShort = (): GemingaError =>
-    malformed(`a batch of ${batchSize} ends within message ${messages.length + 1}`);
+/** A field of the entry's metadata, or 0. As in `openEntry`, the last of its kind counts. */
+function peekNumber(entry: Buffer, wanted: number): number {
+  let value = 0;
+  try {
+    const { metadata } = splitEntry(entry);
+    for (const reader = new ProtoReader(metadata, 0, metadata.length); !reader.done;) {
+      const field = reader.uint();
+      if (field === wanted) value = reader.uint();
+      else reader.skip(field);
+    }
+  } catch {
+    // `openEntry` reports malformed metadata.
+  }
+  return value;
+}
+
+function openBatch(payload: Buffer, batchSize: number, head: StoredMessage): Iterable<StoredMessage> {
+  const messages = unpackBatch(payload, batchSize, head);
+  if (payload.length <= UNPACKED_AT_ONCE_BYTES_MAX) return [...messages];
+  while (!messages.next().done) {
+    // Damage must show before any message is handed out.
+  }
+  return unpackBatch(payload, batchSize, head);
+}
+
+function* unpackBatch(payload: Buffer, batchSize: number, head: StoredMessage): Generator<StoredMessage> {
+  let index = 0;
+  const cutShort = (): GemingaError => malformed(`a batch of ${batchSize} ends within message ${index + 1}`);
   let at = 0;
-  while (messages.length < batchSize) {
+  for (; index < batchSize; index++) {
     const metadataAt = at + BATCHED_PREFIX_BYTES;
     const valueAt = metadataAt > payload.length ? Infinity : metadataAt + payload.readUInt32BE(at);
     if (valueAt > payload.length) throw cutShort();
+    if (valueAt - metadataAt > ENTRY_BYTES_MAX) {
+      throw new GemingaError(
+        'MessageTooLarge',
+        `a message has ${valueAt - metadataAt} bytes of keys and properties, and the limit is ${ENTRY_BYTES_MAX}`,
+      );
+    }
 
-    const sequenceId = sequenceIdAfter(head.sequenceId, messages.length);
+    const sequenceId = sequenceIdAfter(head.sequenceId, index);
     const message = blankMessage(head.producerName, head.publishTimeMs, head.schemaVersion, sequenceId);
     const reader = new MetadataReader(payload, metadataAt, valueAt, BATCHED);
     at = Infinity;
@@ -82,10 +110,9 @@ function unpackBatch(payload: Buffer, batchSize: number, head: StoredMessage): S
     }
     if (at > payload.length) throw cutShort();
     message.value = payload.subarray(valueAt, at);
-    messages.push(message);
+    yield message;
   }
   if (at < payload.length) throw malformed(`a batch of ${batchSize} has bytes after its last message`);
-  return messages;
 }
 
 /** Reads either kind of metadata, taking care of the fields that they have in common. */

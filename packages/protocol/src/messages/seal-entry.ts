@@ -32,6 +32,10 @@ export class EntryDraft {
     return this.messages.length;
   }
 
+  get plainBytes(): number {
+    return this.bytes;
+  }
+
   /**
    * Adds the message if it may share this entry. Key_Shared routes an entry whole, by the keys in its
    * metadata, so a message with other keys would reach the wrong consumer.
