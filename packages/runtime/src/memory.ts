@@ -29,6 +29,7 @@ export interface ProcessMemory {
 export function tendMemory(memory: ProcessMemory, clock: Clock, logger: Logger): Timer {
   let isLazy = false;
   let busyMs = memory.busyMs();
+  let wasBusy = false;
   let idleTicks = 0;
   let settledBytes = memory.residentBytes();
 
@@ -39,9 +40,12 @@ export function tendMemory(memory: ProcessMemory, clock: Clock, logger: Logger):
 
     const busyBeforeMs = busyMs;
     busyMs = memory.busyMs();
-    idleTicks = busyMs - busyBeforeMs < IDLE_BUSY_MS_MAX ? idleTicks + 1 : 0;
-    if (idleTicks < IDLE_TICKS || !isSmall) return;
-    if (memory.residentBytes() < settledBytes + GROWTH_WORTH_RETURNING_BYTES) return;
+    const isBusy = busyMs - busyBeforeMs > IDLE_BUSY_MS_MAX;
+    const hasGrown = memory.residentBytes() >= settledBytes + GROWTH_WORTH_RETURNING_BYTES;
+    // One busy tick alone is no burst: V8 starts a collection of its own some seconds after one.
+    idleTicks = hasGrown && !(isBusy && wasBusy) ? idleTicks + 1 : 0;
+    wasBusy = isBusy;
+    if (isBusy || idleTicks < IDLE_TICKS || !isSmall) return;
     idleTicks = 0;
     void memory
       .returnFreeMemory()

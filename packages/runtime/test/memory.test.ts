@@ -34,6 +34,11 @@ test('memory is returned once after a burst, and never during it', async () => {
   Object.assign(state, { resident: 200 * MIB, needed: 120 * MIB });
   await pass(60, 0.1);
   expect(state.returns).toBe(0);
+  await pass(8);
+  // V8's own collection after a burst is no reason to wait longer.
+  state.busyMs += 60;
+  await pass(8);
+  expect(state.returns).toBe(1);
   await pass(120);
   expect(state.returns).toBe(1);
 });
