@@ -1,6 +1,7 @@
 import { constants } from 'node:fs';
 import * as fs from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { DirectWriter } from './direct-writer.ts';
 import { DirectoryLockedError, type Disk, type DiskFile } from './disk.ts';
 
 const LOCK_FILE = 'LOCK';
@@ -21,7 +22,8 @@ export const nodeDisk: Disk = {
 
   async open(path, { create = false, syncWrites = false } = {}) {
     const flags = constants.O_RDWR | (create ? constants.O_CREAT : 0) | (syncWrites ? constants.O_DSYNC : 0);
-    return new NodeFile(await fs.open(path, flags));
+    const handle = await fs.open(path, flags);
+    return new NodeFile(handle, syncWrites ? await DirectWriter.open(path) : undefined);
   },
 
   rename: (from, to) => fs.rename(from, to),
@@ -58,7 +60,14 @@ export const nodeDisk: Disk = {
 };
 
 class NodeFile implements DiskFile {
-  constructor(private readonly handle: fs.FileHandle) {}
+  /** A direct write runs alone: Linux cannot drop stale pages from the cache while another write dirties them. */
+  private directWrite: Promise<number> | undefined;
+  private writeCount = 0;
+
+  constructor(
+    private readonly handle: fs.FileHandle,
+    private readonly direct: DirectWriter | undefined,
+  ) {}
 
   async read(into: Buffer, position: number): Promise<number> {
     let filled = 0;
@@ -71,11 +80,23 @@ class NodeFile implements DiskFile {
   }
 
   async write(buffers: readonly Buffer[], position: number): Promise<void> {
-    // A nearly full disk takes only part of a write, and gives its reason when offered the rest.
-    for (let rest = buffers; rest.length > 0;) {
-      const { bytesWritten } = await this.handle.writev(rest, position);
-      position += bytesWritten;
-      rest = skipBytes(rest, bytesWritten);
+    const isAlone = this.writeCount++ === 0;
+    try {
+      const bytes = buffers.reduce((sum, buffer) => sum + buffer.length, 0);
+      let written = 0;
+      if (isAlone && this.direct?.suits(bytes, position)) {
+        this.directWrite = this.direct.write(buffers, position).finally(() => (this.directWrite = undefined));
+        written = await this.directWrite;
+      } else if (this.directWrite) {
+        await this.directWrite.catch(() => undefined);
+      }
+      // A nearly full disk takes only part of a write, and gives its reason when offered the rest.
+      while (written < bytes) {
+        const rest = written === 0 ? buffers : skipBytes(buffers, written);
+        written += (await this.handle.writev(rest, position + written)).bytesWritten;
+      }
+    } finally {
+      this.writeCount--;
     }
   }
 
@@ -91,8 +112,8 @@ class NodeFile implements DiskFile {
     return this.handle.truncate(size);
   }
 
-  close(): Promise<void> {
-    return this.handle.close();
+  async close(): Promise<void> {
+    await Promise.all([this.handle.close(), this.direct?.close()]);
   }
 }
 
