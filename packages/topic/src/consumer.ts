@@ -1,4 +1,11 @@
-import { type BatchMask, countUnacked, GemingaError, notImplemented } from '@geminga/protocol';
+import {
+  type BatchMask,
+  countUnacked,
+  GemingaError,
+  intersectMasks,
+  maskWithout,
+  notImplemented,
+} from '@geminga/protocol';
 import type { Consumer, ConsumerSink, EntryId, LastMessage, SubscriptionMode } from './api.ts';
 import type { StoredEntry } from './log/block.ts';
 import type { Chain } from './log/chain.ts';
@@ -37,9 +44,9 @@ export class TopicConsumer implements Consumer, Attendee {
   }
 
   send({ offset, ledgerId, entryId, entry, messageCount }: StoredEntry): void {
-    const unacked = this.subscription.cursor.unackedOf(offset);
+    const unacked = fitMask(this.subscription.cursor.unackedOf(offset), messageCount);
     const redeliveryCount = this.subscription.redeliveryCountOf(offset);
-    this.permits -= unacked ? Math.min(countUnacked(unacked), messageCount) : messageCount;
+    this.permits -= unacked ? countUnacked(unacked) : messageCount;
     this.held.add(offset);
     this.sink.deliver({ ledgerId, entryId, entry, messageCount, redeliveryCount, unacked });
   }
@@ -143,6 +150,15 @@ export class TopicConsumer implements Consumer, Attendee {
     this.subscription.ack(this, from, last, unacked);
     this.host.acked(this.subscription);
   }
+}
+
+/**
+ * A client that misstates a batch's size leaves bits for messages that do not exist. If only those are left,
+ * the entry goes out whole, or it could never be acknowledged.
+ */
+function fitMask(mask: BatchMask | undefined, messageCount: number): BatchMask | undefined {
+  const fitted = mask && intersectMasks(mask, maskWithout(0, -1, messageCount));
+  return fitted && countUnacked(fitted) > 0 ? fitted : undefined;
 }
 
 function closedByUser(): GemingaError {

@@ -73,6 +73,16 @@ test('permits count messages, a batch goes out whole, and acknowledged parts are
   ]);
 });
 
+test('a batch that was acknowledged with too large a size costs no extra permits, and is not stranded', async () => {
+  const topic = await (await startWorld()).open();
+  const ids = await publish(topic, range(0, 2), { batchSize: 3 });
+  const member = await subscribe(topic, { permits: 0 });
+  member.consumer.ack(ids[0], maskWithout(0, 1, 100));
+  member.consumer.ack(ids[1], maskWithout(0, 2, 100));
+  member.consumer.grant(2);
+  expect((await member.take()).map(({ unacked }) => unacked)).toEqual([Uint8Array.of(0b100), undefined]);
+});
+
 test('an id that the topic does not hold acknowledges nothing, not even later', async () => {
   const topic = await (await startWorld()).open();
   const member = await subscribe(topic, { mode: 'exclusive', permits: 0 });
