@@ -1,7 +1,7 @@
+import { firstIndex } from '@geminga/runtime';
 import { crc32c } from '@node-rs/crc32';
 import { unwrap, wrap } from './envelope.ts';
 import { IdSet, type EncodedIds } from './id-set.ts';
-import { partitionPoint } from './partition-point.ts';
 import { Rows, type Row } from './rows.ts';
 
 /** What one file holds of one ledger. */
@@ -116,7 +116,7 @@ export class Summary implements FileIndex {
 
   holding(ledgerId: number): Holding | undefined {
     const count = this.table.length / HOLDING_BYTES;
-    const place = partitionPoint(count, (other) => this.ledgerIdAt(other) < ledgerId);
+    const place = firstIndex(count, (other) => this.ledgerIdAt(other) >= ledgerId);
     return place < count && this.ledgerIdAt(place) === ledgerId ? this.holdingAt(place) : undefined;
   }
 

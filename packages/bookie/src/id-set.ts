@@ -1,4 +1,4 @@
-import { partitionPoint } from './partition-point.ts';
+import { firstIndex } from '@geminga/runtime';
 
 /** Ranges as pairs: the distance from the end of the range before, then the distance from first to last. */
 export type EncodedIds = readonly number[];
@@ -89,6 +89,6 @@ export class IdSet {
 
   /** The place of the first range that reaches `id`. */
   private search(id: number): number {
-    return partitionPoint(this.ranges.length, (at) => (this.ranges[at]?.last ?? id) < id);
+    return firstIndex(this.ranges.length, (at) => (this.ranges[at]?.last ?? id) >= id);
   }
 }

@@ -1,4 +1,4 @@
-import { partitionPoint } from './partition-point.ts';
+import { firstIndex } from '@geminga/runtime';
 
 /** Where a run of entries lies in a file. */
 export interface Row {
@@ -65,7 +65,7 @@ export class Rows {
   }
 
   private countUpTo(entryId: number): number {
-    return partitionPoint(this.length, (place) => this.firstEntryIdAt(place) <= entryId);
+    return firstIndex(this.length, (place) => this.firstEntryIdAt(place) > entryId);
   }
 
   private firstEntryIdAt(place: number): number {

@@ -1,4 +1,4 @@
-import { firstIndex } from './search.ts';
+import { firstIndex } from '@geminga/runtime';
 
 const LEAF_BOUNDS_MAX = 256;
 

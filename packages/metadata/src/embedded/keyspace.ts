@@ -1,3 +1,4 @@
+import { firstIndex } from '@geminga/runtime';
 import type { Change, Item, Page } from '../store.ts';
 import { recordBytes } from './log-format.ts';
 
@@ -25,16 +26,16 @@ export class Keyspace {
   }
 
   list(prefix: string, { afterKey, limit = Infinity }: Page): Item[] {
-    const start = this.firstIndex(
+    const start = this.indexOfFirst(
       (key) => compareKeys(key, prefix) >= 0 && (afterKey === undefined || compareKeys(key, afterKey) > 0),
     );
-    const end = this.firstIndex((key) => compareKeys(key, prefix) > 0 && !key.startsWith(prefix));
+    const end = this.indexOfFirst((key) => compareKeys(key, prefix) > 0 && !key.startsWith(prefix));
     return this.sorted.slice(start, Math.min(end, start + limit));
   }
 
   apply(changes: readonly Change[], revision: number): void {
     for (const change of changes) {
-      const index = this.firstIndex((key) => compareKeys(key, keyOf(change)) >= 0);
+      const index = this.indexOfFirst((key) => compareKeys(key, keyOf(change)) >= 0);
       const replaced = this.items.has(keyOf(change)) ? 1 : 0;
       if (change.kind === 'put') this.sorted.splice(index, replaced, change.item);
       else this.sorted.splice(index, replaced);
@@ -55,14 +56,8 @@ export class Keyspace {
   }
 
   /** A binary search, so `reached` must hold for every key after the first that it holds for. */
-  private firstIndex(reached: (key: string) => boolean): number {
-    let [low, high] = [0, this.sorted.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (reached((this.sorted[middle] as Item).key)) high = middle;
-      else low = middle + 1;
-    }
-    return low;
+  private indexOfFirst(reached: (key: string) => boolean): number {
+    return firstIndex(this.sorted.length, (index) => reached((this.sorted[index] as Item).key));
   }
 }
 

@@ -1,7 +1,7 @@
+import { firstIndex } from '@geminga/runtime';
 import Denque from 'denque';
 import { LRUCache } from 'lru-cache';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { firstIndex } from '../search.ts';
 import type { Block } from './block.ts';
 
 /** Roughly what a block costs beyond its bytes. It is most of the cost of a lone small message. */

@@ -1,5 +1,5 @@
+import { firstIndex } from '@geminga/runtime';
 import type { EntryId } from '../api.ts';
-import { firstIndex } from '../search.ts';
 import type { Link } from '../topic-record.ts';
 
 export function endOffsetOf(link: Link): number {
