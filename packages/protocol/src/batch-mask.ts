@@ -8,10 +8,12 @@ export type BatchMask = Uint8Array;
 export function maskWithout(first: number, last: number, batchSize: number): BatchMask {
   const mask = new Uint8Array(Math.ceil(batchSize / 8)).fill(0xff);
   if (batchSize % 8 !== 0) mask[mask.length - 1] = (1 << (batchSize % 8)) - 1;
-  for (let index = first; index <= last; index++) {
-    mask[index >> 3] = (mask[index >> 3] ?? 0) & ~(1 << (index & 7));
-  }
+  for (let index = first; index <= last; index++) markAcked(mask, index);
   return mask;
+}
+
+export function markAcked(mask: BatchMask, index: number): void {
+  mask[index >> 3] = (mask[index >> 3] ?? 0) & ~(1 << (index & 7));
 }
 
 export function isUnacked(mask: BatchMask, index: number): boolean {

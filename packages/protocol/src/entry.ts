@@ -1,6 +1,7 @@
 import { crc32c } from '@node-rs/crc32';
+import { ENTRY } from './entry-fields.ts';
 import { GemingaError, notImplemented } from './errors.ts';
-import { LENGTH_DELIMITED, ProtoReader, tag, VARINT } from './proto-reader.ts';
+import { ProtoReader } from './proto-reader.ts';
 
 /*
  * An entry is one message or one batch, laid out as Pulsar sends it:
@@ -18,20 +19,6 @@ export const ENTRY_BYTES_MAX = MESSAGE_BYTES_MAX + 9 * 1024;
 const ACK_SET_ALLOWANCE_BYTES = 900;
 /** Bounds what one entry can cost in permits and in acknowledgement bits. */
 export const BATCH_MESSAGES_MAX = 1024 * 1024;
-
-const PRODUCER_NAME = tag(1, LENGTH_DELIMITED);
-const SEQUENCE_ID = tag(2, VARINT);
-const PUBLISH_TIME = tag(3, VARINT);
-const PARTITION_KEY = tag(6, LENGTH_DELIMITED);
-const REPLICATE_TO = tag(7, LENGTH_DELIMITED);
-const NUM_MESSAGES_IN_BATCH = tag(11, VARINT);
-const PARTITION_KEY_B64_ENCODED = tag(17, VARINT);
-const ORDERING_KEY = tag(18, LENGTH_DELIMITED);
-const DELIVER_AT_TIME = tag(19, VARINT);
-const MARKER_TYPE = tag(20, VARINT);
-const TXNID_LEAST_BITS = tag(22, VARINT);
-const TXNID_MOST_BITS = tag(23, VARINT);
-const NUM_CHUNKS_FROM_MSG = tag(27, VARINT);
 
 const NO_KEY = Buffer.from('NONE_KEY');
 const STAY_LOCAL = Buffer.from('__local__');
@@ -75,27 +62,27 @@ export function admitEntry(entry: Buffer): number {
   for (const reader = metadataReader(entry); !reader.done;) {
     const field = reader.uint();
     switch (field) {
-      case PRODUCER_NAME:
-      case SEQUENCE_ID:
-      case PUBLISH_TIME:
+      case ENTRY.producerName:
+      case ENTRY.sequenceId:
+      case ENTRY.publishTime:
         requiredFields |= 1 << (field >> 3);
         reader.skip(field);
         break;
-      case NUM_MESSAGES_IN_BATCH:
+      case ENTRY.batchSize:
         messageCount = reader.uint();
         break;
-      case NUM_CHUNKS_FROM_MSG:
+      case ENTRY.chunkCount:
         if (reader.uint() > 1) throw notImplemented('chunked messages');
         break;
-      case REPLICATE_TO:
+      case ENTRY.replicateTo:
         if (!STAY_LOCAL.equals(reader.view())) throw notImplemented('replication to other clusters');
         break;
-      case DELIVER_AT_TIME:
+      case ENTRY.deliverAtTime:
         throw notImplemented('delayed delivery');
-      case TXNID_LEAST_BITS:
-      case TXNID_MOST_BITS:
+      case ENTRY.transactionLow:
+      case ENTRY.transactionHigh:
         throw notImplemented('transactions');
-      case MARKER_TYPE:
+      case ENTRY.markerType:
         throw new GemingaError('NotAllowed', 'clients cannot publish markers');
       default:
         reader.skip(field);
@@ -126,7 +113,7 @@ export function batchSizeOf(entry: Buffer): number | undefined {
   let size: number | undefined;
   for (const reader = metadataReader(entry); !reader.done;) {
     const field = reader.uint();
-    if (field === NUM_MESSAGES_IN_BATCH) size = reader.uint();
+    if (field === ENTRY.batchSize) size = reader.uint();
     else reader.skip(field);
   }
   return size;
@@ -138,9 +125,9 @@ export function routingKeyOf(entry: Buffer): Uint8Array {
   let isBase64 = false;
   for (const reader = metadataReader(entry); !reader.done;) {
     const field = reader.uint();
-    if (field === ORDERING_KEY) return reader.view();
-    if (field === PARTITION_KEY) key = reader.view();
-    else if (field === PARTITION_KEY_B64_ENCODED) isBase64 = reader.uint() !== 0;
+    if (field === ENTRY.orderingKey) return reader.view();
+    if (field === ENTRY.key) key = reader.view();
+    else if (field === ENTRY.keyIsBase64) isBase64 = reader.uint() !== 0;
     else reader.skip(field);
   }
   if (key === undefined) return NO_KEY;

@@ -3,7 +3,7 @@ import { constants, deflateSync } from 'node:zlib';
 import fc from 'fast-check';
 import { admitEntry, buildEntry, MESSAGE_BYTES_MAX, routingKeyOf, splitEntry } from '../src/index.ts';
 import { FieldWriter } from '../src/messages/field-writer.ts';
-import { BATCHED, ENTRY } from '../src/messages/fields.ts';
+import { BATCHED, ENTRY } from '../src/entry-fields.ts';
 import {
   checkMessage,
   COMPRESSIONS,

@@ -1,4 +1,4 @@
-import { BATCH_MESSAGES_MAX, maskWithout, type BatchMask } from '@geminga/protocol';
+import { BATCH_MESSAGES_MAX, markAcked, maskWithout, type BatchMask } from '@geminga/protocol';
 import type { MessageId } from '@geminga/protocol/grpc';
 import type { EntryId } from '@geminga/topic';
 import { invalid, toEntryId } from './wire.ts';
@@ -39,7 +39,7 @@ export function groupAcks(ids: readonly MessageId[]): EntryAck[] {
     const key = `${ledgerId}:${entryId}/${batchSize}`;
     const mask = masks.get(key);
     if (mask !== undefined) {
-      mask[batchIndex >> 3] = (mask[batchIndex >> 3] ?? 0) & ~(1 << (batchIndex & 7));
+      markAcked(mask, batchIndex);
       continue;
     }
     const unacked = maskWithout(batchIndex, batchIndex, batchSize);

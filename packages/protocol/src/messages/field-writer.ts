@@ -1,6 +1,6 @@
 import type { Uint64 } from '../proto-reader.ts';
 import { writeVarint } from '../proto-writer.ts';
-import { PROPERTY } from './fields.ts';
+import { PROPERTY } from '../entry-fields.ts';
 
 /** Writes protobuf fields into one buffer, whose size the caller has bounded. */
 export class FieldWriter {

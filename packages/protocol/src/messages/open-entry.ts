@@ -3,7 +3,7 @@ import { ENTRY_BYTES_MAX, splitEntry, verifyChecksum } from '../entry.ts';
 import { GemingaError, notImplemented } from '../errors.ts';
 import { ProtoReader, type Uint64 } from '../proto-reader.ts';
 import { COMPRESSIONS, decompress, pendingCodec } from './compression.ts';
-import { BATCHED, BATCHED_PREFIX_BYTES, ENTRY, PROPERTY, type MessageTags } from './fields.ts';
+import { BATCHED, BATCHED_PREFIX_BYTES, ENTRY, PROPERTY, type MessageTags } from '../entry-fields.ts';
 import { sequenceIdAfter, type StoredMessage } from './message.ts';
 
 type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };

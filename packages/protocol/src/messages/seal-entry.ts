@@ -1,7 +1,7 @@
 import { buildEntry } from '../entry.ts';
 import { COMPRESSIONS, type Codec } from './compression.ts';
 import { FieldWriter } from './field-writer.ts';
-import { BATCHED, BATCHED_PREFIX_BYTES, ENTRY, type MessageTags } from './fields.ts';
+import { BATCHED, BATCHED_PREFIX_BYTES, ENTRY, type MessageTags } from '../entry-fields.ts';
 import { messageBytes, type Message } from './message.ts';
 
 /** A batch is delivered to one consumer and redelivered as a whole, so it is kept modest. */

@@ -1,4 +1,4 @@
-import { LENGTH_DELIMITED, tag, VARINT } from '../proto-reader.ts';
+import { LENGTH_DELIMITED, tag, VARINT } from './proto-reader.ts';
 
 /** The tags of the fields that describe one message, which Pulsar's two kinds of metadata number differently. */
 export interface MessageTags {
@@ -19,6 +19,7 @@ export const ENTRY = {
   publishTime: tag(3, VARINT),
   property: tag(4, LENGTH_DELIMITED),
   key: tag(6, LENGTH_DELIMITED),
+  replicateTo: tag(7, LENGTH_DELIMITED),
   compression: tag(8, VARINT),
   uncompressedSize: tag(9, VARINT),
   batchSize: tag(11, VARINT),
@@ -27,8 +28,13 @@ export const ENTRY = {
   schemaVersion: tag(16, LENGTH_DELIMITED),
   keyIsBase64: tag(17, VARINT),
   orderingKey: tag(18, LENGTH_DELIMITED),
+  deliverAtTime: tag(19, VARINT),
+  markerType: tag(20, VARINT),
+  transactionLow: tag(22, VARINT),
+  transactionHigh: tag(23, VARINT),
   highestSequenceId: tag(24, VARINT),
   nullValue: tag(25, VARINT),
+  chunkCount: tag(27, VARINT),
   keyIsNull: tag(30, VARINT),
 } as const;
 
