@@ -12,6 +12,7 @@ import { checkChoice, checkInteger, closedError, invalid } from './checks.ts';
 import type { Connection } from './connection.ts';
 import { entryOf, MessageId } from './message-id.ts';
 import type { Message } from './message.ts';
+import { oncePerTurn } from './once-per-turn.ts';
 import { Receiver, type ReceiverOptions } from './receiver.ts';
 import { ReconnectingCall } from './reconnecting-call.ts';
 import { Retries } from './retries.ts';
@@ -62,7 +63,7 @@ export class Consumer extends Receiver {
   private active: boolean | undefined;
   private permitsToGrant: number;
   private lastRequestId = 0;
-  private isWriteDue = false;
+  private readonly writeSoon = oncePerTurn(() => this.write());
   /** Whether the current call was last told to hold back its messages. */
   private isBrokerPaused = false;
   private failure: GemingaError | undefined;
@@ -248,16 +249,6 @@ export class Consumer extends Receiver {
       this.awaited.set(requestId, { unsubscribe, mark: undefined, settle });
       this.adjustPause();
       this.writeSoon();
-    });
-  }
-
-  /** All that one turn of the event loop has to say leaves together. */
-  private writeSoon(): void {
-    if (this.isWriteDue) return;
-    this.isWriteDue = true;
-    setImmediate(() => {
-      this.isWriteDue = false;
-      this.write();
     });
   }
 

@@ -6,6 +6,7 @@ import { checkChoice, checkInteger, closedError } from './checks.ts';
 import type { Connection } from './connection.ts';
 import type { MessageId } from './message-id.ts';
 import { toSealable, type OutgoingMessage } from './message.ts';
+import { oncePerTurn } from './once-per-turn.ts';
 import { ReconnectingCall } from './reconnecting-call.ts';
 import { SendQueue } from './send-queue.ts';
 
@@ -42,7 +43,7 @@ export class Producer {
   private codec: Codec | undefined;
   private nextSequenceId: Uint64 = 0;
   private writeCount = 0;
-  private isWriteDue = false;
+  private readonly writeSoon = oncePerTurn(() => this.write());
   private expiryTimer: NodeJS.Timeout | undefined;
   private readonly roomWaiters: (() => void)[] = [];
   /** Why nothing more can be sent. */
@@ -153,16 +154,6 @@ export class Producer {
   private progressed(): void {
     if (!this.queue.isFull) for (const wake of this.roomWaiters.splice(0)) wake();
     this.writeSoon();
-  }
-
-  /** All the sends of one turn of the event loop leave together. */
-  private writeSoon(): void {
-    if (this.isWriteDue) return;
-    this.isWriteDue = true;
-    setImmediate(() => {
-      this.isWriteDue = false;
-      this.write();
-    });
   }
 
   private write(): void {

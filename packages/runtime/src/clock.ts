@@ -34,3 +34,16 @@ export function every(clock: Clock, intervalMs: number, task: () => void): Timer
   let next = clock.after(intervalMs, tick);
   return { cancel: () => next.cancel() };
 }
+
+/** Returns a function that has `task` run at the end of this turn, once however often it is called. */
+export function oncePerTurn(clock: Clock, task: () => void): () => void {
+  let isDue = false;
+  const run = (): void => {
+    isDue = false;
+    task();
+  };
+  return () => {
+    if (!isDue) clock.defer(run);
+    isDue = true;
+  };
+}

@@ -1,6 +1,6 @@
 import { GemingaError } from '@geminga/protocol';
 import { ERROR_CODE_TRAILER, STATUS_NAMES, Valve, type Init } from '@geminga/protocol/grpc';
-import type { Clock, Logger } from '@geminga/runtime';
+import { type Clock, type Logger, oncePerTurn } from '@geminga/runtime';
 import { Metadata, status, type ServerDuplexStream, type StatusObject } from '@grpc/grpc-js';
 import type { Writable } from 'node:stream';
 import type { MessagingService } from '../door.ts';
@@ -26,16 +26,18 @@ export function toStatus(cause: unknown, logger: Logger): StatusObject {
  * has not taken stays with the subclass, which can count it.
  */
 export abstract class StreamingCall<Response> {
+  /** Says that `nextResponse` may have something. */
+  protected readonly wake: () => void;
   private opening: Promise<void> = Promise.resolve();
   private state: 'running' | 'closing' | 'draining' | 'ended' = 'running';
   private failure: GemingaError | undefined;
-  private isFlushDue = false;
   private isWriting = false;
 
   constructor(
     private readonly responses: Writable,
     protected readonly context: CallContext,
   ) {
+    this.wake = oncePerTurn(context.clock, () => this.flush());
     responses.once('cancelled', () => {
       this.finish();
       this.state = 'ended';
@@ -73,16 +75,6 @@ export abstract class StreamingCall<Response> {
         if (this.state === 'closing') this.state = 'draining';
         this.wake();
       });
-  }
-
-  /** Says that `nextResponse` may have something. */
-  protected wake(): void {
-    if (this.isFlushDue) return;
-    this.isFlushDue = true;
-    this.context.clock.defer(() => {
-      this.isFlushDue = false;
-      this.flush();
-    });
   }
 
   private flush(): void {

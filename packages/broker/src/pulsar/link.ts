@@ -7,7 +7,7 @@ import {
   FrameReader,
   FrameWriter,
 } from '@geminga/protocol/pulsar';
-import type { Clock } from '@geminga/runtime';
+import { type Clock, oncePerTurn } from '@geminga/runtime';
 import { readWithoutAllocating } from './shared-read.ts';
 
 /** Deliveries stop at this much unsent output. */
@@ -36,7 +36,7 @@ export class Link {
   private readonly socket: Socket;
   private readonly frames = new FrameWriter();
   private readonly pauses = new Set<PauseReason>();
-  private flushScheduled = false;
+  private readonly flushSoon: () => void;
   private wasBackedUp = false;
   private cause: unknown;
 
@@ -46,6 +46,7 @@ export class Link {
     private readonly clock: Clock,
     private readonly events: LinkEvents,
   ) {
+    this.flushSoon = oncePerTurn(clock, () => this.flush());
     const reader = new FrameReader((frame) => {
       if (this.isOpen) events.frame(frame);
     });
@@ -87,10 +88,7 @@ export class Link {
 
   /** Where to write frames that leave at the end of this turn. */
   get out(): FrameWriter {
-    if (!this.flushScheduled) {
-      this.flushScheduled = true;
-      this.clock.defer(() => this.flush());
-    }
+    this.flushSoon();
     return this.frames;
   }
 
@@ -137,7 +135,6 @@ export class Link {
   }
 
   private flush(): void {
-    this.flushScheduled = false;
     const buffers = this.frames.take();
     const last = buffers.pop();
     if (!last || !this.isOpen) return;

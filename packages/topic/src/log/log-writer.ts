@@ -1,5 +1,6 @@
 import type { LedgerDraft, LedgerReader, LedgerWriter } from '@geminga/ledger';
 import { GemingaError } from '@geminga/protocol';
+import { oncePerTurn } from '@geminga/runtime';
 import Denque from 'denque';
 import type { TopicContext } from '../context.ts';
 import type { Link, TopicRecordStore } from '../topic-record.ts';
@@ -55,13 +56,15 @@ export class LogWriter {
   /** The best guess at the size of the next run. */
   private lastRunBytes = 0;
   private state: State = { kind: 'idle' };
-  private flushScheduled = false;
+  private readonly flushSoon: () => void;
 
   constructor(
     private readonly context: TopicContext,
     private readonly store: TopicRecordStore,
     private readonly events: LogEvents,
-  ) {}
+  ) {
+    this.flushSoon = oncePerTurn(context.clock, () => this.flush());
+  }
 
   /** How long the open ledger has been open, or 0 if there is none. */
   get ledgerAgeMs(): number {
@@ -79,12 +82,7 @@ export class LogWriter {
     run.budgetBytes += bytes + ENTRY_OVERHEAD_BYTES;
     this.context.publishBudget.take(bytes + ENTRY_OVERHEAD_BYTES);
 
-    if (this.flushScheduled) return;
-    this.flushScheduled = true;
-    this.context.clock.defer(() => {
-      this.flushScheduled = false;
-      this.flush();
-    });
+    this.flushSoon();
   }
 
   /** Closes the open ledger, so that it can be trimmed. The next append opens another. */
