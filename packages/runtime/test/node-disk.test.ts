@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { constants } from 'node:fs';
 import { mkdtemp, open, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -57,4 +58,45 @@ test('a write that fails is not tried again in the other way', async () => {
   );
   await expect(file.write([randomBytes(MIB)], 0)).rejects.toBe(failure);
   expect(spies.flatMap((spy) => spy.mock.calls)).toHaveLength(1);
+});
+
+// SIGKILL spares the page cache, so no test of a real process would notice that a write was not synced.
+test.each([4096, MIB])(
+  'a synced write of %i bytes goes to a descriptor that the kernel syncs',
+  async (bytes) => {
+    const spies = ['write', 'writev'].map((method) => jest.spyOn(handlePrototype, method));
+    await file.write([randomBytes(bytes)], 0);
+    const handles = spies.flatMap((spy) => spy.mock.contexts) as { fd }[];
+    expect(handles).not.toEqual([]);
+    for (const { fd } of handles) {
+      const [, flags] = /flags:\s+(\d+)/.exec(await readFile(`/proc/self/fdinfo/${fd}`, 'utf8'))!;
+      expect(parseInt(flags!, 8) & constants.O_DSYNC).toBe(constants.O_DSYNC);
+    }
+  },
+);
+
+test('a small write waits for a direct one', async () => {
+  const events: string[] = [];
+  const pretend = (name) => async (data, _, length) => {
+    events.push(`${name} starts`);
+    await new Promise((resolve) => setImmediate(resolve));
+    events.push(`${name} ends`);
+    return { bytesWritten: length ?? data[0].length };
+  };
+  jest.spyOn(handlePrototype, 'write').mockImplementation(pretend('direct'));
+  jest.spyOn(handlePrototype, 'writev').mockImplementation(pretend('ordinary'));
+  await Promise.all([file.write([randomBytes(MIB)], 4096), file.write([randomBytes(4096)], 0)]);
+  // A file system without direct I/O makes both in the ordinary way, and they may overlap.
+  const expected = ['direct starts', 'direct ends', 'ordinary starts', 'ordinary ends'];
+  const withoutDirect = ['ordinary starts', 'ordinary starts', 'ordinary ends', 'ordinary ends'];
+  const probe = await open(path, constants.O_WRONLY | constants.O_DIRECT).catch(() => undefined);
+  await probe?.close();
+  expect(events).toEqual(probe ? expected : withoutDirect);
+});
+
+test('syncing a file or a directory reaches the kernel, and its failure reaches the caller', async () => {
+  jest.spyOn(handlePrototype, 'datasync').mockRejectedValue(new Error('fdatasync failed'));
+  jest.spyOn(handlePrototype, 'sync').mockRejectedValue(new Error('fsync failed'));
+  await expect(file.sync()).rejects.toThrow('fdatasync failed');
+  await expect(nodeDisk.syncDirectory(join(path, '..'))).rejects.toThrow('fsync failed');
 });
