@@ -24,9 +24,26 @@ export interface BookieApi {
    * last add confirmed that it holds or -1, once the fence and every append accepted before it are synced.
    */
   fence(ledgerId: number): Promise<number>;
+  /** For each ledger, the synced entries that it holds and does not know to be damaged, in order. */
+  holdings(ledgerIds: readonly number[]): Promise<EntryRange[][]>;
   /** Resolves once the deletions are synced. These ledgers refuse every append for good. */
   deleteLedgers(ledgerIds: readonly number[]): Promise<void>;
 }
+
+/**
+ * A bookie across a network. Every call settles within a bounded time. It connects again by itself, and while
+ * it is broken, or over its budget of unanswered bytes, calls fail at once.
+ */
+export interface BookieLink extends BookieApi {
+  /** False while calls would fail at once. */
+  readonly isHealthy: boolean;
+  close(): void;
+}
+
+/** Only the bookie with that id answers, whoever has its address now. */
+export type DialBookie = (bookieId: string, address: string) => BookieLink;
+
+export type EntryRange = readonly [firstEntryId: number, lastEntryId: number];
 
 export interface AppendRequest {
   readonly ledgerId: number;
@@ -57,4 +74,10 @@ export interface BookieStatus {
   readonly writable: boolean;
   /** The highest id ever written, fenced or deleted here, or -1. New ids must lie above it. */
   readonly highestLedgerId: number;
+  /** Of the data directory's file system. */
+  readonly freeBytes: number;
+  /** What its files take up. */
+  readonly usedBytes: number;
+  /** Changes whenever it finds new damage, which calls for an audit of its ledgers. */
+  readonly damageCount: number;
 }

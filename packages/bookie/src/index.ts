@@ -1,3 +1,4 @@
 export type * from './api.ts';
 export { Bookie } from './bookie.ts';
 export { BOOKIE_DEFAULTS, type BookieOptions } from './settings.ts';
+export * from './registry.ts';

@@ -1,7 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { type BookieDirectory, Ledgers, type Quorums } from '@geminga/ledger';
 import type { MetadataStore } from '@geminga/metadata';
-import { GemingaError, parseTopicName, quote, type TopicName } from '@geminga/protocol';
+import {
+  type Action,
+  type Authorizer,
+  type Principal,
+  GemingaError,
+  parseTopicName,
+  quote,
+  type TopicName,
+} from '@geminga/protocol';
 import { ByteBudget, type Clock, every, type Logger, type Timer } from '@geminga/runtime';
 import {
   type CacheLimits,
@@ -18,7 +26,6 @@ import {
   type TopicContext,
   topicExists,
 } from '@geminga/topic';
-import type { Action, Authorizer, Principal } from './authorizer.ts';
 import { checkNamespaceExists, initialiseCluster } from './cluster.ts';
 import type { MessagingService } from './door.ts';
 import { LoadedTopics } from './loaded-topics.ts';
@@ -139,7 +146,7 @@ export class Broker implements MessagingService {
   }
 
   private maintain(): void {
-    const storageIsFull = [...this.options.bookies.statuses().values()].every((bookie) => !bookie.writable);
+    const storageIsFull = [...this.options.bookies.all().values()].every(({ live }) => !live?.writable);
     for (const topic of this.topics.all()) topic.maintain(storageIsFull);
     this.context.cache.sweep();
     if (storageIsFull && !this.hasLoadedAll) void this.loadAll();

@@ -8,7 +8,7 @@ import type {
   ProducerListener,
   ProducerRequest,
 } from '@geminga/topic';
-import type { Principal } from './authorizer.ts';
+import type { Principal } from '@geminga/protocol';
 
 /** What the doors translate to. It takes topic names as users wrote them, and rejects with `GemingaError`s. */
 export interface MessagingService {

@@ -1,4 +1,3 @@
-export * from './authorizer.ts';
 export * from './broker.ts';
 export type * from './door.ts';
 export { openGrpcDoor } from './grpc/door.ts';

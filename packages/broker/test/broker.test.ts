@@ -1,6 +1,6 @@
 import { localBookies } from '@geminga/ledger';
 import { ManualClock, SimulatedDisk } from '@geminga/runtime/testing';
-import { ANONYMOUS } from '../src/authorizer.ts';
+import { ANONYMOUS } from '@geminga/protocol';
 import { openHttpDoor } from '../src/http-door.ts';
 import { entryOf } from './pulsar-client.ts';
 import { startTestBroker } from './test-broker.ts';

@@ -3,7 +3,7 @@ import { localBookies } from '@geminga/ledger';
 import { EmbeddedStore } from '@geminga/metadata';
 import { silentLogger, systemClock } from '@geminga/runtime';
 import { SimulatedDisk } from '@geminga/runtime/testing';
-import { allowEverything } from '../src/authorizer.ts';
+import { allowEverything } from '@geminga/protocol';
 import { Broker, type BrokerOptions } from '../src/broker.ts';
 
 /** The real broker, bookie and metadata store, on a disk in memory. `close` closes all three. */

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { Bookie, BOOKIE_DEFAULTS } from '@geminga/bookie';
 import {
-  allowEverything,
   Broker,
   type Door,
   formatAddress,
@@ -12,7 +11,7 @@ import {
 } from '@geminga/broker';
 import { localBookies } from '@geminga/ledger';
 import { EmbeddedStore } from '@geminga/metadata';
-import { GemingaError } from '@geminga/protocol';
+import { allowEverything, GemingaError } from '@geminga/protocol';
 import { type Logger, nodeDisk as disk, systemClock as clock } from '@geminga/runtime';
 
 /** Ledger records name it, so it never changes. */

@@ -1,26 +1,44 @@
-import type { BookieApi, BookieStatus } from '@geminga/bookie';
+import type { BookieApi, BookieRecord, BookieStatus, LiveBookie } from '@geminga/bookie';
 import { GemingaError, quote } from '@geminga/protocol';
+import { Signal } from '@geminga/runtime';
 
-/** The bookies that this process can reach. */
+export interface KnownBookie extends BookieRecord {
+  /** What it last reported, or undefined while it is not registered. */
+  readonly live: Omit<LiveBookie, 'grpcAddress'> | undefined;
+  /** Registered, and this process's link to it is not known to be broken or backed up. */
+  readonly isReachable: boolean;
+}
+
+/** The bookies that this process knows of. */
 export interface BookieDirectory {
-  /** The live bookies by id. */
-  statuses(): ReadonlyMap<string, BookieStatus>;
+  /** By id, running or not. */
+  all(): ReadonlyMap<string, KnownBookie>;
   /** Never throws: calls to a bookie that is gone fail instead. */
   connect(bookieId: string): BookieApi;
+  /** A record or a registration has changed. */
+  readonly changed: Signal;
 }
 
 export type LocalBookie = BookieApi & { status(): BookieStatus };
 
 /** A directory of bookies that run in this process. */
 export function localBookies(bookies: ReadonlyMap<string, LocalBookie>): BookieDirectory {
+  const describe = (bookie: LocalBookie): KnownBookie => ({
+    address: 'local',
+    zone: '',
+    state: 'active',
+    live: { ...bookie.status(), refusesAppends: false },
+    isReachable: true,
+  });
   return {
-    statuses: () => new Map([...bookies].map(([id, bookie]) => [id, bookie.status()])),
+    all: () => new Map([...bookies].map(([id, bookie]) => [id, describe(bookie)])),
     connect: (id) => bookies.get(id) ?? unreachable(id),
+    changed: new Signal(),
   };
 }
 
-function unreachable(bookieId: string): BookieApi {
+export function unreachable(bookieId: string): BookieApi {
   const fail = (): Promise<never> =>
     Promise.reject(new GemingaError('Unavailable', `bookie ${quote(bookieId)} is not running`));
-  return { append: fail, read: fail, fence: fail, deleteLedgers: fail };
+  return { append: fail, read: fail, fence: fail, holdings: fail, deleteLedgers: fail };
 }

@@ -30,7 +30,7 @@ export class LedgerIds {
   private async claimBlock(above: number): Promise<void> {
     const counter = await counters.get(this.metadata, COUNTER);
     // The counter goes back when metadata is restored from a backup. What the bookies have seen does not.
-    const seen = [...this.bookies.statuses().values()].map((status) => status.highestLedgerId);
+    const seen = [...this.bookies.all().values()].map(({ live }) => live?.highestLedgerId ?? -1);
     const first = Math.max(counter?.value.next ?? FIRST_ID, Math.max(above, ...seen) + 1);
     const { applied } = await this.metadata.transact(
       [counters.at(COUNTER, counter?.revision ?? 0)],

@@ -61,13 +61,13 @@ export class Ledgers {
 
   /** Throws, saying why, unless a new data ledger could be placed. */
   checkWritable(quorums: Quorums): void {
-    eligibleBookies(this.bookies.statuses(), quorums.ensemble, 'data');
+    eligibleBookies(this.bookies.all(), quorums.ensemble, 'data');
   }
 
   /** Plans a ledger whose id is greater than `aboveId`. */
   async draft({ topic, kind, quorums }: LedgerSpec, aboveId = -1): Promise<LedgerDraft> {
     checkQuorums(quorums);
-    const eligible = eligibleBookies(this.bookies.statuses(), quorums.ensemble, kind);
+    const eligible = eligibleBookies(this.bookies.all(), quorums.ensemble, kind);
     const ledgerId = await this.ids.take(aboveId);
     const value: LedgerRecord = {
       topic,

@@ -1,14 +1,16 @@
-import type { BookieStatus } from '@geminga/bookie';
+import type { KnownBookie } from './bookies.ts';
 import { GemingaError } from '@geminga/protocol';
 import type { LedgerKind } from './records.ts';
 
 /** The bookies that could take a new ledger. Throws, saying why, if they are fewer than `needed`. */
 export function eligibleBookies(
-  statuses: ReadonlyMap<string, BookieStatus>,
+  statuses: ReadonlyMap<string, KnownBookie>,
   needed: number,
   kind: LedgerKind,
 ): string[] {
-  const eligible = [...statuses].filter(([, { writable }]) => writable || kind === 'state').map(([id]) => id);
+  const eligible = [...statuses]
+    .filter(([, { live }]) => live?.writable === true || kind === 'state')
+    .map(([id]) => id);
   if (eligible.length >= needed) return eligible;
   if (statuses.size < needed) {
     throw new GemingaError('Unavailable', `${needed} bookies are needed, and ${statuses.size} are running`);

@@ -7,6 +7,11 @@ export interface Versioned<T> {
   readonly revision: number;
 }
 
+export interface Stored<T> extends Versioned<T> {
+  readonly createRevision: number;
+  readonly leaseId: string | undefined;
+}
+
 /** One kind of record: JSON with a `format` version, under the keys `/KIND/ID`. */
 export class RecordKind<T extends object> {
   readonly prefix: string;
@@ -18,15 +23,15 @@ export class RecordKind<T extends object> {
     this.prefix = `/${kind}/`;
   }
 
-  async get(store: MetadataStore, id: string): Promise<Versioned<T> | undefined> {
+  async get(store: MetadataStore, id: string): Promise<Stored<T> | undefined> {
     const item = await store.get(this.prefix + id);
     return item && this.decode(item);
   }
 
   /** The records whose ids start with `idPrefix`, by id and in order. */
-  async list(store: MetadataStore, idPrefix = ''): Promise<Map<string, Versioned<T>>> {
+  async list(store: MetadataStore, idPrefix = ''): Promise<Map<string, Stored<T>>> {
     const { items } = await store.list(this.prefix + idPrefix);
-    return new Map(items.map((item) => [item.key.slice(this.prefix.length), this.decode(item)]));
+    return new Map(items.map((item) => [this.idOf(item.key), this.decode(item)]));
   }
 
   /** Holds while the record is at `revision`, which is 0 for one that does not exist. */
@@ -34,23 +39,33 @@ export class RecordKind<T extends object> {
     return { key: this.prefix + id, revision };
   }
 
-  put(id: string, value: T): Operation {
+  put(id: string, value: T, leaseId?: string): Operation {
     const json = JSON.stringify({ format: this.formatVersion, ...value });
-    return { kind: 'put', key: this.prefix + id, value: Buffer.from(json) };
+    return {
+      kind: 'put',
+      key: this.prefix + id,
+      value: Buffer.from(json),
+      ...(leaseId !== undefined && { leaseId }),
+    };
   }
 
   delete(id: string): Operation {
     return { kind: 'delete', key: this.prefix + id };
   }
 
-  private decode(item: Item): Versioned<T> {
+  idOf(key: string): string {
+    return key.slice(this.prefix.length);
+  }
+
+  decode(item: Item): Stored<T> {
     const what = `the metadata record ${item.key}`;
     const { format, ...value } = parseObject(item.value) ?? {};
     if (typeof format !== 'number') {
       throw new GemingaError('DataDamaged', `${what} is not JSON with a format version`);
     }
     checkFormatVersion(what, format, this.formatVersion);
-    return { value: value as T, revision: item.revision };
+    const { revision, createRevision, leaseId } = item;
+    return { value: value as T, revision, createRevision, leaseId };
   }
 }
 

@@ -4,6 +4,9 @@ const RETRYABLE = {
   InvalidTopicName: false,
   NamespaceNotFound: false,
   TopicNotFound: false,
+  /** Anything else that was named: a tenant, a bundle, a broker, a bookie or a subscription. */
+  NotFound: false,
+  AlreadyExists: false,
   ProducerBusy: false,
   ConsumerBusy: false,
   ChecksumMismatch: false,
@@ -20,6 +23,8 @@ const RETRYABLE = {
   Closed: false,
   Internal: false,
   Unavailable: true,
+  /** The topic is served by another broker, or is on its way to one. Look it up again. */
+  NotOwner: true,
   StorageFull: true,
   /** Another owner took over. A write that ends this way may still have been kept. */
   Fenced: true,

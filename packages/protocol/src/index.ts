@@ -6,3 +6,5 @@ export * from './murmur3.ts';
 export * from './names.ts';
 export * from './proto-reader.ts';
 export * from './proto-writer.ts';
+export * from './authorizer.ts';
+export * from './partitions.ts';

@@ -10,3 +10,6 @@ export * from './node-memory.ts';
 export * from './search.ts';
 export * from './serial-queue.ts';
 export * from './shutdown.ts';
+export * from './pauses.ts';
+export * from './random.ts';
+export * from './signal.ts';

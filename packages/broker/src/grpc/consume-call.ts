@@ -1,9 +1,8 @@
-import { GemingaError, type Uint64 } from '@geminga/protocol';
+import { ANONYMOUS, GemingaError, type Uint64 } from '@geminga/protocol';
 import { FORMATS, POSITIONS, SUBSCRIPTION_MODES, toErrorDetail } from '@geminga/protocol/grpc';
 import type { ConsumeReceipt, ConsumeRequest, ConsumeResponse, Init } from '@geminga/protocol/grpc';
 import { invariant } from '@geminga/runtime';
 import type { Consumer, ConsumerRequest, ConsumerSink, Delivery } from '@geminga/topic';
-import { ANONYMOUS } from '../authorizer.ts';
 import { cumulativeAckOf, groupAcks } from './acks.ts';
 import { DuplexCall } from './call.ts';
 import { DeliveryQueue } from './delivery-queue.ts';

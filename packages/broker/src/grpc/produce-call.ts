@@ -1,10 +1,9 @@
-import { GemingaError, type Uint64 } from '@geminga/protocol';
+import { ANONYMOUS, GemingaError, type Uint64 } from '@geminga/protocol';
 import { toErrorDetail } from '@geminga/protocol/grpc';
 import type { Init, ProduceRequest, ProduceResponse, PublishReceipt } from '@geminga/protocol/grpc';
 import { invariant } from '@geminga/runtime';
 import type { Producer, ProducerListener } from '@geminga/topic';
 import Denque from 'denque';
-import { ANONYMOUS } from '../authorizer.ts';
 import { DuplexCall } from './call.ts';
 import { Packer } from './packer.ts';
 import { checkMessageCount, invalid, notStored, toMessageId } from './wire.ts';

@@ -1,9 +1,8 @@
-import { maskWithout, type GemingaError } from '@geminga/protocol';
+import { ANONYMOUS, maskWithout, type GemingaError } from '@geminga/protocol';
 import { FORMATS, POSITIONS, type Init, type ReadRequest, type ReadResponse } from '@geminga/protocol/grpc';
 import type { Consumer, ConsumerSink, Delivery, EntryId, StartPosition } from '@geminga/topic';
 import { Metadata, type ServerWritableStream } from '@grpc/grpc-js';
 import { randomUUID } from 'node:crypto';
-import { ANONYMOUS } from '../authorizer.ts';
 import { StreamingCall, type CallContext } from './call.ts';
 import { requestOf, type Decoded } from './decoded.ts';
 import { DeliveryQueue } from './delivery-queue.ts';

@@ -1,9 +1,8 @@
-import { GemingaError } from '@geminga/protocol';
+import { ANONYMOUS, GemingaError } from '@geminga/protocol';
 import type * as wire from '@geminga/protocol/grpc';
 import { ByteBudget } from '@geminga/runtime';
 import type { EntryId, ProducerListener } from '@geminga/topic';
 import type { handleUnaryCall, ServerUnaryCall } from '@grpc/grpc-js';
-import { ANONYMOUS } from '../authorizer.ts';
 import { toStatus, type CallContext } from './call.ts';
 import { requestOf, type Decoded } from './decoded.ts';
 import { Packer, type Packed } from './packer.ts';

@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { GemingaError, MESSAGE_BYTES_MAX, notImplemented, quote } from '@geminga/protocol';
+import { ANONYMOUS, GemingaError, MESSAGE_BYTES_MAX, notImplemented, quote } from '@geminga/protocol';
 import {
   ACK,
   type Command,
@@ -10,7 +10,6 @@ import {
   SEND,
 } from '@geminga/protocol/pulsar';
 import type { Clock, Logger } from '@geminga/runtime';
-import { ANONYMOUS } from '../authorizer.ts';
 import type { MessagingService } from '../door.ts';
 import { Consumers } from './consumers.ts';
 import { faultOf } from './faults.ts';

@@ -1,7 +1,6 @@
-import { GemingaError, type Uint64 } from '@geminga/protocol';
+import { type Principal, GemingaError, type Uint64 } from '@geminga/protocol';
 import type { Fault } from '@geminga/protocol/pulsar';
 import type { Clock, Logger } from '@geminga/runtime';
-import type { Principal } from '../authorizer.ts';
 import type { MessagingService } from '../door.ts';
 import { faultOf } from './faults.ts';
 import type { Link } from './link.ts';

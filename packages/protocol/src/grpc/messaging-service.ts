@@ -6,6 +6,9 @@ import { defineMethod } from './service-definition.ts';
 export const MESSAGING_PROTO_PATH = protoPath('geminga/v1/messaging.proto');
 export const MESSAGING_SERVICE_NAME = 'geminga.v1.Messaging';
 
+/** With the value `1`, it asks for a call not to be forwarded. */
+export const DIRECT_HEADER = 'geminga-direct';
+
 const service = protobuf.loadSync(MESSAGING_PROTO_PATH).resolveAll().lookupService(MESSAGING_SERVICE_NAME);
 
 export const messagingService = {
@@ -17,4 +20,5 @@ export const messagingService = {
     service,
     'GetLastMessageId',
   ),
+  lookup: defineMethod<wire.LookupRequest, wire.LookupResponse>(service, 'Lookup'),
 };

@@ -20,6 +20,7 @@ export interface MessageId {
   entryId: Uint64;
   batchIndex?: number | undefined;
   batchSize: number;
+  partition?: number | undefined;
 }
 
 export interface Message {
@@ -49,6 +50,7 @@ export interface PackedEntry {
   entry: Buffer;
   redeliveryCount: number;
   batchMask?: Uint8Array | undefined;
+  partition?: number | undefined;
 }
 
 export interface ErrorDetail {
@@ -139,4 +141,16 @@ export interface GetLastMessageIdRequest {
 
 export interface GetLastMessageIdResponse {
   id?: MessageId | undefined;
+  partitionIds: MessageId[];
+}
+
+export interface LookupRequest {
+  topic: string;
+}
+
+export interface LookupResponse {
+  topic: string;
+  partitions: number;
+  owner: string;
+  brokers: string[];
 }

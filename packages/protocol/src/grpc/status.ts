@@ -7,6 +7,7 @@ export const ERROR_CODE_TRAILER = 'geminga-error-code';
 /** The name of each error's gRPC status. */
 export const STATUS_NAMES = {
   Unavailable: 'UNAVAILABLE',
+  NotOwner: 'UNAVAILABLE',
   Fenced: 'ABORTED',
   Timeout: 'DEADLINE_EXCEEDED',
   StorageFull: 'RESOURCE_EXHAUSTED',
@@ -18,6 +19,8 @@ export const STATUS_NAMES = {
   MessageTooLarge: 'INVALID_ARGUMENT',
   NamespaceNotFound: 'NOT_FOUND',
   TopicNotFound: 'NOT_FOUND',
+  NotFound: 'NOT_FOUND',
+  AlreadyExists: 'ALREADY_EXISTS',
   ProducerBusy: 'FAILED_PRECONDITION',
   ConsumerBusy: 'FAILED_PRECONDITION',
   NotAllowed: 'FAILED_PRECONDITION',
