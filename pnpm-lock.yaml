@@ -144,6 +144,9 @@ importers:
 
   packages/bookie:
     dependencies:
+      '@geminga/metadata':
+        specifier: workspace:*
+        version: link:../metadata
       '@geminga/protocol':
         specifier: workspace:*
         version: link:../protocol
