@@ -1,5 +1,5 @@
 import { GemingaError, RUN_BYTES_MAX, skipEntries, type EntryRun } from '@geminga/protocol';
-import type { AppendRequest, BookieApi, BookieStatus, ReadRequest } from './api.ts';
+import type { AppendRequest, BookieApi, BookieStatus, EntryRange, ReadRequest } from './api.ts';
 import { Directories } from './directories.ts';
 import { Mover } from './mover.ts';
 import { openParts, type Parts } from './parts.ts';
@@ -36,7 +36,13 @@ export class Bookie implements BookieApi {
 
   status(): BookieStatus {
     const { space, health, catalog } = this.parts;
-    return { writable: space.writable && !health.failure, highestLedgerId: catalog.highestLedgerId };
+    return {
+      writable: space.writable && !health.failure,
+      highestLedgerId: catalog.highestLedgerId,
+      freeBytes: space.freeBytes,
+      usedBytes: catalog.usedBytes,
+      damageCount: catalog.damageCount,
+    };
   }
 
   async append({ ledgerId, run, lastAddConfirmed, kind }: AppendRequest): Promise<void> {
@@ -89,20 +95,38 @@ export class Bookie implements BookieApi {
     return this.parts.catalog.lastAddConfirmed(ledgerId);
   }
 
+  async holdings(ledgerIds: readonly number[]): Promise<EntryRange[][]> {
+    this.checkServing();
+    for (const ledgerId of ledgerIds) checkWhole('a ledger id', ledgerId, 0);
+    const holdings: EntryRange[][] = [];
+    // One at a time, so that reads get their turns in between.
+    for (const ledgerId of ledgerIds) {
+      this.checkServing();
+      holdings.push(await this.parts.inventory.rangesOf(ledgerId));
+    }
+    return holdings;
+  }
+
   async deleteLedgers(ledgerIds: readonly number[]): Promise<void> {
     const { catalog, journal } = this.parts;
     this.checkServing();
     for (const ledgerId of ledgerIds) checkWhole('a ledger id', ledgerId, 0);
-    const deletions = ledgerIds
-      .filter((ledgerId) => !catalog.deleted.has(ledgerId))
-      .map(async (ledgerId) => {
-        this.deleting.add(ledgerId);
-        await journal.submit({ kind: 'delete', ledgerId });
-        this.deleting.delete(ledgerId);
-        this.fencing.delete(ledgerId);
-      });
+    const undeleted = ledgerIds.filter((ledgerId) => !catalog.deleted.has(ledgerId));
+    // Every bookie hears of every deletion. One of a ledger that it never had costs only a journal record.
+    const freesSpace = undeleted.some((id) => catalog.limbo.has(id) || catalog.holdersOf(id).length > 0);
+    const deletions = undeleted.map(async (ledgerId) => {
+      this.deleting.add(ledgerId);
+      await journal.submit({ kind: 'delete', ledgerId });
+      this.deleting.delete(ledgerId);
+      this.fencing.delete(ledgerId);
+    });
     await Promise.all(deletions);
-    void this.mover.run();
+    if (freesSpace) void this.mover.run();
+  }
+
+  /** Resolves when every append accepted so far is synced or has failed. */
+  settled(): Promise<void> {
+    return this.parts.journal.settled();
   }
 
   /** Runs the mover now, as it does by itself every second, and resolves when it has nothing left to do. */

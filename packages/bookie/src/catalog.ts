@@ -1,4 +1,5 @@
 import { SerialQueue } from '@geminga/runtime';
+import type { Holding } from './file-index.ts';
 import type { Health } from './health.ts';
 import { IdSet } from './id-set.ts';
 import type { Manifest, ManifestStore } from './manifest.ts';
@@ -18,6 +19,7 @@ export class Catalog {
   readonly limbo: IdSet;
   highestLedgerId: number;
   nextGeneration: number;
+  damageCount: number;
   /** As last saved. */
   ledgerIdCeiling: number;
   private readonly saves = new SerialQueue();
@@ -36,6 +38,14 @@ export class Catalog {
     this.highestLedgerId = manifest.highestLedgerId;
     this.nextGeneration = manifest.nextGeneration;
     this.ledgerIdCeiling = manifest.ledgerIdCeiling;
+    this.damageCount = manifest.damageCount ?? 0;
+  }
+
+  /** Open segments are sparse, and count with what they hold. */
+  get usedBytes(): number {
+    let bytes = 0;
+    for (const file of this.files) bytes += file.seal ? file.sizeBytes : file.runBytes;
+    return bytes;
   }
 
   /** Names a new file, which is not listed yet. */
@@ -64,15 +74,25 @@ export class Catalog {
     for (const file of this.files) file.liveBytes -= file.index.holding(ledgerId)?.bytes ?? 0;
   }
 
-  lastAddConfirmed(ledgerId: number): number {
-    let highest = -1;
-    if (this.deleted.has(ledgerId)) return highest;
-    for (const file of this.files)
-      highest = Math.max(highest, file.index.holding(ledgerId)?.lastAddConfirmed ?? -1);
-    return highest;
+  /** The files that have entries of a ledger. Taken in one step, so that the mover cannot carry one past us. */
+  holdersOf(ledgerId: number): [StoredFile, Holding][] {
+    const holders: [StoredFile, Holding][] = [];
+    if (this.deleted.has(ledgerId)) return holders;
+    for (const file of this.files) {
+      const holding = file.index.holding(ledgerId);
+      if (holding) holders.push([file, holding]);
+    }
+    return holders;
   }
 
-  /** Puts `ledgers` in limbo. Returns whether that is news, which then needs saving. */
+  lastAddConfirmed(ledgerId: number): number {
+    return this.holdersOf(ledgerId).reduce(
+      (highest, [, held]) => Math.max(highest, held.lastAddConfirmed),
+      -1,
+    );
+  }
+
+  /** Puts `ledgers` in limbo. Returns whether that is news, which then must be saved. */
   reportDamage(file: StoredFile, ledgers: IdSet, problem: string): boolean {
     const news = !file.damaged || !this.limbo.hasAll(ledgers);
     if (news) {
@@ -83,6 +103,8 @@ export class Catalog {
     }
     file.damaged = true;
     this.limbo.addAll(ledgers);
+    this.damageCount++;
+    this.settings.onStatusChange();
     return news;
   }
 
@@ -100,6 +122,7 @@ export class Catalog {
           fenced: this.fenced.encode(),
           deleted: this.deleted.encode(),
           limbo: this.limbo.encode(),
+          damageCount: this.damageCount,
           files: [...this.files].map((file) => file.entry),
         }),
       );

@@ -1,7 +1,6 @@
-import { randomBytes } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import { GemingaError } from '@geminga/protocol';
-import type { DirectoryLock } from '@geminga/runtime';
+import { randomName, type DirectoryLock } from '@geminga/runtime';
 import { ignoreMissing } from './io.ts';
 import { ManifestStore, type Manifest } from './manifest.ts';
 import type { Settings } from './settings.ts';
@@ -10,6 +9,7 @@ import { listGenerations } from './stored-file.ts';
 /** An empty file whose name ends in the stamp: a name cannot be torn. */
 const OWNER_PREFIX = 'owner-';
 const FIRST_GENERATION = 1;
+const STAMP_DIGITS = 16;
 
 /** Locks the data directory and the journal directory, and makes sure that they belong together. */
 export class Directories {
@@ -63,7 +63,7 @@ export class Directories {
     if ((await listGenerations(settings, 'archive')).length > 0) {
       throw new GemingaError('DataDamaged', `${dataDirectory} holds archives, but has lost its manifest`);
     }
-    const manifest = unused ?? emptyManifest(journalDirectory);
+    const manifest = unused ?? emptyManifest(settings);
     const ownerName = OWNER_PREFIX + manifest.stamp;
     const names = await disk.list(journalDirectory);
     if (
@@ -81,9 +81,9 @@ export class Directories {
   }
 }
 
-function emptyManifest(journalDirectory: string): Manifest {
+function emptyManifest({ journalDirectory, random }: Settings): Manifest {
   return {
-    stamp: randomBytes(8).toString('hex'),
+    stamp: (randomName(random) + randomName(random)).slice(0, STAMP_DIGITS),
     journalDirectory,
     nextGeneration: FIRST_GENERATION,
     highestLedgerId: -1,

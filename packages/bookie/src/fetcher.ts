@@ -65,7 +65,7 @@ export class Fetcher {
     if (rows) return rows;
     const bytes = await this.read(file, Buffer.allocUnsafeSlow(stored.bytes), stored.position);
     if (bytes.length < stored.bytes || crc32c(bytes) !== stored.checksum) {
-      await this.report(file, ledgerId, `has a damaged index at byte ${stored.position}`);
+      if (this.report(file, ledgerId, stored.position, 'a damaged index')) await this.saveDamage();
       return undefined;
     }
     rows = new Rows(bytes);
@@ -76,6 +76,7 @@ export class Fetcher {
   /** Reads `pieces` into their places, in few reads. Gives the first of them that is damaged. */
   async runs(pieces: readonly Piece[], into: Buffer): Promise<Piece | undefined> {
     let firstDamaged: Piece | undefined;
+    let isNews = false;
     let scratch = Buffer.alloc(0);
     for (const span of spansOf(pieces)) {
       const { file, row: start, offset } = span.first;
@@ -92,11 +93,12 @@ export class Fetcher {
         const at = row.position - start.position;
         const run = bytes.subarray(at, at + row.bytes);
         if (run.length < row.bytes || crc32c(run) !== row.checksum) {
-          await this.report(file, piece.ledgerId, `has a damaged or missing run at byte ${row.position}`);
+          if (this.report(file, piece.ledgerId, row.position, 'a damaged or missing run')) isNews = true;
           if (!firstDamaged || piece.offset < firstDamaged.offset) firstDamaged = piece;
         } else if (!direct) into.set(run, piece.offset);
       }
     }
+    if (isNews) await this.saveDamage();
     return firstDamaged;
   }
 
@@ -113,11 +115,17 @@ export class Fetcher {
     }
   }
 
-  private async report(file: StoredFile, ledgerId: number, problem: string): Promise<void> {
-    // If the save fails, the file is still there to be found damaged again.
-    if (this.catalog.reportDamage(file, IdSet.of(ledgerId), problem)) {
-      await this.catalog.save().catch(this.health.absorb);
-    }
+  /** Returns whether it is news. */
+  private report(file: StoredFile, ledgerId: number, position: number, what: string): boolean {
+    if (file.damagedRuns.has(position)) return false;
+    file.damagedRuns.add(position);
+    this.catalog.reportDamage(file, IdSet.of(ledgerId), `has ${what} at byte ${position}`);
+    return true;
+  }
+
+  /** If the save fails, the file is still there to be found damaged again. */
+  private saveDamage(): Promise<void> {
+    return this.catalog.save().catch(this.health.absorb);
   }
 }
 

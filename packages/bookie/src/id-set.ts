@@ -82,6 +82,10 @@ export class IdSet {
     for (const { first, last } of gaps.slice(rangesMax - 1)) this.add(first, last);
   }
 
+  toRanges(): [first: number, last: number][] {
+    return this.ranges.map(({ first, last }) => [first, last]);
+  }
+
   /** For the log. */
   toString(): string {
     return this.ranges.map(({ first, last }) => (first === last ? first : `${first}-${last}`)).join(',');

@@ -20,6 +20,8 @@ export interface Manifest {
   readonly fenced: EncodedIds;
   readonly deleted: EncodedIds;
   readonly limbo: EncodedIds;
+  /** How often damage was found. Missing means never. */
+  readonly damageCount?: number;
   readonly files: readonly FileEntry[];
 }
 

@@ -2,6 +2,7 @@ import { Catalog } from './catalog.ts';
 import type { Directories } from './directories.ts';
 import { Fetcher } from './fetcher.ts';
 import { Health } from './health.ts';
+import { Inventory } from './inventory.ts';
 import { Journal } from './journal.ts';
 import { Reader } from './reader.ts';
 import { Recovery } from './recovery.ts';
@@ -20,6 +21,7 @@ export interface Parts {
   readonly journal: Journal;
   readonly fetcher: Fetcher;
   readonly reader: Reader;
+  readonly inventory: Inventory;
 }
 
 /** Recovers what the directories hold, and wires a bookie's parts around it. */
@@ -40,7 +42,9 @@ export async function openParts(settings: Settings, directories: Directories): P
     if (chain.current) await chain.current.mark().catch(health.absorb);
     else await chain.advance().catch(health.absorb);
     await chain.sealFinished().catch(health.absorb);
-    if (manifest.journalDirectory !== settings.journalDirectory) await catalog.save().catch(health.absorb);
+    const hasMoved = manifest.journalDirectory !== settings.journalDirectory;
+    if (hasMoved || catalog.damageCount > (manifest.damageCount ?? 0))
+      await catalog.save().catch(health.absorb);
     await space.measure();
     if (health.failure) throw health.failure;
   } catch (error) {
@@ -50,6 +54,7 @@ export async function openParts(settings: Settings, directories: Directories): P
   health.started = true;
   const journal = new Journal(settings, health, space, catalog, chain);
   const fetcher = new Fetcher(settings, health, catalog);
+  const reader = new Reader(catalog, fetcher);
   return {
     settings,
     space,
@@ -59,6 +64,7 @@ export async function openParts(settings: Settings, directories: Directories): P
     chain,
     journal,
     fetcher,
-    reader: new Reader(catalog, fetcher),
+    reader,
+    inventory: new Inventory(settings, catalog, fetcher, reader),
   };
 }

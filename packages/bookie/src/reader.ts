@@ -3,7 +3,6 @@ import { SerialQueue } from '@geminga/runtime';
 import type { ReadRequest } from './api.ts';
 import type { Catalog } from './catalog.ts';
 import type { Fetcher, Piece } from './fetcher.ts';
-import type { Holding } from './file-index.ts';
 import type { Rows } from './rows.ts';
 import { MIB } from './settings.ts';
 import type { StoredFile } from './stored-file.ts';
@@ -22,9 +21,14 @@ export class Reader {
   ) {}
 
   read(request: ReadRequest): Promise<EntryRun | 'absent'> {
+    return this.inTurn(() => this.find(request));
+  }
+
+  /** The files that `task` finds in the catalog stay on disk until it ends. */
+  inTurn<T>(task: () => Promise<T>): Promise<T> {
     const [lane, other] = this.lanes;
     this.lanes = [other, lane];
-    return lane.run(() => this.find(request));
+    return lane.run(task);
   }
 
   /** Resolves when no read can still be using a file that has left the catalog. */
@@ -36,16 +40,8 @@ export class Reader {
     const { catalog } = this;
     const { ledgerId, firstEntryId } = request;
     if (catalog.deleted.has(ledgerId)) return 'absent';
-    // Taken in one step, so that the mover cannot carry the entry past us.
-    const candidates: [StoredFile, Holding][] = [];
-    for (const file of catalog.files) {
-      const holding = file.index.holding(ledgerId);
-      if (holding && holding.firstEntryId <= firstEntryId && firstEntryId <= holding.lastEntryId) {
-        candidates.push([file, holding]);
-      }
-    }
-
-    for (const [file, holding] of candidates.reverse()) {
+    for (const [file, holding] of catalog.holdersOf(ledgerId).reverse()) {
+      if (firstEntryId < holding.firstEntryId || firstEntryId > holding.lastEntryId) continue;
       const rows = await this.fetcher.rows(file, holding);
       const run = rows && (await this.readFrom(file, rows, request));
       if (run) return trim(sliceRun(run, firstEntryId, request.lastEntryId), request.bytesMax);

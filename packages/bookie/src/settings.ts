@@ -1,5 +1,6 @@
+import { randomInt } from 'node:crypto';
 import { GemingaError } from '@geminga/protocol';
-import type { Clock, Disk, Logger } from '@geminga/runtime';
+import type { Clock, Disk, Logger, Random } from '@geminga/runtime';
 
 export const KIB = 1024;
 export const MIB = 1024 * KIB;
@@ -11,10 +12,14 @@ export const BOOKIE_DEFAULTS = {
   segmentBytes: 64 * MIB,
 } as const;
 
+const secureRandom: Random = { next: () => randomInt(2 ** 32) / 2 ** 32 };
+
 export interface BookieOptions {
   readonly disk: Disk;
   readonly clock: Clock;
   readonly logger: Logger;
+  /** For a simulation. It chooses the stamp, which real clients must not be able to guess. */
+  readonly random?: Random;
   readonly dataDirectory: string;
   readonly journalDirectory: string;
   /** Above this, the oldest segments are moved to the data directory. */
@@ -24,6 +29,8 @@ export interface BookieOptions {
   readonly segmentBytes?: number;
   /** Called once, when a write or a sync has failed. The bookie refuses everything from then on. */
   readonly onFatal: (error: Error) => void;
+  /** Called when `writable` or `damageCount` has changed. */
+  readonly onStatusChange?: () => void;
 }
 
 export type Settings = Required<BookieOptions>;
@@ -39,6 +46,8 @@ export function settingsFrom(options: BookieOptions): Settings {
   };
   return {
     ...options,
+    random: options.random ?? secureRandom,
+    onStatusChange: options.onStatusChange ?? (() => undefined),
     journalBytesMax: setting('journalBytesMax', 0, Number.MAX_SAFE_INTEGER),
     reserveBytes: setting('reserveBytes', 0, Number.MAX_SAFE_INTEGER),
     // Positions in a file are 32 bits wide.

@@ -17,6 +17,11 @@ export class Space {
     return !this.writable || this.headroomBytes < 2 * this.settings.segmentBytes;
   }
 
+  /** Of the data directory's file system, as last measured. */
+  get freeBytes(): number {
+    return this.dataHeadroomBytes + this.settings.reserveBytes;
+  }
+
   /** Writes into a reused segment cost nothing, so the estimate wants checking well before it runs out. */
   get stale(): boolean {
     return this.writable && 4 * this.spentBytes > this.headroomBytes;
@@ -43,6 +48,7 @@ export class Space {
       { dataDirectory, journalDirectory, reserveBytes },
       'the disk is down to its reserve; new messages are refused until there is room',
     );
+    this.settings.onStatusChange();
   }
 
   measure(): Promise<void> {
@@ -63,6 +69,7 @@ export class Space {
     else if (!this.writable && this.headroomBytes > reserveBytes / 16) {
       this.writable = true;
       logger.info({ dataDirectory, journalDirectory }, 'the disk has room again; new messages are accepted');
+      this.settings.onStatusChange();
     }
   }
 }

@@ -24,6 +24,8 @@ export class StoredFile implements FileEntry {
   sizeBytes: number;
   seal: Seal | undefined;
   damaged: boolean;
+  /** The positions of the runs, and of the rows, that have failed their checksum since the start. */
+  readonly damagedRuns = new Set<number>();
   index: FileIndex = new OpenIndex();
   /** The bytes of its runs, and those among them whose ledgers are not deleted. */
   runBytes = 0;

@@ -158,7 +158,7 @@ describe('deletion', () => {
     }
     await expect(rig.append(2, 0)).rejects.toMatchObject({ code: 'Fenced' });
     await rig.append(huge - 1, 0);
-    expect(rig.bookie.status()).toEqual({ writable: true, highestLedgerId: huge });
+    expect(rig.bookie.status()).toMatchObject({ writable: true, highestLedgerId: huge });
   });
 });
 
