@@ -7,6 +7,10 @@ export interface KnownBookie extends BookieRecord {
   readonly live: Omit<LiveBookie, 'grpcAddress'> | undefined;
   /** Registered, and this process's link to it is not known to be broken or backed up. */
   readonly isReachable: boolean;
+  /** Of its record, if it has one. */
+  readonly revision?: number;
+  /** Differs each time that it registers. */
+  readonly registration?: number | undefined;
 }
 
 /** The bookies that this process knows of. */

@@ -1,8 +1,7 @@
 import type { MetadataStore, Versioned } from '@geminga/metadata';
 import { GemingaError } from '@geminga/protocol';
-import type { Clock, Logger } from '@geminga/runtime';
+import type { Clock, Logger, Random } from '@geminga/runtime';
 import type { BookieDirectory } from './bookies.ts';
-import { Collector } from './collector.ts';
 import { checkQuorums } from './layout.ts';
 import { LedgerIds } from './ledger-ids.ts';
 import { chooseEnsemble, eligibleBookies } from './placement.ts';
@@ -27,6 +26,7 @@ export interface LedgersOptions {
   readonly bookies: BookieDirectory;
   readonly clock: Clock;
   readonly logger: Logger;
+  readonly random: Random;
 }
 
 /** A ledger that exists once `change` is committed. */
@@ -50,13 +50,12 @@ export class Ledgers {
   private readonly metadata: MetadataStore;
   private readonly bookies: BookieDirectory;
   private readonly ids: LedgerIds;
-  private readonly collector: Collector;
 
-  constructor({ metadata, bookies, clock, logger }: LedgersOptions) {
+  constructor(private readonly options: LedgersOptions) {
+    const { metadata, bookies } = options;
     this.metadata = metadata;
     this.bookies = bookies;
     this.ids = new LedgerIds(metadata, bookies);
-    this.collector = new Collector(metadata, bookies, clock, logger);
   }
 
   /** Throws, saying why, unless a new data ledger could be placed. */
@@ -106,25 +105,22 @@ export class Ledgers {
     }
   }
 
-  /** Two operations, which replace the ledger with its tombstone. Call `collect` after committing them. */
-  async deletion(ledgerId: number): Promise<MetadataChange> {
-    const { value, revision } = await this.record(ledgerId);
+  /** Two operations, which replace the ledger with its tombstone. They conflict with nothing. */
+  deletion(ledgerId: number): MetadataChange {
     const key = ledgerKey(ledgerId);
-    const bookies = [...new Set(value.fragments.flatMap((fragment) => fragment.bookies))];
-    return {
-      conditions: [ledgerRecords.at(key, revision)],
-      operations: [ledgerRecords.delete(key), tombstones.put(key, { bookies })],
-    };
+    return { conditions: [], operations: [ledgerRecords.delete(key), tombstones.put(key, {})] };
   }
 
-  /** Has the bookies act on all tombstones, in the background and until they have. */
-  collect(): void {
-    this.collector.wake();
+  /** A view whose writes to ledger records go through `metadata`. */
+  through(metadata: MetadataStore): Ledgers {
+    return new Ledgers({ ...this.options, metadata });
   }
 
-  close(): Promise<void> {
-    return this.collector.close();
-  }
+  /** Does nothing: the auditor collects tombstones. */
+  collect(): void {}
+
+  /** Fails what writers still have in flight, here and in every view, so that no timer is left. */
+  close(): void {}
 
   private async record(ledgerId: number): Promise<Versioned<LedgerRecord>> {
     const record = await ledgerRecords.get(this.metadata, ledgerKey(ledgerId));

@@ -1,4 +1,11 @@
-import { type Condition, type Operation, RecordKind } from '@geminga/metadata';
+import {
+  type Condition,
+  type MetadataStore,
+  type Operation,
+  RecordKind,
+  type Versioned,
+} from '@geminga/metadata';
+import { GemingaError } from '@geminga/protocol';
 
 export interface Quorums {
   /** How many bookies the ledger is spread over. */
@@ -9,7 +16,13 @@ export interface Quorums {
   readonly ack: number;
 }
 
-/** The bookies that hold the entries from `firstEntryId` up to the next fragment. */
+/** Stands for a bookie in an ensemble for which there were too few. It holds nothing, and never answers. */
+export const VACANCY = '';
+
+/**
+ * The bookies that hold the entries from `firstEntryId` up to the next fragment. With too few bookies, they
+ * are fewer than the ledger's ensemble, but never fewer than its write quorum.
+ */
 export interface Fragment {
   readonly firstEntryId: number;
   readonly bookies: readonly string[];
@@ -34,13 +47,18 @@ export interface LedgerRecord extends LedgerSpec {
   readonly lastEntryId: number;
 }
 
-/** A deleted ledger that its bookies may still hold. Nothing else makes a bookie delete one. */
-export interface Tombstone {
-  readonly bookies: readonly string[];
+/** Deletions that a bookie was away for. */
+export interface Arrears {
+  readonly ledgerIds: readonly number[];
 }
 
 export const ledgerRecords = new RecordKind<LedgerRecord>('ledgers', 1);
-export const tombstones = new RecordKind<Tombstone>('tombstones', 1);
+/** By ledger: deleted, and bookies may still hold it. Nothing else makes a bookie delete one. */
+export const tombstones = new RecordKind<object>('tombstones', 1);
+/** By bookie id, and then a name for the batch. */
+export const arrears = new RecordKind<Arrears>('tombstone-arrears', 1);
+/** By ledger: it may lack replicas, and the auditor is to look. */
+export const repairMarks = new RecordKind<object>('repairs', 1);
 
 /** Padded, so that keys sort as the ids do. */
 export function ledgerKey(ledgerId: number): string {
@@ -56,4 +74,24 @@ export interface MetadataChange {
 export function replaceLedgerRecord(ledgerId: number, revision: number, next: LedgerRecord): MetadataChange {
   const key = ledgerKey(ledgerId);
   return { conditions: [ledgerRecords.at(key, revision)], operations: [ledgerRecords.put(key, next)] };
+}
+
+export function markForRepair(ledgerId: number): MetadataChange {
+  return { conditions: [], operations: [repairMarks.put(ledgerKey(ledgerId), {})] };
+}
+
+export function together(...changes: readonly MetadataChange[]): MetadataChange {
+  return {
+    conditions: changes.flatMap((change) => change.conditions),
+    operations: changes.flatMap((change) => change.operations),
+  };
+}
+
+export async function readLedgerRecord(
+  metadata: MetadataStore,
+  ledgerId: number,
+): Promise<Versioned<LedgerRecord>> {
+  const record = await ledgerRecords.get(metadata, ledgerKey(ledgerId));
+  if (!record) throw new GemingaError('Unavailable', `ledger ${ledgerId} has been deleted`);
+  return record;
 }

@@ -32,6 +32,8 @@ export class LedgerWriter {
     this.reader = new LedgerReader(ledgerId, record.value, bookies);
   }
 
+  readonly isWorthClosing: boolean = false;
+
   get nextEntryId(): number {
     return this.appendedCount;
   }
