@@ -26,6 +26,9 @@ importers:
       denque:
         specifier: 2.1.0
         version: 2.1.0
+      etcd3:
+        specifier: 1.1.2
+        version: 1.1.2
       fs-native-extensions:
         specifier: 1.5.1
         version: 1.5.1
@@ -102,9 +105,15 @@ importers:
 
   e2e:
     devDependencies:
+      '@geminga/bench':
+        specifier: workspace:*
+        version: link:../packages/bench
       '@geminga/client':
         specifier: workspace:*
         version: link:../packages/client
+      '@geminga/metadata':
+        specifier: workspace:*
+        version: link:../packages/metadata
       '@geminga/protocol':
         specifier: workspace:*
         version: link:../packages/protocol
@@ -129,6 +138,9 @@ importers:
       '@geminga/client':
         specifier: workspace:*
         version: link:../client
+      '@geminga/metadata':
+        specifier: workspace:*
+        version: link:../metadata
       '@geminga/protocol':
         specifier: workspace:*
         version: link:../protocol
@@ -195,6 +207,9 @@ importers:
       grpc-health-check:
         specifier: 2.1.0
         version: 2.1.0
+      p-limit:
+        specifier: 7.3.3
+        version: 7.3.3
     devDependencies:
       '@grpc/proto-loader':
         specifier: 0.8.1
@@ -268,9 +283,21 @@ importers:
       '@geminga/runtime':
         specifier: workspace:*
         version: link:../runtime
+      '@grpc/grpc-js':
+        specifier: 1.14.7
+        version: 1.14.7
       '@node-rs/crc32':
         specifier: 1.10.8
         version: 1.10.8
+      denque:
+        specifier: 2.1.0
+        version: 2.1.0
+      etcd3:
+        specifier: 1.1.2
+        version: 1.1.2
+      protobufjs:
+        specifier: 8.8.1
+        version: 8.8.1
 
   packages/protocol:
     dependencies:
@@ -1840,6 +1867,9 @@ packages:
     engines: {node: '>=6.0.0'}
     hasBin: true
 
+  bignumber.js@9.3.1:
+    resolution: {integrity: sha512-Ko0uX15oIUS7wJ3Rb30Fs6SkVbLmPBAKdlm7q9+ak9bbIeFf0MwuBsQV6z7+X768/cHsfg+WlysDWJcmthjsjQ==}
+
   brace-expansion@2.1.8:
     resolution: {integrity: sha512-BnlDzDYQoplTsZSvPi86CNzmbcb07X8ufR8fk1zivaiEJlXJkiq1MQyDCVmlWcsWbj6aWXqHnrwwevbrm/Saig==}
 
@@ -1895,6 +1925,10 @@ packages:
   co@4.6.0:
     resolution: {integrity: sha512-QVb0dM5HvG+uaxitm8wONl7jltx8dqhfU33DcqtOZcLSVIKSDDLDi7+0LbAKiyI8hD9u42m2YxXSkMGWThaecQ==}
     engines: {iojs: '>= 1.0.0', node: '>= 0.12.0'}
+
+  cockatiel@3.2.1:
+    resolution: {integrity: sha512-gfrHV6ZPkquExvMh9IOkKsBzNDk6sDuZ6DdBGUBkvFnTCqCxzpuq48RySgP0AnaqQkw2zynOFj9yly6T1Q2G5Q==}
+    engines: {node: '>=16'}
 
   collect-v8-coverage@1.0.4:
     resolution: {integrity: sha512-Af8Ku/xEURlKVwvxVhvzIjrg1rKbEdeBNUJO6CJgKVQy3H5lk+VK94iWkkSXu7sSqbqSlFWcCV6pnKU6SWM7qA==}
@@ -2034,6 +2068,10 @@ packages:
   esutils@2.0.3:
     resolution: {integrity: sha512-kVscqXk4OCp68SZ0dkgEKVi6/8ij300KBWTJq32P/dYeWTSwK41WyTxalN1eRmA5Z9UU/LX9D7FWSmV9SAYx6g==}
     engines: {node: '>=0.10.0'}
+
+  etcd3@1.1.2:
+    resolution: {integrity: sha512-YIampCz1/OmrVo/tR3QltAVUtYCQQOSFoqmHKKeoHbalm+WdXe3l4rhLIylklu8EzR/I3PBiOF4dC847dDskKg==}
+    engines: {node: '>=16'}
 
   execa@5.1.1:
     resolution: {integrity: sha512-8uSpZZocAZRBAPIEINJj3Lo9HyGitllczc27Eh5YYojjMFMn8yHMDMaUHE2Jqfq05D/wucwI4JGURyXt1vchyg==}
@@ -4132,6 +4170,8 @@ snapshots:
 
   baseline-browser-mapping@2.11.46: {}
 
+  bignumber.js@9.3.1: {}
+
   brace-expansion@2.1.8:
     dependencies:
       balanced-match: 1.0.2
@@ -4186,6 +4226,8 @@ snapshots:
       wrap-ansi: 7.0.0
 
   co@4.6.0: {}
+
+  cockatiel@3.2.1: {}
 
   collect-v8-coverage@1.0.4: {}
 
@@ -4331,6 +4373,13 @@ snapshots:
   estraverse@5.3.0: {}
 
   esutils@2.0.3: {}
+
+  etcd3@1.1.2:
+    dependencies:
+      '@grpc/grpc-js': 1.14.7
+      '@grpc/proto-loader': 0.7.15
+      bignumber.js: 9.3.1
+      cockatiel: 3.2.1
 
   execa@5.1.1:
     dependencies:

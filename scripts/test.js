@@ -7,6 +7,7 @@ const NODE_FLAGS = ['--experimental-vm-modules', '--disable-warning=Experimental
 whenMain(import.meta.url, async (args) => {
   await build();
   // A suite whose tool is still missing says so itself.
+  obtainTool('etcd');
   obtainTool('python');
   obtainTool('grpcurl');
   handOver([...NODE_FLAGS, 'node_modules/jest/bin/jest.js', ...args]);

@@ -1,6 +1,6 @@
 // The outside programs that tests and the benchmark use. `node scripts/tools.js NAME` gets one and prints its path.
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { root, run, whenMain } from './run.js';
 
@@ -16,6 +16,13 @@ const TOOLS = {
     check: ['-c', `import pulsar; assert pulsar.__version__ == '${PULSAR_CLIENT_VERSION}'`],
     installers: [pythonClient],
     needs: 'Python 3 with its venv module (on Debian, python3-venv)',
+  },
+  etcd: {
+    program: 'etcd',
+    fromPath: true,
+    check: ['--version'],
+    installers: [fromDebian('etcd-server'), fromCondaForge('etcd')],
+    needs: 'etcd 3.4 or later (on Debian, etcd-server) or micromamba',
   },
   grpcurl: {
     program: 'grpcurl',
@@ -90,6 +97,25 @@ function pythonClient(directory) {
 function fromGo(module) {
   return (directory) =>
     run('go', ['install', module], { env: { ...process.env, GOBIN: join(directory, 'bin') } });
+}
+
+/** Unpacks the package without installing it, which needs no root and starts no service. */
+function fromDebian(name) {
+  return (directory) => {
+    rmSync(directory, { recursive: true, force: true });
+    mkdirSync(directory, { recursive: true });
+    try {
+      run('apt-get', ['download', '-qq', name], { cwd: directory });
+      const [archive] = readdirSync(directory);
+      run('dpkg', ['--extract', archive, '.'], { cwd: directory });
+      rmSync(join(directory, archive));
+      symlinkSync('usr/bin', join(directory, 'bin'));
+    } catch (error) {
+      // The next installer wants the place to itself.
+      rmSync(directory, { recursive: true });
+      throw error;
+    }
+  };
 }
 
 function fromCondaForge(spec) {

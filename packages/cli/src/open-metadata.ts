@@ -1,0 +1,70 @@
+import { readFile } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { MetadataStore } from '@geminga/metadata';
+import { type EtcdAuth, EtcdStore, type EtcdTls } from '@geminga/metadata/etcd';
+import { ETCD_URL_FORM } from '@geminga/metadata/etcd-url';
+import { GemingaError } from '@geminga/protocol';
+import { type Logger, systemClock as clock } from '@geminga/runtime';
+import type { MetadataSettings } from './metadata-settings.ts';
+
+const RETRY_MS = 250;
+const LOG_INTERVAL_MS = 10_000;
+
+type FileSetting = Extract<keyof MetadataSettings, `${string}-file`>;
+
+/** Connects to etcd, and waits for as long as it cannot be reached, or until `signal` aborts. */
+export async function openMetadata(
+  settings: MetadataSettings,
+  logger: Logger,
+  signal?: AbortSignal,
+): Promise<MetadataStore> {
+  const url = settings.metadata;
+  if (url === undefined) throw invalid(`--metadata is required, as in --metadata ${ETCD_URL_FORM}`);
+  const options = { url, tls: await readTls(settings), auth: await readAuth(settings), clock, logger };
+  for (let loggedAtMs = -Infinity; ; await sleep(RETRY_MS, undefined, { signal })) {
+    try {
+      return await EtcdStore.open(options);
+    } catch (error) {
+      if (!(error instanceof GemingaError && error.retryable)) throw error;
+      if (clock.monotonic() - loggedAtMs < LOG_INTERVAL_MS) continue;
+      loggedAtMs = clock.monotonic();
+      logger.warn({ reason: error.message }, 'waiting for etcd');
+    }
+  }
+}
+
+async function readTls(settings: MetadataSettings): Promise<EtcdTls> {
+  requireTogether(settings, 'metadata-cert-file', 'metadata-key-file');
+  return {
+    ca: await read(settings, 'metadata-ca-file'),
+    cert: await read(settings, 'metadata-cert-file'),
+    key: await read(settings, 'metadata-key-file'),
+  };
+}
+
+async function readAuth(settings: MetadataSettings): Promise<EtcdAuth | undefined> {
+  requireTogether(settings, 'metadata-user', 'metadata-password-file');
+  const [user, password] = [settings['metadata-user'], await read(settings, 'metadata-password-file')];
+  // Editors and echo end a file with a line break.
+  return user && password ? { user, password: password.toString().replace(/\r?\n$/, '') } : undefined;
+}
+
+async function read(settings: MetadataSettings, name: FileSetting): Promise<Buffer | undefined> {
+  const path = settings[name];
+  if (path === undefined) return undefined;
+  const bytes = await readFile(path).catch((error: unknown) => {
+    throw invalid(`cannot read --${name} ${path}: ${(error as Error).message}`);
+  });
+  if (bytes.toString().trim() === '') throw invalid(`--${name} ${path} is empty`);
+  return bytes;
+}
+
+function requireTogether(settings: MetadataSettings, ...names: (keyof MetadataSettings)[]): void {
+  const given = names.find((name) => settings[name] !== undefined);
+  const missing = names.find((name) => settings[name] === undefined);
+  if (given && missing) throw invalid(`--${given} needs --${missing}`);
+}
+
+function invalid(message: string): GemingaError {
+  return new GemingaError('InvalidArgument', message);
+}

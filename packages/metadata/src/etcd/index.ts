@@ -1,0 +1,3 @@
+export type { EtcdTls } from './credentials.ts';
+export * from './etcd-store.ts';
+export type { EtcdAuth } from './member.ts';

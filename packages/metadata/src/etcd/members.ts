@@ -1,0 +1,170 @@
+import { GemingaError } from '@geminga/protocol';
+import { Pauses, Signal } from '@geminga/runtime';
+import { closedError, isOutage } from './failures.ts';
+import { Member, type MemberOptions } from './member.ts';
+import { type Method, RANGE } from './wire.ts';
+
+export const CALL_TIMEOUT_MS = 5000;
+/** A member that has been quiet this long is asked for a sign of life, and has as long again to give one. */
+const QUIET_MS = 500;
+const PROBE_TIMEOUT_MS = 3000;
+const RETRY_MS = 100;
+
+/** Sends calls to one member that is known to work, and looks for another as soon as that is in doubt. */
+export class Members {
+  /** Another member is in use now. */
+  readonly moved = new Signal();
+  readonly all: readonly Member[];
+  private current: Member | undefined;
+  private readonly settled = new Signal();
+  private readonly pauses: Pauses;
+  private readonly failures = new Map<Member, GemingaError>();
+  private answers = 0;
+
+  /** `probeKey` is any key that we may read. */
+  constructor(
+    endpoints: readonly string[],
+    private readonly probeKey: Buffer,
+    private readonly options: MemberOptions,
+  ) {
+    this.all = endpoints.map((endpoint) => new Member(endpoint, options));
+    this.pauses = new Pauses(options.clock);
+  }
+
+  /** Asks every member once, and takes the first that answers. */
+  async connect(): Promise<void> {
+    try {
+      this.current = await Promise.any(this.all.map((member) => this.probe(member).then(() => member)));
+    } catch {
+      throw this.unreachable();
+    }
+    void this.supervise();
+  }
+
+  /** The member in use, unless one is being looked for. */
+  get inUse(): Member | undefined {
+    return this.current;
+  }
+
+  deadline(): number {
+    return this.options.clock.monotonic() + CALL_TIMEOUT_MS;
+  }
+
+  async ready(deadlineMs: number): Promise<Member> {
+    const { clock } = this.options;
+    if (this.current?.isConnected === false) this.doubt(this.current);
+    const look = (): Member | null | undefined => (this.pauses.isStopped() ? null : this.current);
+    const member = await this.settled.until(look, clock, Math.max(0, deadlineMs - clock.monotonic()));
+    if (member === null) throw closedError();
+    if (!member) throw this.unreachable('Unavailable');
+    return member;
+  }
+
+  /** For writes. It waits for a member that works, and is never sent to a second. */
+  async once<Request, Response>(
+    method: Method<Request, Response>,
+    request: Request,
+    deadlineMs = this.deadline(),
+  ): Promise<Response> {
+    const member = await this.ready(deadlineMs);
+    try {
+      const response = await member.call(method, request, deadlineMs);
+      if (member === this.current) this.answers++;
+      return response;
+    } catch (error) {
+      if (isOutage(error)) this.doubt(member);
+      throw error;
+    }
+  }
+
+  /** For what does no harm when it happens twice. */
+  async repeating<Request, Response>(method: Method<Request, Response>, request: Request): Promise<Response> {
+    const deadlineMs = this.deadline();
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return await this.once(method, request, deadlineMs);
+      } catch (error) {
+        if (!isOutage(error) || this.options.clock.monotonic() + RETRY_MS >= deadlineMs) throw error;
+        if (attempt > 0) await this.pauses.wait(RETRY_MS);
+      }
+    }
+  }
+
+  /** Holds calls back until some member, which may be this one, has shown that it works. */
+  doubt(suspect: Member): void {
+    if (suspect !== this.current || this.pauses.isStopped()) return;
+    this.current = undefined;
+    const search = new Pauses(this.options.clock);
+    const ending = this.settled.subscribe(() => {
+      ending.cancel();
+      search.stop();
+    });
+    for (const member of new Set([suspect, ...this.all])) void this.court(member, suspect, search);
+  }
+
+  close(): void {
+    this.pauses.stop();
+    this.settled.emit();
+    for (const member of this.all) member.close();
+  }
+
+  private async court(member: Member, suspect: Member, search: Pauses): Promise<void> {
+    // Moving fails the calls under way, so a member that is merely busy gets a head start.
+    if (member !== suspect && suspect.isConnected) await search.wait(RETRY_MS);
+    while (!search.isStopped()) {
+      const works = await succeeds(this.probe(member));
+      if (!works) await search.wait(RETRY_MS);
+      else if (!search.isStopped()) this.settle(member, suspect);
+    }
+  }
+
+  private settle(member: Member, suspect: Member): void {
+    this.current = member;
+    this.settled.emit();
+    if (member === suspect) return;
+    this.options.logger.info({ from: suspect.endpoint, to: member.endpoint }, 'moved to another etcd member');
+    this.moved.emit();
+    suspect.reset();
+  }
+
+  /** A frozen member closes no connection, and a watch on it would stay silent for ever. */
+  private async supervise(): Promise<void> {
+    while (!this.pauses.isStopped()) {
+      const { current, answers } = this;
+      await this.pauses.wait(QUIET_MS);
+      if (!current || current !== this.current || answers !== this.answers) continue;
+      const works = await succeeds(this.probe(current, QUIET_MS));
+      if (!works && answers === this.answers) this.doubt(current);
+    }
+  }
+
+  /** A linearizable read, which only a member in touch with a quorum can answer. */
+  private async probe(member: Member, timeoutMs = PROBE_TIMEOUT_MS): Promise<void> {
+    const deadlineMs = this.options.clock.monotonic() + timeoutMs;
+    try {
+      await member.call(RANGE, { key: this.probeKey, countOnly: true }, deadlineMs);
+      this.failures.delete(member);
+    } catch (error) {
+      const failure = GemingaError.from(error);
+      this.failures.set(member, failure);
+      // A connection attempt that gets no reply would otherwise last for minutes.
+      if (failure.code === 'Timeout' && !member.isConnected) member.reset();
+      throw failure;
+    }
+  }
+
+  private unreachable(code?: 'Unavailable'): GemingaError {
+    const refusal = [...this.failures.values()].find((failure) => !failure.retryable);
+    const reasons = this.all.map(
+      (member) => this.failures.get(member)?.message ?? `etcd at ${member.endpoint}: no answer in time`,
+    );
+    return new GemingaError(code ?? refusal?.code ?? 'Unavailable', `cannot use ${reasons.join('; ')}`);
+  }
+}
+
+function succeeds(attempt: Promise<void>): Promise<boolean> {
+  return attempt.then(
+    () => true,
+    () => false,
+  );
+}

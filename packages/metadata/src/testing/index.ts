@@ -1,0 +1,4 @@
+export * from './certificates.ts';
+export * from './daemon.ts';
+export * from './local-etcd.ts';
+export * from './loopback.ts';
