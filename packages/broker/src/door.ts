@@ -1,3 +1,4 @@
+import type { Principal, TopicName } from '@geminga/protocol';
 import type { ByteBudget } from '@geminga/runtime';
 import type {
   Consumer,
@@ -8,15 +9,23 @@ import type {
   ProducerListener,
   ProducerRequest,
 } from '@geminga/topic';
-import type { Principal } from '@geminga/protocol';
+import type { Location } from './ownership/locator.ts';
 
-/** What the doors translate to. It takes topic names as users wrote them, and rejects with `GemingaError`s. */
+/**
+ * What the doors translate to. It takes topic names as users wrote them, and rejects with `GemingaError`s.
+ * Producers and consumers are of one partition or unpartitioned topic, which this broker must own: otherwise,
+ * and when it moves, they end with `NotOwner`.
+ */
 export interface MessagingService {
   /** Published bytes that are not yet durable. While it is exhausted, doors stop reading from producers. */
   readonly publishBudget: ByteBudget;
-  /** Resolves if the topic exists here, or would be created here on first use. */
-  lookup(principal: Principal, topic: string): Promise<void>;
+  /** Who serves the topic, or would on its first use. Waits briefly if it is on the move. */
+  lookup(principal: Principal, topic: string): Promise<Location>;
+  /** 0 if it is not partitioned, or does not exist yet. Never out of date. */
+  countPartitions(principal: Principal, topic: string): Promise<number>;
   topicExists(principal: Principal, topic: string): Promise<boolean>;
+  /** The unpartitioned topics and the partitions of `tenant/namespace`, in order. */
+  listTopics(principal: Principal, namespace: string): Promise<TopicName[]>;
   openProducer(
     principal: Principal,
     topic: string,
@@ -34,17 +43,12 @@ export interface MessagingService {
 }
 
 /**
- * A listening port. At shutdown the broker first refuses new work and closes its topics, which confirms what
- * is in flight and ends every producer and consumer; then the doors close.
+ * A listening port. At shutdown the broker first hands over or closes its topics, which confirms what is in
+ * flight and ends every producer and consumer; then the doors close.
  */
 export interface Door {
   /** The port that was bound, which differs from the one asked for when that was 0. */
   readonly port: number;
   /** Sends what is queued, for a short while at most, and closes every connection. */
   close(): Promise<void>;
-}
-
-export interface ListenAddress {
-  readonly host: string;
-  readonly port: number;
 }

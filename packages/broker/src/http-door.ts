@@ -1,7 +1,7 @@
 import { createServer, type IncomingMessage } from 'node:http';
 import { promisify } from 'node:util';
-import type { Door, ListenAddress } from './door.ts';
-import { listen } from './listen.ts';
+import { listen, type ListenAddress } from '@geminga/runtime';
+import type { Door } from './door.ts';
 
 export interface HttpDoorOptions {
   readonly address: ListenAddress;

@@ -1,14 +1,5 @@
-import {
-  directory,
-  duration,
-  host,
-  name,
-  oneOf,
-  port,
-  size,
-  within,
-  type SettingTable,
-} from '@geminga/runtime/settings';
+import { directory, name, type SettingTable } from '@geminga/runtime/settings';
+import { SERVER_SETTINGS, SERVING_SETTINGS, STORAGE_SETTINGS } from './server-settings.ts';
 
 export const STANDALONE_SETTINGS = {
   'data-dir': { type: directory, default: './data', description: 'Where messages and metadata are kept' },
@@ -16,40 +7,8 @@ export const STANDALONE_SETTINGS = {
     type: directory,
     description: 'Where the journal is kept, if not in the data directory',
   },
-  'pulsar-port': {
-    type: port,
-    default: '6650',
-    description: 'The port for Pulsar clients; 0 picks a free one',
-  },
-  'grpc-port': { type: port, default: '6660', description: 'The port for gRPC clients; 0 picks a free one' },
-  'http-port': { type: port, default: '8080', description: 'The port for HTTP; 0 picks a free one' },
   cluster: { type: name, default: 'standalone', description: 'The name of the cluster' },
-  bind: { type: host, default: '127.0.0.1', description: 'The address to listen on' },
-  advertise: { type: host, description: 'The host that clients are told to connect to' },
-  'log-level': {
-    type: oneOf('level', ['debug', 'info', 'warn', 'error', 'silent']),
-    default: 'info',
-    description: 'The least that is logged: debug, info, warn, error or silent',
-  },
-  // These two repeat the bookie's defaults, so that --help need not load it. A test keeps them equal.
-  'journal-size': {
-    type: size,
-    default: '8Gi',
-    description: "The journal's budget; beyond it, live entries move to the data directory",
-  },
-  'disk-reserve': {
-    type: size,
-    default: '256Mi',
-    description: 'The free space at which publishing is refused',
-  },
-  'ledger-size': {
-    type: within(size, '1Ki'),
-    default: '128Mi',
-    description: 'The size at which a topic starts a new ledger',
-  },
-  'keep-alive-interval': {
-    type: within(duration, '10ms', '1d'),
-    default: '30s',
-    description: 'How often connections are checked for life',
-  },
+  ...SERVING_SETTINGS,
+  ...STORAGE_SETTINGS,
+  ...SERVER_SETTINGS,
 } as const satisfies SettingTable;

@@ -8,3 +8,5 @@ export * from './proto-reader.ts';
 export * from './proto-writer.ts';
 export * from './authorizer.ts';
 export * from './partitions.ts';
+export * from './bundles.ts';
+export * from './policies.ts';

@@ -37,8 +37,23 @@ export function parseTopicName(text: string): TopicName {
   return { tenant, namespace, local, full: `${SCHEME}${tenant}/${namespace}/${local}` };
 }
 
-export function checkName(kind: 'subscription' | 'producer' | 'consumer', name: string): void {
-  const fault = faultInName(name);
+/** Accepts `tenant/namespace`. */
+export function parseNamespaceName(text: string): Pick<TopicName, 'tenant' | 'namespace'> {
+  const [tenant = '', namespace, ...rest] = text.split('/');
+  if (namespace === undefined || rest.length > 0) {
+    throw new GemingaError('InvalidArgument', `invalid namespace ${quote(text)}: expected TENANT/NAMESPACE`);
+  }
+  checkName('tenant', tenant);
+  checkName('namespace', namespace);
+  return { tenant, namespace };
+}
+
+export function checkName(
+  kind: 'tenant' | 'namespace' | 'subscription' | 'producer' | 'consumer',
+  name: string,
+): void {
+  const isPlain = (kind !== 'tenant' && kind !== 'namespace') || TENANT_OR_NAMESPACE.test(name);
+  const fault = faultInName(name) ?? (isPlain ? undefined : 'must be made of letters, digits and - _ = : .');
   if (fault !== undefined)
     throw new GemingaError('InvalidArgument', `the ${kind} name ${quote(name)} ${fault}`);
 }

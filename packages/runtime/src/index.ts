@@ -13,3 +13,5 @@ export * from './shutdown.ts';
 export * from './pauses.ts';
 export * from './random.ts';
 export * from './signal.ts';
+export * from './closer.ts';
+export * from './listen.ts';

@@ -15,13 +15,14 @@ export interface ServeOptions {
 /**
  * Starts a service and closes it when told to stop. Rejects if either fails, at the deadline, or as soon as
  * the service calls `onFatal`: it is then left unclosed, because what it holds can no longer be trusted.
- * The process should exit when this settles.
+ * A start that is still waiting can give up by throwing the reason of `stopping`. The process should exit when this settles.
  */
 export function serveUntilSignal(
-  start: (onFatal: (error: Error) => void) => Promise<Service>,
+  start: (onFatal: (error: Error) => void, stopping: AbortSignal) => Promise<Service>,
   { signals, clock, deadlineMs }: ServeOptions,
 ): Promise<void> {
   let deadline: Timer | undefined;
+  const stopping = new AbortController();
   return new Promise<void>((resolve, reject) => {
     const signalled = new Promise<void>((stop) => {
       // A second signal changes nothing: under npm, one Ctrl-C arrives twice.
@@ -29,13 +30,14 @@ export function serveUntilSignal(
         deadline ??= clock.after(deadlineMs, () => {
           reject(new Error(`gave up on a clean shutdown after ${deadlineMs / 1000} s`));
         });
+        stopping.abort();
         stop();
       };
       signals.on('SIGTERM', onSignal);
       signals.on('SIGINT', onSignal);
     });
-    Promise.all([start(reject), signalled])
+    Promise.all([start(reject, stopping.signal), signalled])
       .then(([service]) => service.close())
-      .then(resolve, reject);
+      .then(resolve, (error: Error) => (error === stopping.signal.reason ? resolve() : reject(error)));
   }).finally(() => deadline?.cancel());
 }

@@ -10,6 +10,7 @@ import type { Consumer, ConsumerSink, EntryId, LastMessage, SubscriptionMode } f
 import type { StoredEntry } from './log/block.ts';
 import type { Chain } from './log/chain.ts';
 import { OffsetSet } from './offset-set.ts';
+import { type ConsumerStats, Meter } from './stats.ts';
 import type { Attendee, Subscription } from './subscription.ts';
 
 /** What a consumer needs of its topic. */
@@ -28,16 +29,25 @@ const BEFORE_EVERYTHING: EntryId = { ledgerId: -1, entryId: -1 };
 /** One consumer: it counts permits, and translates between public ids and its subscription's offsets. */
 export class TopicConsumer implements Consumer, Attendee {
   held = new OffsetSet();
+  readonly meter: Meter;
   private permits = 0;
   /** Why it is no longer on its subscription. */
   private gone: GemingaError | undefined;
 
   constructor(
+    private readonly name: string | undefined,
     readonly mode: SubscriptionMode,
     private readonly sink: ConsumerSink,
     private readonly subscription: Subscription,
     private readonly host: ConsumerHost,
-  ) {}
+  ) {
+    this.meter = new Meter(subscription.meter);
+  }
+
+  get stats(): ConsumerStats {
+    const { name, permits, held, meter } = this;
+    return { name, permits, unackedEntries: held.size, delivered: meter.traffic };
+  }
 
   get ready(): boolean {
     return this.permits > 0 && !this.gone && this.sink.writable;
@@ -48,6 +58,7 @@ export class TopicConsumer implements Consumer, Attendee {
     const redeliveryCount = this.subscription.redeliveryCountOf(offset);
     this.permits -= unacked ? countUnacked(unacked) : messageCount;
     this.held.add(offset);
+    this.meter.add(messageCount, entry.length);
     this.sink.deliver({ ledgerId, entryId, entry, messageCount, redeliveryCount, unacked });
   }
 

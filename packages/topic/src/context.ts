@@ -1,9 +1,10 @@
 import type { Ledgers, Quorums } from '@geminga/ledger';
 import type { MetadataStore } from '@geminga/metadata';
+import type { TopicName } from '@geminga/protocol';
 import type { ByteBudget, Clock, Logger } from '@geminga/runtime';
 import type { SharedCache } from './log/cache.ts';
 
-/** The world as a topic sees it. All but the logger is shared by a broker's topics. */
+/** The world as a topic sees it. Writes through `metadata` and `ledgers` fail once its bundle has moved. */
 export interface TopicContext {
   readonly clock: Clock;
   readonly logger: Logger;
@@ -12,7 +13,8 @@ export interface TopicContext {
   readonly cache: SharedCache;
   /** Published bytes that are not yet durable. */
   readonly publishBudget: ByteBudget;
-  readonly quorums: Quorums;
+  /** As the topic's policy is now. */
+  quorumsOf(topic: TopicName): Quorums;
   /** A ledger is closed once it holds this much. Space is returned a closed ledger at a time. */
   readonly ledgerBytesMax: number;
   /** A name that no producer has had before. */

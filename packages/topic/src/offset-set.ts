@@ -16,6 +16,13 @@ export class OffsetSet {
     return this.leaves[0]?.[0];
   }
 
+  /** Takes time in proportion to the number of ranges. */
+  get size(): number {
+    let size = 0;
+    for (const [from, to] of this.ranges()) size += to - from;
+    return size;
+  }
+
   has(offset: number): boolean {
     return this.nextAbsent(offset) !== offset;
   }

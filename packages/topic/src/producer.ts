@@ -1,6 +1,7 @@
 import { admitEntry, type GemingaError } from '@geminga/protocol';
 import type { Producer, ProducerListener } from './api.ts';
 import type { Author, LogWriter } from './log/log-writer.ts';
+import type { Meter } from './stats.ts';
 
 /** One producer: it admits entries to the log, and passes on their fate. */
 export class TopicProducer implements Producer, Author {
@@ -12,17 +13,22 @@ export class TopicProducer implements Producer, Author {
     readonly name: string,
     private readonly listener: ProducerListener,
     private readonly log: Pick<LogWriter, 'append'>,
+    readonly meter: Meter,
     private readonly freeName: () => void,
   ) {}
 
   publish(entry: Buffer): void {
     // The client was or will be told that this producer has ended, and then sends the entry again.
     if (this.state !== 'open') return;
-    this.log.append(entry, admitEntry(entry), this);
+    const messageCount = admitEntry(entry);
+    this.log.append(entry, messageCount, this);
+    this.meter.add(messageCount, entry.length);
     this.unconfirmedCount++;
   }
 
   confirmed(ledgerId: number, firstEntryId: number, count: number): void {
+    // An aborted topic ends its producers while their entries are still on the way.
+    if (this.state === 'ended') return;
     this.unconfirmedCount -= count;
     this.listener.confirmed(ledgerId, firstEntryId, count);
     if (this.unconfirmedCount === 0) this.drained();

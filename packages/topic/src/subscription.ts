@@ -8,6 +8,7 @@ import { KeySharedDispatcher } from './dispatch/key-shared-dispatcher.ts';
 import { RoundRobinDispatcher, SingleActiveDispatcher } from './dispatch/queue-dispatcher.ts';
 import type { Block } from './log/block.ts';
 import { deleteOffsets, OffsetSet } from './offset-set.ts';
+import type { ConsumerStats, Meter, SubscriptionStats } from './stats.ts';
 
 /** Redeliveries are counted for this many entries at a time, at about 50 bytes each. */
 const REDELIVERY_COUNTS_MAX = 500_000;
@@ -16,6 +17,8 @@ export interface Attendee extends Receiver {
   readonly mode: SubscriptionMode;
   /** What it was sent, and has neither acknowledged nor given back. */
   held: OffsetSet;
+  readonly meter: Meter;
+  readonly stats: ConsumerStats;
   probe(): Promise<void>;
   end(reason: GemingaError): void;
 }
@@ -37,6 +40,7 @@ export class Subscription {
     readonly name: string,
     readonly durable: boolean,
     readonly cursor: Cursor,
+    readonly meter: Meter,
     private readonly context: Pick<TopicContext, 'clock' | 'logger'>,
     private readonly log: LogView,
   ) {}
@@ -44,6 +48,17 @@ export class Subscription {
   /** The consumer that keeps all others out, if there is one. */
   get exclusiveHolder(): Attendee | undefined {
     return this.session?.mode === 'exclusive' ? [...this.attendees][0] : undefined;
+  }
+
+  get stats(): SubscriptionStats {
+    return {
+      name: this.name,
+      durable: this.durable,
+      mode: this.session?.mode,
+      backlogEntries: this.log.chain.end - this.cursor.all().whole.size,
+      delivered: this.meter.traffic,
+      consumers: [...this.attendees].map((attendee) => attendee.stats),
+    };
   }
 
   join(attendee: Attendee): void {

@@ -7,6 +7,7 @@ import type { CursorStore } from './cursor/cursor-store.ts';
 import type { Block } from './log/block.ts';
 import type { Chain } from './log/chain.ts';
 import type { LogReader } from './log/log-reader.ts';
+import { Meter } from './stats.ts';
 import { Subscription } from './subscription.ts';
 
 /** How long a reader that has sought is waited for. */
@@ -21,6 +22,8 @@ export interface SubscriptionsOwner {
 
 /** A topic's subscriptions: it creates, finds and deletes them, and has the durable ones saved. */
 export class Subscriptions implements ConsumerHost {
+  /** What all of them have delivered. */
+  readonly meter = new Meter();
   private readonly byName = new Map<string, Subscription>();
 
   constructor(
@@ -59,6 +62,24 @@ export class Subscriptions implements ConsumerHost {
     await this.flush(this.findOrCreate(name, true, start));
   }
 
+  async delete(name: string, force: boolean): Promise<void> {
+    this.owner.checkOpen();
+    const subscription = this.byName.get(name);
+    if (!subscription) throw new GemingaError('NotFound', `subscription ${quote(name)} does not exist`);
+    if (subscription.attendees.size > 0 && !force) {
+      throw new GemingaError('NotAllowed', `subscription ${quote(name)} has connected consumers`);
+    }
+    await this.unsubscribe(subscription);
+  }
+
+  sampleRates(seconds: number): void {
+    this.meter.sample(seconds);
+    for (const { meter, attendees } of this.all()) {
+      meter.sample(seconds);
+      for (const attendee of attendees) attendee.meter.sample(seconds);
+    }
+  }
+
   async openConsumer(request: ConsumerRequest, sink: ConsumerSink): Promise<Consumer> {
     if (request.consumerName !== undefined) checkName('consumer', request.consumerName);
     await this.byName.get(request.subscription)?.exclusiveHolder?.probe();
@@ -70,7 +91,7 @@ export class Subscriptions implements ConsumerHost {
       this.owner.checkOpen();
     } while (this.byName.get(request.subscription) !== subscription);
 
-    const consumer = new TopicConsumer(request.mode, sink, subscription, this);
+    const consumer = new TopicConsumer(request.consumerName, request.mode, sink, subscription, this);
     subscription.join(consumer);
     return consumer;
   }
@@ -135,7 +156,10 @@ export class Subscriptions implements ConsumerHost {
   private add(name: string, durable: boolean, cursor: Cursor): Subscription {
     const { chain, reader } = this;
     for (const [from, to] of chain.gaps()) cursor.ack(from, to);
-    const subscription = new Subscription(name, durable, cursor, this.context, { chain, reader });
+    const subscription = new Subscription(name, durable, cursor, new Meter(this.meter), this.context, {
+      chain,
+      reader,
+    });
     this.byName.set(name, subscription);
     return subscription;
   }

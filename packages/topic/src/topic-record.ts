@@ -1,6 +1,12 @@
 import { ledgerKey, type MetadataChange } from '@geminga/ledger';
-import { type MetadataStore, RecordKind, type Versioned } from '@geminga/metadata';
-import { GemingaError, type TopicName } from '@geminga/protocol';
+import {
+  type Condition,
+  type MetadataStore,
+  type Operation,
+  RecordKind,
+  type Versioned,
+} from '@geminga/metadata';
+import { GemingaError, parseTopicName, type TopicName } from '@geminga/protocol';
 import { SerialQueue } from '@geminga/runtime';
 
 /** One ledger of a topic. Offsets number all the entries that a topic ever had, from 0 and with no gap. */
@@ -59,10 +65,23 @@ export async function topicExists(metadata: MetadataStore, name: TopicName): Pro
   return (await topicRecords.get(metadata, keyOf(name))) !== undefined;
 }
 
-/** The names of all topics, as `tenant/namespace/topic`. */
-export async function listTopics(metadata: MetadataStore): Promise<string[]> {
-  return [...(await topicRecords.list(metadata)).keys()];
+export function topicAbsence(name: TopicName): Condition {
+  return topicRecords.at(keyOf(name), 0);
 }
+
+/** Creates an empty topic. That needs no owner, since it applies only while there is no such topic. */
+export function topicCreation(name: TopicName): MetadataChange {
+  return { conditions: [topicAbsence(name)], operations: [topicRecords.put(keyOf(name), NEW_TOPIC)] };
+}
+
+/** The topics that are stored, in `tenant/namespace` or else everywhere. */
+export async function listTopics(metadata: MetadataStore, namespace?: string): Promise<TopicName[]> {
+  const records = await topicRecords.list(metadata, namespace === undefined ? '' : `${namespace}/`);
+  return [...records.keys()].map(parseTopicName);
+}
+
+/** Says what must hold for a missing topic to be created, or throws to refuse it. */
+export type Creation = () => Promise<readonly Condition[]>;
 
 /** A topic's metadata, changed one compare-and-swap at a time. */
 export class TopicRecordStore {
@@ -78,14 +97,22 @@ export class TopicRecordStore {
   ) {}
 
   /** Creates the topic, or writes its record again so that no earlier owner can change it any more. */
-  static async claim(metadata: MetadataStore, name: TopicName): Promise<TopicRecordStore> {
+  static async claim(
+    metadata: MetadataStore,
+    name: TopicName,
+    creation: Creation | undefined,
+  ): Promise<TopicRecordStore> {
     const key = keyOf(name);
     for (;;) {
-      const found = (await topicRecords.get(metadata, key)) ?? { value: NEW_TOPIC, revision: 0 };
+      const stored = await topicRecords.get(metadata, key);
+      const conditions = stored ? [] : await creation?.();
+      if (!conditions) throw new GemingaError('TopicNotFound', `${name.full} does not exist`);
+      const found = stored ?? { value: NEW_TOPIC, revision: 0 };
       // Links change only together with the record, so the comparison below vouches for these too.
-      const links = [...(await linkRecords.list(metadata, `${key}/`)).values()].map((link) => link.value);
+      const listed = stored ? (await linkRecords.list(metadata, `${key}/`)).values() : [];
+      const links = [...listed].map((link) => link.value);
       const { applied, revision } = await metadata.transact(
-        [topicRecords.at(key, found.revision)],
+        [topicRecords.at(key, found.revision), ...conditions],
         [topicRecords.put(key, found.value)],
       );
       if (applied) return new TopicRecordStore(metadata, name, { value: found.value, revision }, links);
@@ -112,25 +139,39 @@ export class TopicRecordStore {
     );
   }
 
+  /** Deletes the record, once it has no links, together with the ledgers that it names. */
+  delete(changes: readonly MetadataChange[]): Promise<number> {
+    return this.turns.run(() => this.apply([topicRecords.delete(keyOf(this.name))], changes));
+  }
+
   private async commit(edit: TopicEdit, changes: readonly MetadataChange[]): Promise<number> {
     const { closed, trimmedLedgerIds, ...fields } = edit;
     const key = keyOf(this.name);
     const linkKey = (ledgerId: number): string => `${key}/${ledgerKey(ledgerId)}`;
     const value = { ...this.record, ...fields, lastClosed: closed ?? this.record.lastClosed };
-    const { applied, revision } = await this.metadata.transact(
-      [topicRecords.at(key, this.current.revision), ...changes.flatMap((change) => change.conditions)],
+    const revision = await this.apply(
       [
         topicRecords.put(key, value),
         ...(closed ? [linkRecords.put(linkKey(closed.ledgerId), closed)] : []),
         ...[...(trimmedLedgerIds ?? [])].map((ledgerId) => linkRecords.delete(linkKey(ledgerId))),
-        ...changes.flatMap((change) => change.operations),
       ],
+      changes,
     );
-    if (!applied) throw new GemingaError('Fenced', `${this.name.full} was taken over by another owner`);
-
     this.current = { value, revision };
     if (closed) this.links.push(closed);
     if (trimmedLedgerIds) this.links = this.links.filter((link) => !trimmedLedgerIds.has(link.ledgerId));
+    return revision;
+  }
+
+  private async apply(own: readonly Operation[], changes: readonly MetadataChange[]): Promise<number> {
+    const { applied, revision } = await this.metadata.transact(
+      [
+        topicRecords.at(keyOf(this.name), this.current.revision),
+        ...changes.flatMap((change) => change.conditions),
+      ],
+      [...own, ...changes.flatMap((change) => change.operations)],
+    );
+    if (!applied) throw new GemingaError('Fenced', `${this.name.full} was taken over by another owner`);
     return revision;
   }
 }

@@ -8,6 +8,7 @@ import type {
   Producer,
   ProducerListener,
   ProducerRequest,
+  StartPosition,
 } from './api.ts';
 import type { TopicContext } from './context.ts';
 import type { Cursor } from './cursor/cursor.ts';
@@ -19,12 +20,10 @@ import { LogReader } from './log/log-reader.ts';
 import { recoverOpenLedger } from './log/log-recovery.ts';
 import { LogWriter } from './log/log-writer.ts';
 import { TopicProducer } from './producer.ts';
+import { Meter, type TopicStats, type Traffic } from './stats.ts';
 import { Subscriptions } from './subscriptions.ts';
-import { type Link, TopicRecordStore } from './topic-record.ts';
+import { type Creation, type Link, TopicRecordStore } from './topic-record.ts';
 import { trim } from './trimmer.ts';
-
-/** A quiet topic's ledger is closed after this long, so that it too can be trimmed. */
-const LEDGER_AGE_MAX_MS = 60 * 60 * 1000;
 
 /** One loaded topic. It joins the log, the cursors and the subscriptions, and owns their lifetime. */
 export class Topic {
@@ -37,9 +36,13 @@ export class Topic {
   private readonly cursors: CursorStore;
   private readonly trimming: CoalescedTask;
   private readonly producers = new Map<string, TopicProducer>();
+  /** Those that were connected when the topic began to close. */
+  private draining: readonly TopicProducer[] = [];
   private readonly subscriptions: Subscriptions;
   /** Set at first and after a failure. Otherwise only events make anything trimmable, and they say so. */
   private isTrimDue = true;
+  private readonly published = new Meter();
+  private sampledAtMs: number;
 
   private constructor(
     readonly name: TopicName,
@@ -48,6 +51,7 @@ export class Topic {
     stateLog: StateLog,
     savedCursors: Map<string, Cursor>,
   ) {
+    this.sampledAtMs = context.clock.monotonic();
     store.onLost = (reason) => this.abandon(reason);
     this.chain = new Chain(store.closed, store.record.lastClosed);
     this.reader = new LogReader(context, this.chain);
@@ -72,11 +76,33 @@ export class Topic {
     );
   }
 
-  /** Loads a topic from metadata, fencing whoever had it before. Creates it if it does not exist. */
-  static async open(name: TopicName, context: TopicContext): Promise<Topic> {
-    const store = await TopicRecordStore.claim(context.metadata, name);
-    await recoverOpenLedger(context.ledgers, store);
-    return new Topic(name, context, store, ...(await CursorStore.recover(context, store)));
+  /** Loads a topic from metadata, fencing whoever had it before. Without `creation`, it must exist. */
+  static async open(name: TopicName, context: TopicContext, creation: Creation | undefined): Promise<Topic> {
+    const store = await TopicRecordStore.claim(context.metadata, name, creation);
+    const [state] = await Promise.all([
+      CursorStore.recover(context, store),
+      recoverOpenLedger(context.ledgers, store),
+    ]);
+    return new Topic(name, context, store, ...state);
+  }
+
+  get hasClients(): boolean {
+    return (
+      this.producers.size > 0 || [...this.subscriptions.all()].some(({ attendees }) => attendees.size > 0)
+    );
+  }
+
+  get traffic(): { readonly published: Traffic; readonly delivered: Traffic } {
+    return { published: this.published.traffic, delivered: this.subscriptions.meter.traffic };
+  }
+
+  stats(): TopicStats {
+    return {
+      ...this.traffic,
+      ledgers: [...this.chain.all],
+      producers: [...this.producers.values()].map(({ name, meter }) => ({ name, published: meter.traffic })),
+      subscriptions: [...this.subscriptions.all()].map((subscription) => subscription.stats),
+    };
   }
 
   async openProducer(request: ProducerRequest, listener: ProducerListener): Promise<Producer> {
@@ -87,14 +113,15 @@ export class Topic {
     }
     await this.producers.get(name)?.probe();
     this.checkOpen();
-    this.context.ledgers.checkWritable(this.context.quorums);
+    this.context.ledgers.checkWritable(this.context.quorumsOf(this.name));
     if (this.producers.has(name)) {
       throw new GemingaError(
         'ProducerBusy',
         `a producer named ${quote(name)} is connected to ${this.name.full}`,
       );
     }
-    const producer = new TopicProducer(name, listener, this.writer, () => this.producers.delete(name));
+    const meter = new Meter(this.published);
+    const producer = new TopicProducer(name, listener, this.writer, meter, () => this.producers.delete(name));
     this.producers.set(name, producer);
     return producer;
   }
@@ -103,13 +130,26 @@ export class Topic {
     return this.subscriptions.openConsumer(request, sink);
   }
 
+  /** One that exists already stays where it is. */
+  ensureSubscription(name: string, start: StartPosition): Promise<void> {
+    return this.subscriptions.ensureDurable(name, start);
+  }
+
+  /** Its consumers prevent it, unless `force` ends them. */
+  deleteSubscription(name: string, force: boolean): Promise<void> {
+    return this.subscriptions.delete(name, force);
+  }
+
   lastMessage(): Promise<LastMessage | undefined> {
     return this.reader.lastMessage();
   }
 
   /** The broker calls this now and then, so that an idle topic needs no timer of its own. */
   maintain(storageIsFull: boolean): void {
-    if (storageIsFull || this.writer.ledgerAgeMs >= LEDGER_AGE_MAX_MS) this.writer.closeLedger();
+    this.sampleRates();
+    if (this.closing) return;
+    if (storageIsFull || this.writer.isWorthClosing) this.writer.closeLedger();
+    this.cursors.maintain();
     if (this.isTrimDue) this.releaseFinished();
   }
 
@@ -119,16 +159,36 @@ export class Topic {
     return this.closing;
   }
 
+  /** Closes, but ends all producers and consumers at once, so that they can go to the next owner. */
+  abort(reason: GemingaError): void {
+    this.close(reason).catch(() => undefined);
+    this.dismissClients(reason);
+  }
+
   private async shutDown(reason: GemingaError): Promise<void> {
-    const producers = [...this.producers.values()];
-    for (const producer of producers) producer.stopTaking();
+    this.draining = [...this.producers.values()];
+    for (const producer of this.draining) producer.stopTaking();
     await this.writer.close();
-    for (const producer of producers) producer.failed(reason);
-    for (const subscription of this.subscriptions.all()) subscription.dismiss(reason);
-    this.reader.releaseBelow(Infinity);
+    this.dismissClients(reason);
     // The topic may never be loaded again.
     await this.trim();
     await this.cursors.close();
+  }
+
+  private dismissClients(reason: GemingaError): void {
+    for (const producer of this.draining) producer.failed(reason);
+    for (const subscription of this.subscriptions.all()) subscription.dismiss(reason);
+    this.reader.releaseBelow(Infinity);
+  }
+
+  private sampleRates(): void {
+    const nowMs = this.context.clock.monotonic();
+    // A topic that has only just loaded would show its first few messages as a torrent.
+    const seconds = Math.max(1, (nowMs - this.sampledAtMs) / 1000);
+    this.sampledAtMs = nowMs;
+    this.published.sample(seconds);
+    for (const { meter } of this.producers.values()) meter.sample(seconds);
+    this.subscriptions.sampleRates(seconds);
   }
 
   private abandon(reason: GemingaError): void {

@@ -6,7 +6,7 @@ import type { Subscriptions } from './subscriptions.ts';
 import type { Link, TopicRecordStore } from './topic-record.ts';
 
 /** Each takes three of a transaction's 128 operations. */
-const LEDGERS_PER_TRANSACTION = 40;
+export const LEDGERS_PER_TRANSACTION = 40;
 
 export interface TrimScope {
   readonly ledgers: Ledgers;
@@ -39,7 +39,6 @@ export async function trim({
     chain.remove(ledgerIds);
     await store.update({ trimmedLedgerIds: ledgerIds }, deletions);
     for (const ledgerId of ledgerIds) reader.forget(ledgerId);
-    ledgers.collect();
   }
 }
 

@@ -1,9 +1,9 @@
 import { Bookie } from '@geminga/bookie';
-import { Ledgers, localBookies } from '@geminga/ledger';
+import { Ledgers, localBookies, startAuditor } from '@geminga/ledger';
 import { EmbeddedStore } from '@geminga/metadata';
 import { buildEntry, GemingaError, parseTopicName, splitEntry } from '@geminga/protocol';
 import { ByteBudget, silentLogger } from '@geminga/runtime';
-import { ManualClock, SimulatedDisk } from '@geminga/runtime/testing';
+import { ManualClock, SeededRandom, SimulatedDisk } from '@geminga/runtime/testing';
 import protobuf from 'protobufjs/minimal.js';
 import { SharedCache, Topic } from '../src/index.ts';
 
@@ -50,6 +50,7 @@ export async function startWorld({
   const watched = {
     status: () => bookie.status(),
     fence: (ledgerId) => bookie.fence(ledgerId),
+    holdings: (ledgerIds) => bookie.holdings(ledgerIds),
     deleteLedgers: (ledgerIds) => bookie.deleteLedgers(ledgerIds),
     async append(request) {
       await calls.before('append', request);
@@ -61,18 +62,24 @@ export async function startWorld({
       return bookie.read(request);
     },
   };
+  const storage = {
+    ...base,
+    metadata,
+    random: new SeededRandom(1),
+    bookies: localBookies(new Map([['b', watched]])),
+  };
   let producerCount = 0;
   const context = {
     ...base,
     metadata,
     ledgerBytesMax,
-    ledgers: new Ledgers({ ...base, metadata, bookies: localBookies(new Map([['b', watched]])) }),
+    ledgers: new Ledgers(storage),
     cache: new SharedCache({ tailBytesMax: cacheBytes, catchUpBytesMax: cacheBytes, readsMax: 2 }),
     publishBudget: new ByteBudget(1 << 20),
-    quorums: { ensemble: 1, write: 1, ack: 1 },
+    quorumsOf: () => ({ ensemble: 1, write: 1, ack: 1 }),
     newProducerName: () => `producer-${producerCount++}`,
   };
-  context.ledgers.collect();
+  startAuditor({ ...storage, graceMs: 0, bytesPerSecondMax: Infinity });
 
   return {
     disk,
@@ -80,7 +87,7 @@ export async function startWorld({
     bookie,
     calls,
     context,
-    open: (name = 'orders') => Topic.open(parseTopicName(name), context),
+    open: (name = 'orders') => Topic.open(parseTopicName(name), context, () => Promise.resolve([])),
     /** Cuts the power, unless it has been cut already. */
     restart: () =>
       startWorld({ disk: disk.restart(), ledgerBytesMax, cacheBytes, segmentBytes, reserveBytes }),

@@ -1,9 +1,8 @@
 import { createServer, type Socket } from 'node:net';
 import { messagingService, REQUEST_BYTES_MAX } from '@geminga/protocol/grpc';
-import type { Clock, Logger } from '@geminga/runtime';
+import { type Clock, type Logger, listen, type ListenAddress } from '@geminga/runtime';
 import { Server, ServerCredentials } from '@grpc/grpc-js';
-import type { Door, ListenAddress, MessagingService } from '../door.ts';
-import { listen } from '../listen.ts';
+import type { Door, MessagingService } from '../door.ts';
 import type { CallContext } from './call.ts';
 import { ConsumeCall } from './consume-call.ts';
 import { withDecodedRequests } from './decoded.ts';

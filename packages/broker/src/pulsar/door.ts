@@ -1,7 +1,7 @@
 import { createServer } from 'node:net';
+import { formatAddress, listen, type ListenAddress } from '@geminga/runtime';
 import { type Clock, every, type Logger } from '@geminga/runtime';
-import type { Door, ListenAddress, MessagingService } from '../door.ts';
-import { formatAddress, listen } from '../listen.ts';
+import type { Door, MessagingService } from '../door.ts';
 import { Connection, type ConnectionContext } from './connection.ts';
 
 export interface PulsarDoorOptions {

@@ -6,7 +6,7 @@ import { MESSAGING_PROTO_PATH, STATUS_NAMES } from '@geminga/protocol/grpc';
 import { status } from '@grpc/grpc-js';
 import { jest } from '@jest/globals';
 import { openGrpcDoor } from '../../src/grpc/door.ts';
-import { listen } from '../../src/listen.ts';
+import { listen } from '@geminga/runtime';
 import { OK, startDoor } from './stub.ts';
 
 const topic = 't';

@@ -95,7 +95,7 @@ describe('Publish', () => {
       code,
       details: expect.stringMatching(details),
     });
-    expect(await grpc.lastMessageId({ topic })).toEqual({ id: null });
+    expect(await grpc.lastMessageId({ topic })).toMatchObject({ id: null });
   });
 
   test('waits for the publish budget, and refuses more than can wait', async () => {
@@ -106,7 +106,7 @@ describe('Publish', () => {
     });
     await until(() => outcomes.length === 2);
     expect(outcomes).toMatchObject(Array(2).fill({ status: status.RESOURCE_EXHAUSTED, code: 'QueueFull' }));
-    expect(await grpc.lastMessageId({ topic })).toEqual({ id: null });
+    expect(await grpc.lastMessageId({ topic })).toMatchObject({ id: null });
     grpc.service.publishBudget.release(1024 * MiB);
     await Promise.all(calls);
     expect(outcomes.filter(({ ids }) => ids?.length === 1)).toHaveLength(8);

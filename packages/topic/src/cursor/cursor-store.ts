@@ -20,6 +20,7 @@ export class CursorStore {
   private readonly deleted = new Set<string>();
   private readonly saving = new CoalescedTask(() => this.save());
   private lastSaveFailed = false;
+  private isClosureDue = false;
   private timer: Timer | undefined;
   private closed = false;
 
@@ -76,6 +77,13 @@ export class CursorStore {
     return this.saving.run();
   }
 
+  /** Lets go of a state ledger that should be replaced. The next save starts another. */
+  maintain(): void {
+    if (!this.log.isWorthClosing) return;
+    this.isClosureDue = true;
+    this.saveSoon();
+  }
+
   async close(): Promise<void> {
     this.closed = true;
     await this.flush();
@@ -91,6 +99,10 @@ export class CursorStore {
   private async save(): Promise<void> {
     this.timer?.cancel();
     this.timer = undefined;
+    if (this.isClosureDue) {
+      this.isClosureDue = false;
+      await this.log.close();
+    }
     if (this.changed.size === 0 && this.deleted.size === 0 && !this.lastSaveFailed) return;
     try {
       // A failed delta is never sent again: the log then asks for a checkpoint, which covers it.

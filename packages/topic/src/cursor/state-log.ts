@@ -1,4 +1,5 @@
-import type { ClosedLedger, LedgerWriter, MetadataChange } from '@geminga/ledger';
+import { isDeepStrictEqual } from 'node:util';
+import type { ClosedLedger, LedgerWriter, MetadataChange, Quorums } from '@geminga/ledger';
 import { checkFormatVersion, packRun, unpackRun } from '@geminga/protocol';
 import { invariant } from '@geminga/runtime';
 import type { TopicContext } from '../context.ts';
@@ -21,6 +22,7 @@ const DELTA_OVERHEAD_BYTES = 64;
 /** A topic's state ledger: one checkpoint, then deltas. Each new checkpoint starts a new ledger. */
 export class StateLog {
   private writer: LedgerWriter | undefined;
+  private quorums: Quorums | undefined;
   private deltaBytesLeft = 0;
 
   private constructor(
@@ -44,6 +46,14 @@ export class StateLog {
     return this.writer === undefined || this.deltaBytesLeft <= 0;
   }
 
+  /** Whether the open ledger awaits repair, or was made under another policy. */
+  get isWorthClosing(): boolean {
+    if (!this.writer) return false;
+    return (
+      this.writer.isWorthClosing || !isDeepStrictEqual(this.quorums, this.context.quorumsOf(this.store.name))
+    );
+  }
+
   async appendDelta(record: Uint8Array): Promise<void> {
     invariant(this.writer, 'a delta follows a checkpoint');
     this.deltaBytesLeft -= record.length + DELTA_OVERHEAD_BYTES;
@@ -57,7 +67,8 @@ export class StateLog {
 
   async writeCheckpoint(record: Uint8Array): Promise<void> {
     this.writer = undefined;
-    const { ledgers, quorums } = this.context;
+    const { ledgers } = this.context;
+    const quorums = this.context.quorumsOf(this.store.name);
     const draft = await ledgers.draft({ topic: this.store.name.full, kind: 'state', quorums });
     const both = [this.baseLedgerId, draft.ledgerId].filter((ledgerId) => ledgerId !== undefined);
     const writer = draft.open(await this.keepOnly(both, [draft.change]));
@@ -65,6 +76,7 @@ export class StateLog {
     this.baseLedgerId = draft.ledgerId;
     if (both.length > 1) await this.keepOnly([draft.ledgerId], []);
     this.writer = writer;
+    this.quorums = quorums;
     this.deltaBytesLeft = Math.max(DELTA_BYTES_MAX, record.length);
   }
 
@@ -72,7 +84,7 @@ export class StateLog {
   async close(): Promise<void> {
     const { writer } = this;
     this.writer = undefined;
-    if (writer) await this.store.update({}, [writer.closure()]);
+    if (writer) await this.store.update({}, [await writer.closure()]);
   }
 
   private async keepOnly(
@@ -82,9 +94,7 @@ export class StateLog {
     const { ledgers } = this.context;
     const dropped = this.store.record.stateLedgerIds.filter((ledgerId) => !stateLedgerIds.includes(ledgerId));
     const deletions = await Promise.all(dropped.map((ledgerId) => ledgers.deletion(ledgerId)));
-    const revision = await this.store.update({ stateLedgerIds }, [...changes, ...deletions]);
-    if (dropped.length > 0) ledgers.collect();
-    return revision;
+    return this.store.update({ stateLedgerIds }, [...changes, ...deletions]);
   }
 }
 

@@ -39,6 +39,10 @@ export class Chain {
     return endOffsetOf(this.newest);
   }
 
+  get all(): readonly Link[] {
+    return this.links;
+  }
+
   /** Records what the newest ledger now holds. */
   extend(link: Link): void {
     if (this.links.at(-1)?.ledgerId === link.ledgerId) this.links.pop();

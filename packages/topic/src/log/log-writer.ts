@@ -1,4 +1,5 @@
-import type { LedgerDraft, LedgerReader, LedgerWriter } from '@geminga/ledger';
+import { isDeepStrictEqual } from 'node:util';
+import type { LedgerDraft, LedgerReader, LedgerWriter, Quorums } from '@geminga/ledger';
 import { GemingaError } from '@geminga/protocol';
 import { oncePerTurn } from '@geminga/runtime';
 import Denque from 'denque';
@@ -9,6 +10,8 @@ import { linkAfter } from './chain.ts';
 
 /** A run grows to this, unless one entry alone is larger. */
 const RUN_BYTES = 1024 * 1024;
+/** A quiet topic's ledger is closed after this long, so that it too can be trimmed. */
+const LEDGER_AGE_MAX_MS = 60 * 60 * 1000;
 /** Roughly what an unconfirmed entry costs its door. */
 const ENTRY_OVERHEAD_BYTES = 100;
 
@@ -37,6 +40,7 @@ interface QueuedRun {
 
 interface OpenLedger {
   readonly writer: LedgerWriter;
+  readonly quorums: Quorums;
   readonly openedAtMs: number;
   /** With all that was sent to the bookies, and with what they have confirmed. */
   sent: Link;
@@ -66,9 +70,15 @@ export class LogWriter {
     this.flushSoon = oncePerTurn(context.clock, () => this.flush());
   }
 
-  /** How long the open ledger has been open, or 0 if there is none. */
-  get ledgerAgeMs(): number {
-    return this.state.kind === 'writing' ? this.context.clock.monotonic() - this.state.ledger.openedAtMs : 0;
+  /** Whether the open ledger is old, awaits repair, or was made under another policy. */
+  get isWorthClosing(): boolean {
+    if (this.state.kind !== 'writing') return false;
+    const { writer, quorums, openedAtMs } = this.state.ledger;
+    return (
+      this.context.clock.monotonic() - openedAtMs >= LEDGER_AGE_MAX_MS ||
+      writer.isWorthClosing ||
+      !isDeepStrictEqual(quorums, this.context.quorumsOf(this.store.name))
+    );
   }
 
   /** Copies the entry. */
@@ -179,18 +189,21 @@ export class LogWriter {
   private async replace(old: OpenLedger | undefined): Promise<OpenLedger | undefined> {
     await old?.settled;
     const previous = old?.confirmed ?? this.store.record.lastClosed;
-    const draft = this.queue.isEmpty() ? undefined : await this.draftAfter(previous);
+    const closure = await old?.writer.closure();
+    const quorums = this.context.quorumsOf(this.store.name);
+    const draft = this.queue.isEmpty() ? undefined : await this.draftAfter(previous, quorums);
     if (!old && !draft) return undefined;
 
     const revision = await this.store.update(
       { closed: old?.confirmed, openLedgerId: draft?.ledgerId ?? null },
-      [old?.writer.closure(), draft?.change].filter((change) => change !== undefined),
+      [closure, draft?.change].filter((change) => change !== undefined),
     );
     if (!draft) return undefined;
     const link = linkAfter(previous, draft.ledgerId);
     const openedAtMs = this.context.clock.monotonic();
     return {
       writer: draft.open(revision),
+      quorums,
       openedAtMs,
       sent: link,
       confirmed: link,
@@ -198,9 +211,9 @@ export class LogWriter {
     };
   }
 
-  private async draftAfter(previous: Link): Promise<LedgerDraft | undefined> {
+  private async draftAfter(previous: Link, quorums: Quorums): Promise<LedgerDraft | undefined> {
     try {
-      const { ledgers, quorums } = this.context;
+      const { ledgers } = this.context;
       return await ledgers.draft({ topic: this.store.name.full, kind: 'data', quorums }, previous.ledgerId);
     } catch (error) {
       // The old ledger is closed all the same: on a full disk, that is what lets it be trimmed.

@@ -1,0 +1,99 @@
+import { GemingaError, type TopicName } from '@geminga/protocol';
+import type { Topic } from '@geminga/topic';
+
+/** The topics of one bundle that are in memory. A topic is loaded once, and again only after it has closed. */
+export class LoadedTopics {
+  /** The last load or unload of each topic that has one under way. They take turns. */
+  private readonly busy = new Map<string, Promise<unknown>>();
+  private readonly loads = new Map<string, Promise<Topic>>();
+  private readonly loaded = new Map<string, Topic>();
+  private closeReason: GemingaError | undefined;
+
+  constructor(private readonly load: (name: TopicName, create: boolean) => Promise<Topic>) {}
+
+  all(): Iterable<Topic> {
+    return this.loaded.values();
+  }
+
+  /** Those that are loading or closing count too. */
+  get size(): number {
+    return this.loaded.size + this.loads.size;
+  }
+
+  peek(name: TopicName): Topic | undefined {
+    const topic = this.loaded.get(name.full);
+    return topic?.closing ? undefined : topic;
+  }
+
+  async get(name: TopicName, create: boolean): Promise<Topic> {
+    this.checkOpen();
+    const key = `${String(create)} ${name.full}`;
+    const ready = (this.busy.has(name.full) ? undefined : this.peek(name)) ?? this.loads.get(key);
+    if (ready) return ready;
+    const load = this.inTurn(name, () => this.reload(name, create)).finally(() => this.loads.delete(key));
+    this.loads.set(key, load);
+    return load;
+  }
+
+  /** Closes the topic if it is loaded, and keeps it out of memory while `work` runs. */
+  unload(name: TopicName, reason: GemingaError, work?: () => Promise<void>): Promise<void> {
+    return this.inTurn(name, async () => {
+      this.checkOpen();
+      await this.drop(name, reason);
+      await work?.();
+    });
+  }
+
+  /** Closes every topic, even if some fail to, and loads no more. */
+  async close(reason: GemingaError): Promise<void> {
+    this.closeReason ??= reason;
+    const closings = [...this.loaded].map(async ([key, topic]) => {
+      // One that closed by itself has reported why.
+      const closing = topic.closing?.catch(() => undefined) ?? topic.close(reason);
+      await closing.finally(() => this.loaded.delete(key));
+    });
+    const [outcomes] = await Promise.all([
+      Promise.allSettled(closings),
+      Promise.allSettled(this.busy.values()),
+    ]);
+    const failure = outcomes.find((outcome) => outcome.status === 'rejected');
+    if (failure) throw GemingaError.from(failure.reason);
+  }
+
+  /** Ends all producers and consumers now, without waiting for storage. */
+  abort(reason: GemingaError): void {
+    this.closeReason ??= reason;
+    for (const topic of this.loaded.values()) topic.abort(reason);
+  }
+
+  private checkOpen(): void {
+    if (this.closeReason) throw this.closeReason;
+  }
+
+  private inTurn<T>(name: TopicName, work: () => Promise<T>): Promise<T> {
+    const turn = (this.busy.get(name.full) ?? Promise.resolve()).then(work, work).finally(() => {
+      if (this.busy.get(name.full) === turn) this.busy.delete(name.full);
+    });
+    this.busy.set(name.full, turn);
+    return turn;
+  }
+
+  private async reload(name: TopicName, create: boolean): Promise<Topic> {
+    this.checkOpen();
+    const open = this.peek(name);
+    if (open) return open;
+    await this.drop(name, undefined);
+    const topic = await this.load(name, create);
+    this.loaded.set(name.full, topic);
+    if (this.closeReason) await this.drop(name, this.closeReason);
+    this.checkOpen();
+    return topic;
+  }
+
+  /** However a topic ends, its next load starts from what metadata says. */
+  private async drop(name: TopicName, reason: GemingaError | undefined): Promise<void> {
+    const topic = this.loaded.get(name.full);
+    await (reason ? topic?.close(reason) : topic?.closing)?.catch(() => undefined);
+    this.loaded.delete(name.full);
+  }
+}

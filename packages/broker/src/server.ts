@@ -1,0 +1,59 @@
+import { Closer, formatAddress, type ListenAddress, openPort, type Service } from '@geminga/runtime';
+import { Broker, type BrokerOptions } from './broker.ts';
+import type { Door } from './door.ts';
+import { openGrpcDoor } from './grpc/door.ts';
+import { openHttpDoor } from './http-door.ts';
+import type { BrokerEndpoints } from './ownership/records.ts';
+import { openPulsarDoor } from './pulsar/door.ts';
+
+export interface BrokerServerOptions extends Omit<BrokerOptions, 'watchPeer'> {
+  readonly bind: string;
+  /** Undefined only in standalone, whose clients then keep to the address that they came by. */
+  readonly advertisedHost: string | undefined;
+  readonly pulsarPort: number;
+  readonly grpcPort: number;
+  readonly httpPort: number;
+  readonly keepAliveIntervalMs: number;
+  readonly version: string;
+}
+
+export interface BrokerServer extends Service {
+  readonly broker: Broker;
+  readonly endpoints: BrokerEndpoints;
+}
+
+/** A broker with its three doors. */
+export function startBrokerServer(options: BrokerServerOptions): Promise<BrokerServer> {
+  const { bind, advertisedHost, keepAliveIntervalMs, version, clock, logger } = options;
+  return Closer.assemble(async (parts) => {
+    // The doors outlast the broker, so that clients still get the confirmations of what was in flight.
+    const doors: Door[] = [];
+    parts.add({ close: () => Promise.all(doors.map((door) => door.close())) });
+    const openDoor = async (
+      flag: string,
+      port: number,
+      open: (address: ListenAddress) => Promise<Door>,
+    ): Promise<string> => {
+      const door = await openPort(flag, { host: bind, port }, open);
+      doors.push(door);
+      return formatAddress({ host: advertisedHost ?? bind, port: door.port });
+    };
+
+    const broker = parts.add(
+      await Broker.open({ ...options, watchPeer: () => ({ cancel: () => undefined }) }),
+    );
+    const common = { service: broker, keepAliveIntervalMs, clock, logger };
+    const pulsar = await openDoor('--pulsar-port', options.pulsarPort, (address) =>
+      openPulsarDoor({ ...common, address, advertisedHost, version }),
+    );
+    const grpcAddress = await openDoor('--grpc-port', options.grpcPort, (address) =>
+      openGrpcDoor({ ...common, address }),
+    );
+    const http = await openDoor('--http-port', options.httpPort, (address) =>
+      openHttpDoor({ address, isReady: () => broker.isReady }),
+    );
+    const endpoints = { pulsarUrl: `pulsar://${pulsar}`, grpcAddress, httpUrl: `http://${http}` };
+    await broker.join(http, endpoints);
+    return { broker, endpoints, close: () => parts.close() };
+  });
+}

@@ -1,0 +1,74 @@
+import {
+  type Logger,
+  nodeMemory,
+  serveUntilSignal,
+  type Service,
+  systemClock,
+  tendMemory,
+} from '@geminga/runtime';
+import type { SettingTable, SettingValues } from '@geminga/runtime/settings';
+import type { Command } from 'commander';
+import type { SERVER_SETTINGS } from './server-settings.ts';
+import { addSettingFlags } from './setting-flags.ts';
+import { VERSION } from './version.ts';
+
+/** Inside the 30 s that Kubernetes allows by default, so that we get to say why we are leaving. */
+const SHUTDOWN_DEADLINE_MS = 25_000;
+
+export interface ServerContext {
+  readonly logger: Logger;
+  /** Ends the process without closing anything. */
+  readonly onFatal: (error: Error) => void;
+  /** Aborted by SIGTERM or SIGINT. A start that is waiting for something should then throw its reason. */
+  readonly stopping: AbortSignal;
+}
+
+export interface RunningServer extends Service {
+  /** The fields of the log line "ready". */
+  readonly facts: Readonly<Record<string, unknown>>;
+  /** What a person at a terminal wants to know, by label. */
+  readonly summary: Readonly<Record<string, string>>;
+}
+
+/** Makes `command` a server: it takes its settings, logs as JSON, and closes on a signal. */
+export function runAsServer<Table extends SettingTable & typeof SERVER_SETTINGS>(
+  command: Command,
+  table: Table,
+  start: (settings: SettingValues<Table>, context: ServerContext) => Promise<RunningServer>,
+): void {
+  const loadSettings = addSettingFlags(command, table);
+
+  async function serve(onFatal: (error: Error) => void, stopping: AbortSignal): Promise<Service> {
+    const settings = await loadSettings();
+    const { createJsonLogger } = await import('@geminga/runtime/json-logger');
+    const logger = createJsonLogger((settings as SettingValues<typeof SERVER_SETTINGS>)['log-level']);
+    // The last line says only what went wrong. The log keeps the stack.
+    const logFatal = (err: Error): void => logger.error({ err }, 'stopping on a fatal error');
+    process.on('uncaughtExceptionMonitor', logFatal);
+
+    const server = await start(settings, {
+      logger,
+      stopping,
+      onFatal(error) {
+        logFatal(error);
+        onFatal(error);
+      },
+    });
+    const tending = tendMemory(nodeMemory, systemClock, logger);
+    logger.info({ version: VERSION, ...server.facts, settings }, 'ready');
+    const lines = Object.entries(server.summary).map(([label, value]) => `\n  ${label.padEnd(7)} ${value}`);
+    console.log(`Geminga ${VERSION} is ready${lines.join('')}`);
+    return {
+      close() {
+        logger.info({}, 'stopping');
+        tending.cancel();
+        return server.close();
+      },
+    };
+  }
+
+  command.action(async () => {
+    await serveUntilSignal(serve, { signals: process, clock: systemClock, deadlineMs: SHUTDOWN_DEADLINE_MS });
+    process.exit(0);
+  });
+}

@@ -1,0 +1,46 @@
+import { duration, host, oneOf, port, size, within, type SettingTable } from '@geminga/runtime/settings';
+
+export const SERVER_SETTINGS = {
+  bind: { type: host, default: '127.0.0.1', description: 'The address to listen on' },
+  advertise: { type: host, description: 'The host that others are told to connect to' },
+  'log-level': {
+    type: oneOf('level', ['debug', 'info', 'warn', 'error', 'silent']),
+    default: 'info',
+    description: 'The least that is logged: debug, info, warn, error or silent',
+  },
+} as const satisfies SettingTable;
+
+/** Of a process that has a bookie. They repeat its defaults, so that --help need not load it. */
+export const STORAGE_SETTINGS = {
+  'journal-size': {
+    type: size,
+    default: '8Gi',
+    description: "The journal's budget; beyond it, live entries move to the data directory",
+  },
+  'disk-reserve': {
+    type: size,
+    default: '256Mi',
+    description: 'The free space at which publishing is refused',
+  },
+} as const satisfies SettingTable;
+
+/** Of a process that has a broker. */
+export const SERVING_SETTINGS = {
+  'pulsar-port': {
+    type: port,
+    default: '6650',
+    description: 'The port for Pulsar clients; 0 picks a free one',
+  },
+  'grpc-port': { type: port, default: '6660', description: 'The port for gRPC clients; 0 picks a free one' },
+  'http-port': { type: port, default: '8080', description: 'The port for HTTP; 0 picks a free one' },
+  'ledger-size': {
+    type: within(size, '1Ki'),
+    default: '128Mi',
+    description: 'The size at which a topic starts a new ledger',
+  },
+  'keep-alive-interval': {
+    type: within(duration, '10ms', '1d'),
+    default: '30s',
+    description: 'How often connections are checked for life',
+  },
+} as const satisfies SettingTable;

@@ -1,0 +1,49 @@
+import type { BrokerServer, BrokerServerOptions } from '@geminga/broker';
+import { allowEverything } from '@geminga/protocol';
+import { type Logger, systemClock, systemRandom } from '@geminga/runtime';
+import type { SettingValues } from '@geminga/runtime/settings';
+import type { RunningServer } from './server-command.ts';
+import type { SERVER_SETTINGS, SERVING_SETTINGS } from './server-settings.ts';
+import { VERSION } from './version.ts';
+
+type ServingOptions = Pick<
+  BrokerServerOptions,
+  | 'bind'
+  | 'pulsarPort'
+  | 'grpcPort'
+  | 'httpPort'
+  | 'ledgerBytesMax'
+  | 'keepAliveIntervalMs'
+  | 'authorizer'
+  | 'version'
+  | 'clock'
+  | 'random'
+  | 'logger'
+>;
+
+/** What a broker is given alike in standalone and in a cluster. */
+export function servingOptions(
+  settings: SettingValues<typeof SERVER_SETTINGS & typeof SERVING_SETTINGS>,
+  logger: Logger,
+): ServingOptions {
+  return {
+    bind: settings.bind,
+    pulsarPort: settings['pulsar-port'],
+    grpcPort: settings['grpc-port'],
+    httpPort: settings['http-port'],
+    ledgerBytesMax: settings['ledger-size'],
+    keepAliveIntervalMs: settings['keep-alive-interval'],
+    authorizer: allowEverything,
+    version: VERSION,
+    clock: systemClock,
+    random: systemRandom,
+    logger,
+  };
+}
+
+export function describeBroker({ broker, endpoints }: BrokerServer): Omit<RunningServer, 'close'> {
+  return {
+    facts: { id: broker.id, ...endpoints },
+    summary: { Pulsar: endpoints.pulsarUrl, gRPC: endpoints.grpcAddress, HTTP: endpoints.httpUrl },
+  };
+}
