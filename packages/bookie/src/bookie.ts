@@ -1,5 +1,7 @@
-import { GemingaError, RUN_BYTES_MAX, skipEntries, type EntryRun } from '@geminga/protocol';
+import { createHash } from 'node:crypto';
+import { GemingaError, skipEntries, type EntryRun } from '@geminga/protocol';
 import type { AppendRequest, BookieApi, BookieStatus, EntryRange, ReadRequest } from './api.ts';
+import { checkAppend, checkLedgerId, checkRead } from './checks.ts';
 import { Directories } from './directories.ts';
 import { Mover } from './mover.ts';
 import { openParts, type Parts } from './parts.ts';
@@ -7,9 +9,12 @@ import { MIB, settingsFrom, type BookieOptions } from './settings.ts';
 
 /** A last resort: writers are expected to bound what they have in flight. */
 const QUEUED_BYTES_MAX = 256 * MIB;
+const ID_DIGITS = 12;
 
 /** The storage node. docs/storage-format.md describes its files and why they survive a crash. */
 export class Bookie implements BookieApi {
+  /** Follows from the stamp without giving it away, so files that start afresh cannot keep the id. */
+  readonly id: string;
   /** Asked for and not yet synced. They refuse appends already, but nothing else may rest on them. */
   private readonly fencing = new Set<number>();
   private readonly deleting = new Set<number>();
@@ -20,6 +25,7 @@ export class Bookie implements BookieApi {
     private readonly directories: Directories,
     private readonly parts: Parts,
   ) {
+    this.id = createHash('sha256').update(parts.catalog.stamp).digest('hex').slice(0, ID_DIGITS);
     this.mover = new Mover(parts);
   }
 
@@ -45,12 +51,12 @@ export class Bookie implements BookieApi {
     };
   }
 
-  async append({ ledgerId, run, lastAddConfirmed, kind }: AppendRequest): Promise<void> {
+  async append(request: AppendRequest): Promise<void> {
+    const { ledgerId, run, lastAddConfirmed, kind } = request;
     const { catalog, journal, space } = this.parts;
     this.checkServing();
-    checkWhole('a ledger id', ledgerId, 0);
-    checkWhole('the last add confirmed', lastAddConfirmed, -1);
-    checkRun(run);
+    checkAppend(request);
+    checkEntries(run);
     if (this.deleting.has(ledgerId) || catalog.deleted.has(ledgerId)) {
       throw new GemingaError('Fenced', `ledger ${ledgerId} is deleted`);
     }
@@ -72,15 +78,7 @@ export class Bookie implements BookieApi {
 
   async read(request: ReadRequest): Promise<EntryRun | 'absent'> {
     this.checkServing();
-    checkWhole('a ledger id', request.ledgerId, 0);
-    checkWhole('an entry id', request.firstEntryId, 0);
-    if (!(request.lastEntryId >= request.firstEntryId && request.bytesMax >= 0)) {
-      const { firstEntryId, lastEntryId, bytesMax } = request;
-      throw new GemingaError(
-        'InvalidArgument',
-        `cannot read entries ${firstEntryId} to ${lastEntryId} in ${bytesMax} bytes`,
-      );
-    }
+    checkRead(request);
     if (request.fence) {
       await this.makeFenced(request.ledgerId);
       this.checkServing();
@@ -90,14 +88,14 @@ export class Bookie implements BookieApi {
 
   async fence(ledgerId: number): Promise<number> {
     this.checkServing();
-    checkWhole('a ledger id', ledgerId, 0);
+    checkLedgerId(ledgerId);
     await this.makeFenced(ledgerId);
     return this.parts.catalog.lastAddConfirmed(ledgerId);
   }
 
   async holdings(ledgerIds: readonly number[]): Promise<EntryRange[][]> {
     this.checkServing();
-    for (const ledgerId of ledgerIds) checkWhole('a ledger id', ledgerId, 0);
+    ledgerIds.forEach(checkLedgerId);
     const holdings: EntryRange[][] = [];
     // One at a time, so that reads get their turns in between.
     for (const ledgerId of ledgerIds) {
@@ -110,7 +108,7 @@ export class Bookie implements BookieApi {
   async deleteLedgers(ledgerIds: readonly number[]): Promise<void> {
     const { catalog, journal } = this.parts;
     this.checkServing();
-    for (const ledgerId of ledgerIds) checkWhole('a ledger id', ledgerId, 0);
+    ledgerIds.forEach(checkLedgerId);
     const undeleted = ledgerIds.filter((ledgerId) => !catalog.deleted.has(ledgerId));
     // Every bookie hears of every deletion. One of a ledger that it never had costs only a journal record.
     const freesSpace = undeleted.some((id) => catalog.limbo.has(id) || catalog.holdersOf(id).length > 0);
@@ -170,25 +168,8 @@ export class Bookie implements BookieApi {
   }
 }
 
-function checkWhole(what: string, value: number, min: number): void {
-  if (Number.isSafeInteger(value) && value >= min) return;
-  throw new GemingaError(
-    'InvalidArgument',
-    `${what} must be a whole number from ${min} to 2^53 - 1, not ${value}`,
-  );
-}
-
 /** Runs are joined end to end when they are read or moved, so a malformed one would spoil its neighbours. */
-function checkRun({ firstEntryId, count, bytes }: EntryRun): void {
-  checkWhole('an entry id', firstEntryId, 0);
-  checkWhole('the number of entries in a run', count, 1);
-  checkWhole('the end of a run', firstEntryId + count, 1);
-  if (bytes.length > RUN_BYTES_MAX) {
-    throw new GemingaError(
-      'MessageTooLarge',
-      `a run of ${bytes.length} bytes is over the limit of ${RUN_BYTES_MAX}`,
-    );
-  }
+function checkEntries({ count, bytes }: EntryRun): void {
   if (skipEntries(bytes, 0, count) !== bytes.length) {
     throw new GemingaError('Malformed', `a run of ${count} entries has bytes after the last`);
   }

@@ -11,6 +11,20 @@ const OWNER_PREFIX = 'owner-';
 const FIRST_GENERATION = 1;
 const STAMP_DIGITS = 16;
 
+const STORE_FILE = /^(manifest\.[01]|owner-[0-9a-f]{16}|\d{12}\.(segment|archive))$/;
+
+/** Whether a bookie would have made a file of that name. */
+export function isStoreFile(name: string): boolean {
+  return STORE_FILE.test(name);
+}
+
+/** One of the two directories has lost its contents. */
+export class HalfStoreError extends GemingaError {
+  constructor(message: string) {
+    super('InvalidArgument', message);
+  }
+}
+
 /** Locks the data directory and the journal directory, and makes sure that they belong together. */
 export class Directories {
   readonly manifests: ManifestStore;
@@ -23,14 +37,13 @@ export class Directories {
   async open(): Promise<Manifest> {
     const { disk, dataDirectory, journalDirectory } = this.settings;
     await disk.makeDirectory(dataDirectory);
-    this.locks.push(await disk.lock(dataDirectory));
+    await this.lock(dataDirectory);
     const manifest = await this.manifests.load();
     // Until the manifest has listed a segment, the first start did not finish and there is nothing to lose.
     const used = manifest !== undefined && manifest.nextGeneration > FIRST_GENERATION;
     if (used) await this.checkJournal(manifest);
     else await disk.makeDirectory(journalDirectory);
-    if (resolve(journalDirectory) !== resolve(dataDirectory))
-      this.locks.push(await disk.lock(journalDirectory));
+    if (resolve(journalDirectory) !== resolve(dataDirectory)) await this.lock(journalDirectory);
     const result = used ? manifest : await this.claimJournal(manifest);
     await disk.syncDirectory(journalDirectory);
     return result;
@@ -41,20 +54,25 @@ export class Directories {
     for (const lock of this.locks) await lock.release();
   }
 
+  private async lock(directory: string): Promise<void> {
+    if (!this.settings.isLocked) this.locks.push(await this.settings.disk.lock(directory));
+  }
+
   private async checkJournal({ stamp, journalDirectory: lastUsed }: Manifest): Promise<void> {
     const { disk, dataDirectory, journalDirectory } = this.settings;
     const names = await disk.list(journalDirectory).catch(ignoreMissing);
     if (names?.includes(OWNER_PREFIX + stamp)) return;
+    const isAnothers = names?.some((name) => name.startsWith(OWNER_PREFIX)) ?? false;
     let problem = 'is missing';
-    if (names?.some((name) => name.startsWith(OWNER_PREFIX)))
-      problem = 'belongs to a different data directory';
-    else if (names?.some((name) => name.endsWith('.segment')))
-      problem = `lacks its file ${OWNER_PREFIX}${stamp}`;
+    if (isAnothers) problem = 'belongs to a different data directory';
+    else if (names?.some(isSegmentFile)) problem = `lacks its file ${OWNER_PREFIX}${stamp}`;
     else if (names) problem = 'is empty';
-    throw new GemingaError(
-      'InvalidArgument',
-      `the journal directory ${journalDirectory} ${problem}: ${dataDirectory} needs its own journal, last seen at ${lastUsed}`,
-    );
+    const message = `the journal directory ${journalDirectory} ${problem}: ${dataDirectory} needs its own journal, last seen at ${lastUsed}`;
+    // Then a setting is wrong, and nothing is lost.
+    const isElsewhere = (await disk.list(lastUsed).catch(() => undefined))?.includes(OWNER_PREFIX + stamp);
+    throw isAnothers || isElsewhere
+      ? new GemingaError('InvalidArgument', message)
+      : new HalfStoreError(message);
   }
 
   private async claimJournal(unused: Manifest | undefined): Promise<Manifest> {
@@ -68,10 +86,9 @@ export class Directories {
     const names = await disk.list(journalDirectory);
     if (
       !names.includes(ownerName) &&
-      names.some((name) => name.startsWith(OWNER_PREFIX) || name.endsWith('.segment'))
+      names.some((name) => name.startsWith(OWNER_PREFIX) || isSegmentFile(name))
     ) {
-      throw new GemingaError(
-        'InvalidArgument',
+      throw new HalfStoreError(
         `the journal directory ${journalDirectory} belongs to a different data directory: ${dataDirectory} is new, or has lost its manifest`,
       );
     }
@@ -79,6 +96,10 @@ export class Directories {
     await (await disk.open(join(journalDirectory, ownerName), { create: true })).close();
     return manifest;
   }
+}
+
+function isSegmentFile(name: string): boolean {
+  return isStoreFile(name) && name.endsWith('.segment');
 }
 
 function emptyManifest({ journalDirectory, random }: Settings): Manifest {

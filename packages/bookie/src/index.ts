@@ -2,3 +2,5 @@ export type * from './api.ts';
 export { Bookie } from './bookie.ts';
 export { BOOKIE_DEFAULTS, type BookieOptions } from './settings.ts';
 export * from './registry.ts';
+export { BookieMember } from './member/member.ts';
+export type { MemberOptions } from './member/options.ts';

@@ -22,6 +22,8 @@ export interface BookieOptions {
   readonly random?: Random;
   readonly dataDirectory: string;
   readonly journalDirectory: string;
+  /** The caller holds the locks of both directories. */
+  readonly isLocked?: boolean;
   /** Above this, the oldest segments are moved to the data directory. */
   readonly journalBytesMax?: number;
   /** Free space that `data` appends may not use. */
@@ -46,6 +48,7 @@ export function settingsFrom(options: BookieOptions): Settings {
   };
   return {
     ...options,
+    isLocked: options.isLocked ?? false,
     random: options.random ?? secureRandom,
     onStatusChange: options.onStatusChange ?? (() => undefined),
     journalBytesMax: setting('journalBytesMax', 0, Number.MAX_SAFE_INTEGER),

@@ -1,0 +1,138 @@
+import { connect, type Socket } from 'node:net';
+import { GemingaError, type Principal } from '@geminga/protocol';
+import { oncePerTurn, type Clock, type Timer } from '@geminga/runtime';
+import { fits, readAnswers, type Answer } from './answers.ts';
+import { costOf, writeCall, type Call } from './calls.ts';
+import { FrameReader, FrameWriter, LIMITS, malformed, type Frame } from './frames.ts';
+import { LINK_VERSION, readWelcome, writeHello } from './handshake.ts';
+import { send, tune } from './wire.ts';
+
+/** Waiting is counted in ticks, so that a pause of this process, however long, counts as one. */
+const TICK_MS = 500;
+const SILENT_TICKS_MAX = 10;
+/** For a call that is stuck while others are answered. */
+const CALL_TICKS_MAX = 120;
+
+export interface Target {
+  readonly host: string;
+  readonly port: number;
+  readonly bookieId: string;
+  readonly principal: Principal;
+}
+
+export interface ConnectionListener {
+  welcomed(): void;
+  /** Called once. Gives the error that the unanswered calls fail with. */
+  ended(cause: GemingaError): GemingaError;
+}
+
+interface Pending {
+  readonly call: Call;
+  readonly madeAtTick: number;
+  readonly resolve: (answer: Answer) => void;
+  readonly reject: (error: GemingaError) => void;
+}
+
+/** One connection to a bookie. Calls are held until the bookie has said that it is the right one. */
+export class ClientConnection {
+  unansweredBytes = 0;
+  private state: 'connecting' | 'open' | 'ended' = 'connecting';
+  private readonly socket: Socket;
+  private readonly input = new FrameReader((frame) => this.receive(frame));
+  private readonly output = new FrameWriter();
+  private readonly flushSoon: () => void;
+  /** Oldest first. */
+  private readonly pending = new Map<number, Pending>();
+  private nextId = 1;
+  private ticks = 0;
+  private silentTicks = 0;
+  private timer: Timer | undefined;
+
+  constructor(
+    { host, port, bookieId, principal }: Target,
+    private readonly clock: Clock,
+    private readonly listener: ConnectionListener,
+  ) {
+    this.flushSoon = oncePerTurn(clock, () => {
+      if (this.state === 'open') send(this.output, this.socket);
+    });
+    this.socket = connect({ host, port });
+    tune(this.socket);
+    this.socket.on('data', (chunk: Buffer) => this.read(chunk));
+    this.socket.on('error', (error) => this.end(GemingaError.from(error, 'Unavailable')));
+    this.socket.on('end', () => this.end(new GemingaError('Unavailable', 'it closed the connection')));
+    writeHello(this.output, { version: LINK_VERSION, bookieId, principal });
+    send(this.output, this.socket);
+    this.watch();
+  }
+
+  call(call: Call): Promise<Answer> {
+    const id = this.nextId++;
+    writeCall(this.output, id, call);
+    this.flushSoon();
+    this.unansweredBytes += costOf(call);
+    this.watch();
+    return new Promise((resolve, reject) => {
+      this.pending.set(id, { call, madeAtTick: this.ticks, resolve, reject });
+    });
+  }
+
+  end(cause: GemingaError): void {
+    if (this.state === 'ended') return;
+    this.state = 'ended';
+    this.timer?.cancel();
+    this.socket.destroy();
+    this.output.take();
+    this.unansweredBytes = 0;
+    const error = this.listener.ended(cause);
+    for (const { reject } of this.pending.values()) reject(error);
+    this.pending.clear();
+  }
+
+  private read(chunk: Buffer): void {
+    this.silentTicks = 0;
+    try {
+      this.input.push(chunk);
+    } catch (error) {
+      this.end(GemingaError.from(error));
+    }
+  }
+
+  private receive(frame: Frame): void {
+    if (this.state === 'connecting') {
+      readWelcome(frame);
+      this.state = 'open';
+      this.input.limits = LIMITS.answers;
+      send(this.output, this.socket);
+      this.listener.welcomed();
+      return;
+    }
+    for (const { id, answer } of readAnswers(frame)) {
+      const pending = this.pending.get(id);
+      if (!pending || !fits(answer, pending.call)) throw malformed('it answers a call that was not made');
+      this.pending.delete(id);
+      this.unansweredBytes -= costOf(pending.call);
+      if (answer instanceof GemingaError) pending.reject(answer);
+      else pending.resolve(answer);
+    }
+  }
+
+  private watch(): void {
+    this.timer ??= this.clock.after(TICK_MS, () => this.tick());
+  }
+
+  private tick(): void {
+    this.timer = undefined;
+    this.ticks++;
+    const [oldest] = this.pending.values();
+    if (!oldest && this.state === 'open') return;
+    if (++this.silentTicks > SILENT_TICKS_MAX) this.timeOut('it has been silent', SILENT_TICKS_MAX);
+    else if (oldest && this.ticks - oldest.madeAtTick > CALL_TICKS_MAX) {
+      this.timeOut('it has left a call unanswered', CALL_TICKS_MAX);
+    } else this.watch();
+  }
+
+  private timeOut(what: string, ticks: number): void {
+    this.end(new GemingaError('Timeout', `${what} for ${(ticks * TICK_MS) / 1000} s`));
+  }
+}

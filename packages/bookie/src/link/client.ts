@@ -1,0 +1,107 @@
+import { ANONYMOUS, GemingaError, type EntryRun, type Principal } from '@geminga/protocol';
+import type { Clock, Logger } from '@geminga/runtime';
+import type { AppendRequest, BookieLink, DialBookie, EntryRange, ReadRequest } from '../api.ts';
+import { checkAppend, checkLedgerId, checkRead } from '../checks.ts';
+import { MIB } from '../settings.ts';
+import type { Answer } from './answers.ts';
+import type { Call } from './calls.ts';
+import { Channel } from './channel.ts';
+
+const UNANSWERED_BYTES_MAX = 32 * MIB;
+/** Longer lists go in several calls, each of which shows progress. */
+const LEDGERS_PER_CALL = { holdings: 64, delete: 4096 } as const;
+
+export interface DialOptions {
+  readonly clock: Clock;
+  readonly logger: Logger;
+  readonly principal?: Principal;
+}
+
+export function dialBookie(options: DialOptions): DialBookie {
+  return (bookieId, address) => new Link(bookieId, address, options);
+}
+
+/** Reads have a connection of their own, so that the answer to an append never waits behind their bytes. */
+class Link implements BookieLink {
+  private readonly writes: Channel;
+  private readonly reads: Channel;
+  private readonly overBudget: GemingaError;
+
+  constructor(bookieId: string, address: string, { clock, logger, principal = ANONYMOUS }: DialOptions) {
+    const target = { ...parseAddress(address), bookieId, principal };
+    const name = `bookie ${bookieId} at ${address}`;
+    this.writes = new Channel(target, name, clock, logger.child({ channel: 'writes' }));
+    this.reads = new Channel(target, name, clock, logger.child({ channel: 'reads' }));
+    this.overBudget = new GemingaError(
+      'QueueFull',
+      `${name} is behind by ${UNANSWERED_BYTES_MAX / MIB} MiB of unanswered calls`,
+    );
+  }
+
+  get isHealthy(): boolean {
+    return !this.refusal && !this.reads.failure;
+  }
+
+  private get refusal(): GemingaError | undefined {
+    const isOverBudget = this.writes.unansweredBytes + this.reads.unansweredBytes >= UNANSWERED_BYTES_MAX;
+    return this.writes.failure ?? (isOverBudget ? this.overBudget : undefined);
+  }
+
+  async append(request: AppendRequest): Promise<void> {
+    checkAppend(request);
+    await this.call(this.writes, { verb: 'append', request });
+  }
+
+  async read(request: ReadRequest): Promise<EntryRun | 'absent'> {
+    checkRead(request);
+    return (await this.call(this.reads, { verb: 'read', request })) as EntryRun | 'absent';
+  }
+
+  async fence(ledgerId: number): Promise<number> {
+    checkLedgerId(ledgerId);
+    return (await this.call(this.writes, { verb: 'fence', ledgerId })) as number;
+  }
+
+  async holdings(ledgerIds: readonly number[]): Promise<EntryRange[][]> {
+    return ((await this.callInParts(this.reads, 'holdings', ledgerIds)) as EntryRange[][][]).flat();
+  }
+
+  async deleteLedgers(ledgerIds: readonly number[]): Promise<void> {
+    await this.callInParts(this.writes, 'delete', ledgerIds);
+  }
+
+  close(): void {
+    this.writes.close();
+    this.reads.close();
+  }
+
+  private call(channel: Channel, call: Call): Promise<Answer> {
+    const { refusal } = this;
+    return refusal ? Promise.reject(refusal) : channel.call(call);
+  }
+
+  /** One part after the other, so that a long list crowds out neither the budget nor other calls. */
+  private async callInParts(
+    channel: Channel,
+    verb: keyof typeof LEDGERS_PER_CALL,
+    ledgerIds: readonly number[],
+  ): Promise<Answer[]> {
+    ledgerIds.forEach(checkLedgerId);
+    const answers: Answer[] = [];
+    const step = LEDGERS_PER_CALL[verb];
+    for (let at = 0; at < ledgerIds.length; at += step) {
+      answers.push(await this.call(channel, { verb, ledgerIds: ledgerIds.slice(at, at + step) }));
+    }
+    return answers;
+  }
+}
+
+function parseAddress(address: string): { host: string; port: number } {
+  const [, host, digits] = /^\[?(.+?)\]?:(\d+)$/.exec(address) ?? [];
+  const port = Number(digits);
+  if (host !== undefined && port <= 0xffff) return { host, port };
+  throw new GemingaError(
+    'InvalidArgument',
+    `a bookie's address is HOST:PORT, not ${JSON.stringify(address)}`,
+  );
+}
