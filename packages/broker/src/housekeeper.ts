@@ -2,13 +2,15 @@ import type { BookieDirectory } from '@geminga/ledger';
 import { every, type Timer } from '@geminga/runtime';
 import { listTopics, type TopicContext } from '@geminga/topic';
 import type { Locator, Self } from './ownership/locator.ts';
+import type { OwnedBundle } from './ownership/owned-bundle.ts';
 
 const INTERVAL_MS = 5000;
 
 /** The one timer for all of a broker's topics. */
 export class Housekeeper {
   private readonly timer: Timer;
-  private hasLoadedAll = false;
+  /** The bundles whose topics have all been loaded once. */
+  private readonly swept = new WeakSet<OwnedBundle>();
 
   constructor(
     private readonly context: TopicContext,
@@ -33,19 +35,22 @@ export class Housekeeper {
       }
     }
     this.context.cache.sweep();
-    if (!isSomeFull) this.hasLoadedAll = false;
-    else if (!this.hasLoadedAll) void this.loadAll();
+    if (isSomeFull) void this.loadAll();
   }
 
   /** Only a loaded topic is trimmed, and one that nobody has used since a crash may hold the space that is needed. */
   private async loadAll(): Promise<void> {
-    this.hasLoadedAll = true;
-    const retryLater = (): never[] => {
-      this.hasLoadedAll = false;
+    const due = new Set([...(this.self.bundles?.values() ?? [])].filter((bundle) => !this.swept.has(bundle)));
+    if (due.size === 0) return;
+    for (const bundle of due) this.swept.add(bundle);
+    const names = await listTopics(this.context.metadata).catch(() => {
+      for (const bundle of due) this.swept.delete(bundle);
       return [];
-    };
-    for (const name of await listTopics(this.context.metadata).catch(retryLater)) {
-      await this.locator.find(name)?.local?.topics.get(name, false).catch(retryLater);
+    });
+    for (const name of names) {
+      const bundle = this.locator.find(name)?.local;
+      if (bundle && due.has(bundle))
+        await bundle.topics.get(name, false).catch(() => this.swept.delete(bundle));
     }
   }
 }

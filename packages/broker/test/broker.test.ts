@@ -1,9 +1,12 @@
-import { localBookies } from '@geminga/ledger';
 import { ManualClock, SimulatedDisk } from '@geminga/runtime/testing';
-import { ANONYMOUS } from '@geminga/protocol';
+import { ANONYMOUS, parseTopicName } from '@geminga/protocol';
 import { openHttpDoor } from '../src/http-door.ts';
 import { entryOf } from './pulsar-client.ts';
 import { startTestBroker } from './test-broker.ts';
+
+async function until(condition) {
+  while (!condition()) await new Promise((resolve) => setImmediate(resolve));
+}
 
 /** Resolves to the entry's id, or to the reason why its producer was ended. */
 function publish(service, text) {
@@ -25,18 +28,18 @@ test('a topic is created on first use, and loaded once however many ask', async 
   await close();
 });
 
-test('a topic that another broker took is loaded again from metadata', async () => {
+test('a broker whose bundles were taken confirms nothing more', async () => {
   const first = await startTestBroker();
-  const second = await startTestBroker({
-    metadata: first.metadata,
-    bookies: localBookies(new Map([['only', first.bookie]])),
-  });
   await publish(first.service, 'a');
-  const theirs = await publish(second.service, 'b');
+  const topic = (await first.service.lookup(ANONYMOUS, 'orders')).local!.topics.peek(
+    parseTopicName('orders'),
+  )!;
+  await first.metadata.revokeLease(first.service.view.brokers.records.get('test:0')!.leaseId!);
+  await until(() => topic.closing);
 
-  expect(await publish(first.service, 'c')).toMatchObject({ code: 'Fenced' });
-  expect(await first.service.lastMessage(ANONYMOUS, 'orders')).toMatchObject(theirs as object);
-  await second.close();
+  await expect(topic.openProducer({ name: 'late' }, {} as never)).rejects.toThrow('is being unloaded');
+  // It joins again by itself, and loads the topic afresh.
+  expect(await publish(first.service, 'b')).toMatchObject({ entryId: 0 });
   await first.close();
 });
 
@@ -56,11 +59,14 @@ test('on a full disk, a topic that nobody has used since a crash is trimmed too'
   consumer.ack(id as never);
   await consumer.close();
 
+  const disk = first.disk.restart();
+  await first.close().catch(() => undefined);
+
   const clock = new ManualClock();
-  const bookies = localBookies(new Map([['only', first.bookie]]));
-  const full = { ...bookies, statuses: () => new Map([['only', { writable: false, highestLedgerId: 0 }]]) };
-  const second = await startTestBroker({ clock, metadata: first.metadata, bookies: full });
-  const ledgerCount = async () => (await first.metadata.list('/ledgers/')).items.length;
+  const second = await startTestBroker({ clock }, disk);
+  const status = second.bookie.status();
+  second.bookie.status = () => ({ ...status, writable: false });
+  const ledgerCount = async () => (await second.metadata.list('/ledgers/')).items.length;
   expect(await ledgerCount()).toBe(2);
   for (let turn = 0; turn < 100; turn++) {
     clock.advance(5000);
@@ -68,8 +74,6 @@ test('on a full disk, a topic that nobody has used since a crash is trimmed too'
   }
   expect(await ledgerCount()).toBe(1);
   await second.close();
-  await expect(first.service.close()).rejects.toMatchObject({ code: 'Fenced' });
-  await first.bookie.close();
 });
 
 test('stored metadata keeps its cluster name', async () => {

@@ -19,7 +19,7 @@ export interface ServerContext {
   readonly logger: Logger;
   /** Ends the process without closing anything. */
   readonly onFatal: (error: Error) => void;
-  /** Aborted by SIGTERM or SIGINT. A start that is waiting for something should then throw its reason. */
+  /** Aborted by SIGTERM or SIGINT. A start that is waiting for something should then throw an `AbortError`. */
   readonly stopping: AbortSignal;
 }
 

@@ -8,7 +8,10 @@ export function addSettingFlags<Table extends SettingTable>(
 ): () => Promise<SettingValues<Table>> {
   const flags: Record<string, string> = {};
   const addFlag = (name: string, placeholder: string, description: string): void => {
-    command.option(`--${name} <${placeholder}>`, description, (text) => (flags[name] = text));
+    command.option(`--${name} <${placeholder}>`, description, (text, earlier: string | undefined) => {
+      return (flags[name] =
+        earlier !== undefined && table[name]?.type.hasParts ? `${earlier},${text}` : text);
+    });
   };
   // Commander is not told the defaults, or they would win over variables and the file.
   for (const [name, { type, default: fallback, description }] of Object.entries(table)) {
@@ -21,7 +24,7 @@ export function addSettingFlags<Table extends SettingTable>(
   addFlag('config', 'file', 'A YAML file of settings, with the names of these flags as its keys');
   command.addHelpText(
     'after',
-    '\nEach flag is also a variable, such as GEMINGA_DATA_DIR. Flags win, then variables, then the file.',
+    '\nEach flag is also a variable, such as GEMINGA_LOG_LEVEL. Flags win, then variables, then the file.',
   );
   return () => loadSettings(table, { flags, env: process.env });
 }

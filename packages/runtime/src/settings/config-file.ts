@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { isAlias, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 
 export interface FileEntry {
   readonly key: string;
@@ -10,7 +10,7 @@ export interface FileEntry {
 }
 
 /** Reads a YAML file of `key: value` lines. Values stay text, so that `007` and `no` arrive as typed. */
-export async function readConfigFile(path: string): Promise<FileEntry[]> {
+export async function readConfigFile(path: string, hasParts: (key: string) => boolean): Promise<FileEntry[]> {
   const bytes = await readFile(path).catch((cause: unknown) => {
     throw new Error(`cannot read the config file ${path}: ${(cause as Error).message}`, { cause });
   });
@@ -46,6 +46,8 @@ export async function readConfigFile(path: string): Promise<FileEntry[]> {
     if (seen.has(key)) throw new Error(`${keyPosition}: ${key} is set twice`);
     seen.add(key);
     const value = isAlias(pair.value) ? pair.value.resolve(document) : pair.value;
+    const parts = hasParts(key) ? partsOf(value) : undefined;
+    if (parts) return { key, text: parts.join(','), keyPosition, valuePosition };
     if (!isScalar(value))
       throw new Error(`${keyPosition}: ${key} must have a single value, not a list or a section`);
     // To whoever wrote it, a bare ~ is YAML's null or their home directory, and we cannot tell which.
@@ -54,6 +56,12 @@ export async function readConfigFile(path: string): Promise<FileEntry[]> {
     if (text.includes('\ufffd')) throw new Error(`${valuePosition}: ${key} is not UTF-8 text`);
     return { key, text, keyPosition, valuePosition };
   });
+}
+
+function partsOf(node: unknown): string[] | undefined {
+  if (isSeq(node) && node.items.every(isScalar)) return node.items.map(String);
+  if (!isMap(node) || !node.items.every(({ value }) => isScalar(value))) return undefined;
+  return node.items.map(({ key, value }) => `${String(key)}=${String(value)}`);
 }
 
 function decode(bytes: Buffer): string {

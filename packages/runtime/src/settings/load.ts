@@ -52,8 +52,12 @@ export async function loadSettings<Table extends SettingTable>(
 async function loadFile(table: SettingTable, path: string): Promise<Map<string, unknown>> {
   const { readConfigFile } = await import('./config-file.ts');
   const values = new Map<string, unknown>();
-  for (const { key, text, keyPosition, valuePosition } of await readConfigFile(path)) {
-    const setting = Object.hasOwn(table, key) ? table[key] : undefined;
+  const settingOf = (key: string): Setting | undefined =>
+    Object.hasOwn(table, key) ? table[key] : undefined;
+  // An unknown key is refused below, whatever its value.
+  const entries = await readConfigFile(path, (key) => settingOf(key)?.type.hasParts ?? !settingOf(key));
+  for (const { key, text, keyPosition, valuePosition } of entries) {
+    const setting = settingOf(key);
     if (!setting)
       throw new Error(`${keyPosition}: unknown setting ${JSON.stringify(key)}${hint(table, key)}`);
     values.set(key, parse(setting, text, `${valuePosition}: ${key}`));

@@ -8,6 +8,8 @@ export interface SettingType<T> {
   readonly placeholder: string;
   /** Ends the sentence "It must be ...". */
   readonly expected: string;
+  /** Its flag can be repeated, and its YAML value be a list or a mapping. The parts are joined with commas. */
+  readonly hasParts?: true;
   /** Returns undefined for text that is not of this type. */
   parse(text: string): T | undefined;
 }
@@ -39,6 +41,23 @@ export const name: SettingType<string> = {
   placeholder: 'name',
   expected: 'made of letters, digits and - _ = : .',
   parse: (text) => (/^[-=:.\w]+$/.test(text.trim()) ? text.trim() : undefined),
+};
+
+/** Of a label's key and of its value. */
+export const LABEL_PATTERN = '^[A-Za-z0-9]([-A-Za-z0-9_./]{0,251}[A-Za-z0-9])?$';
+
+export const labels: SettingType<Readonly<Record<string, string>>> = {
+  placeholder: 'key=value',
+  expected: 'KEY=VALUE pairs of letters, digits and - _ . /, with each key once',
+  hasParts: true,
+  parse(text) {
+    const parts = text.split(',').filter((part) => part.trim() !== '');
+    const pairs = parts.map((part) => part.split('=').map((word) => word.trim()));
+    const isWord = (word: string): boolean => new RegExp(LABEL_PATTERN).test(word);
+    if (!pairs.every((pair) => pair.length === 2 && pair.every(isWord))) return undefined;
+    const byKey = new Map(pairs as [string, string][]);
+    return byKey.size === pairs.length ? Object.fromEntries(byKey) : undefined;
+  },
 };
 
 export function oneOf<const T extends string>(placeholder: string, choices: readonly T[]): SettingType<T> {
