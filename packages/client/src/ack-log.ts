@@ -22,7 +22,7 @@ export interface AckMark {
 }
 
 /**
- * A consumer's acknowledgements, kept until a receipt says that they are durable so that a new call can repeat
+ * One partition's acknowledgements, kept until a receipt says that they are durable so that a new call can repeat
  * them. The messages of a batch that is finished within one turn cost a single id.
  */
 export class AckLog {
@@ -95,7 +95,8 @@ export class AckLog {
       const { entry, size, fresh } = batch;
       if (batch.unackedCount === 0) this.log.push(entry);
       else
-        for (const index of fresh) this.log.push(new MessageId(entry.ledgerId, entry.entryId, index, size));
+        for (const index of fresh)
+          this.log.push(new MessageId(entry.ledgerId, entry.entryId, index, size, entry.partition));
       batch.fresh = [];
     }
     this.touched.clear();

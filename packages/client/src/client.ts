@@ -1,16 +1,25 @@
-import { parseTopicName } from '@geminga/protocol';
-import { checkInteger, closedError } from './checks.ts';
-import { Connection } from './connection.ts';
+import { GemingaError, parseTopicName } from '@geminga/protocol';
+import { allFinished } from './all-finished.ts';
+import { checkChoice, checkInteger, closedError, invalid } from './checks.ts';
+import { Cluster } from './cluster/cluster.ts';
+import { checkAddress } from './connection.ts';
 import { Consumer, type ConsumerOptions } from './consumer.ts';
 import type { MessageId } from './message-id.ts';
 import { Producer, type ProducerOptions } from './producer.ts';
 import { Reader, type ReaderOptions } from './reader.ts';
 
 export interface ClientOptions {
-  /** `HOST:PORT` of a broker's gRPC door. The default is `localhost:6660`. */
+  /** `HOST:PORT` of a broker's gRPC door, or of several with commas between. The default is `localhost:6660`. */
   readonly url?: string | undefined;
   /** How long opening, closing, flushing acknowledgements and looking up an id may take. The default is 10 s. */
   readonly operationTimeoutMs?: number | undefined;
+  /**
+   * With `direct`, the default, calls go to each topic's owner if it can be reached from here. With `forwarded`
+   * only the addresses in `url` are used, and those brokers pass the calls on.
+   */
+  readonly routing?: 'direct' | 'forwarded' | undefined;
+  /** How often a partitioned topic is checked for new partitions. The default is 10 s. */
+  readonly partitionRefreshMs?: number | undefined;
 }
 
 interface Handle {
@@ -18,34 +27,53 @@ interface Handle {
   close(): Promise<void>;
 }
 
-/** One connection, shared by any number of producers, consumers and readers. It connects on first use. */
+/** A connection to each broker in use, shared by any number of producers, consumers and readers. It connects on first use. */
 export class Client {
-  private readonly connection: Connection;
+  private readonly cluster: Cluster;
   private readonly handles = new Set<Handle>();
   private closing: Promise<void> | undefined;
 
-  constructor({ url = 'localhost:6660', operationTimeoutMs = 10_000 }: ClientOptions = {}) {
-    this.connection = new Connection(url, checkInteger('operationTimeoutMs', operationTimeoutMs, 1));
+  constructor(options: ClientOptions = {}) {
+    const { url = 'localhost:6660', routing = 'direct' } = options;
+    const { operationTimeoutMs = 10_000, partitionRefreshMs = 10_000 } = options;
+    if (typeof url !== 'string') throw invalid('the URL', 'a string', url);
+    checkChoice('routing', routing, ['direct', 'forwarded']);
+    this.cluster = new Cluster({
+      seeds: url.split(',').map((address) => checkAddress(address.trim())),
+      goesDirect: routing === 'direct',
+      operationTimeoutMs: checkInteger('operationTimeoutMs', operationTimeoutMs, 1),
+      partitionRefreshMs: checkInteger('partitionRefreshMs', partitionRefreshMs, 1),
+    });
   }
 
   createProducer(options: ProducerOptions): Promise<Producer> {
-    return this.open((forget) => new Producer(this.connection, options, forget));
+    return this.open((forget) => new Producer(this.cluster, options, forget));
   }
 
   subscribe(options: ConsumerOptions): Promise<Consumer> {
-    return this.open((forget) => new Consumer(this.connection, options, forget));
+    return this.open((forget) => new Consumer(this.cluster, options, forget));
   }
 
   createReader(options: ReaderOptions): Promise<Reader> {
-    return this.open((forget) => new Reader(this.connection, options, forget));
+    return this.open((forget) => new Reader(this.cluster, options, forget));
   }
 
-  /** Undefined if the topic has no message. */
+  /** Undefined if the topic has no message. A partitioned topic has no one last message: see `getLastMessageIds`. */
   async getLastMessageId(topic: string): Promise<MessageId | undefined> {
-    return this.connection.lastMessageId(parseTopicName(topic).full);
+    const [id] = await this.getLastMessageIds(topic);
+    if (id?.partition === undefined) return id;
+    throw new GemingaError(
+      'NotAllowed',
+      `${topic} is partitioned: use getLastMessageIds, or name a partition`,
+    );
   }
 
-  /** Closes every producer, consumer and reader, and then the connection. Rejects if one of them does. */
+  /** The last id of each partition that has a message, or of a topic that has no partitions. */
+  async getLastMessageIds(topic: string): Promise<MessageId[]> {
+    return this.cluster.lastMessageIds(parseTopicName(topic).full);
+  }
+
+  /** Closes every producer, consumer and reader, and then the connections. Rejects if one of them does. */
   close(): Promise<void> {
     this.closing ??= this.shutDown();
     return this.closing;
@@ -65,9 +93,6 @@ export class Client {
   }
 
   private async shutDown(): Promise<void> {
-    const closings = [...this.handles].map((handle) => handle.close());
-    await Promise.allSettled(closings);
-    this.connection.close();
-    await Promise.all(closings);
+    await allFinished([...this.handles].map((handle) => handle.close())).finally(() => this.cluster.close());
   }
 }

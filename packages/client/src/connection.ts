@@ -1,20 +1,19 @@
 import { GemingaError } from '@geminga/protocol';
-import { ERROR_CODE_TRAILER, fromErrorDetail, messagingService } from '@geminga/protocol/grpc';
-import type { GetLastMessageIdResponse, Init, MethodDefinition } from '@geminga/protocol/grpc';
+import { DIRECT_HEADER, ERROR_CODE_TRAILER, fromErrorDetail } from '@geminga/protocol/grpc';
+import type { Init, MethodDefinition } from '@geminga/protocol/grpc';
 import * as grpc from '@grpc/grpc-js';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { closedError, invalid } from './checks.ts';
-import { MessageId } from './message-id.ts';
+import { invalid } from './checks.ts';
 
 const ADDRESS = /^(?:[\w.-]+|\[[\da-f:.]+\]):(\d{1,5})$/i;
-const RETRY_DELAY_MS_MIN = 50;
+const RETRY_DELAY_MS_MIN = 25;
 const RETRY_DELAY_MS_MAX = 1000;
+const HEALTH_CHECK_PATH = '/grpc.health.v1.Health/Check';
 
 const CHANNEL_OPTIONS: grpc.ChannelOptions = {
   'grpc.keepalive_time_ms': 10_000,
   'grpc.keepalive_timeout_ms': 10_000,
   'grpc.initial_reconnect_backoff_ms': RETRY_DELAY_MS_MIN,
-  'grpc.max_reconnect_backoff_ms': RETRY_DELAY_MS_MAX,
+  'grpc.max_reconnect_backoff_ms': RETRY_DELAY_MS_MAX / 2,
   'grpc.max_receive_message_length': 16 * 1024 * 1024,
   'grpc-node.flow_control_window': 2 * 1024 * 1024,
   // Closing this client must close its socket, whatever other clients there are.
@@ -26,29 +25,30 @@ const CHANNEL_OPTIONS: grpc.ChannelOptions = {
   'grpc.service_config_disable_resolution': 1,
 };
 
+/** A failure to get through to a broker, as opposed to something that the broker said. */
+export class LinkError extends GemingaError {}
+
 /** The channel to one broker. It connects when a call needs it. */
 export class Connection {
   private readonly channel: grpc.Client;
-  private isClosed = false;
 
   constructor(
     readonly url: string,
     readonly operationTimeoutMs: number,
   ) {
-    const port = Number(ADDRESS.exec(url)?.[1]);
-    if (!(port >= 1 && port <= 65535))
-      throw invalid('the URL', "HOST:PORT, with the broker's gRPC port", url);
+    checkAddress(url);
     this.channel = new grpc.Client(`dns:${url}`, grpc.credentials.createInsecure(), CHANNEL_OPTIONS);
   }
 
-  /** Starts a call with its first request. With `waitForReady` it waits for a connection, instead of failing. */
+  /** Starts a call with its first request. The broker does not forward a direct one. */
   dial<Request, Response>(
     method: MethodDefinition<Request, Response>,
     first: Init<Request>,
-    waitForReady: boolean,
+    isDirect: boolean,
   ): grpc.ClientReadableStream<Response> | grpc.ClientDuplexStream<Init<Request>, Response> {
     const { path, requestSerialize, responseDeserialize } = method;
-    const metadata = new grpc.Metadata({ waitForReady });
+    const metadata = new grpc.Metadata();
+    if (isDirect) metadata.set(DIRECT_HEADER, '1');
     if (!method.requestStream) {
       return this.channel.makeServerStreamRequest(
         path,
@@ -63,66 +63,91 @@ export class Connection {
     return call;
   }
 
-  async lastMessageId(topic: string): Promise<MessageId | undefined> {
-    const deadline = Date.now() + this.operationTimeoutMs;
-    for (let attempt = 0; ; attempt++) {
-      if (this.isClosed) throw closedError('client');
-      try {
-        const { id } = await this.askLastMessageId(topic, deadline);
-        return (
-          id &&
-          new MessageId(Number(id.ledgerId), Number(id.entryId), id.batchIndex, id.batchSize || undefined)
-        );
-      } catch (error) {
-        const delayMs = retryDelayMs(attempt);
-        if (!GemingaError.from(error).retryable || Date.now() + delayMs >= deadline) throw error;
-        await sleep(delayMs);
-      }
-    }
+  /** Makes a unary call, and returns what cancels it. */
+  ask<Request, Response>(
+    method: MethodDefinition<Request, Response>,
+    request: Init<Request>,
+    timeoutMs: number,
+    settle: (outcome: Response | GemingaError) => void,
+  ): () => void {
+    const call = this.channel.makeUnaryRequest(
+      method.path,
+      method.requestSerialize,
+      method.responseDeserialize,
+      request,
+      { deadline: Date.now() + timeoutMs },
+      (error, response) => settle(error ? this.errorOf(error, timeoutMs) : (response as Response)),
+    );
+    return () => call.cancel();
   }
 
-  errorOf({ code, details, metadata }: grpc.StatusObject): GemingaError {
+  /** Whether the broker's process is running. Any answer shows that, even a refusal. */
+  probe(timeoutMs: number): Promise<boolean> {
+    const asItIs = (bytes: Buffer): Buffer => bytes;
+    const options = { deadline: Date.now() + timeoutMs };
+    return new Promise((resolve) => {
+      this.channel.makeUnaryRequest(HEALTH_CHECK_PATH, asItIs, asItIs, Buffer.alloc(0), options, (error) =>
+        resolve(error === null || !(this.errorOf(error) instanceof LinkError)),
+      );
+    });
+  }
+
+  /** Whether a connection can be made in that time. */
+  async connect(timeoutMs: number): Promise<boolean> {
+    const { READY, SHUTDOWN, TRANSIENT_FAILURE } = grpc.connectivityState;
+    const channel = this.channel.getChannel();
+    const deadline = Date.now() + timeoutMs;
+    // A failure from before this call does not count: the broker may have come back since.
+    for (let state = channel.getConnectivityState(true); state !== READY;) {
+      const late = await new Promise((changed) => channel.watchConnectivityState(state, deadline, changed));
+      state = channel.getConnectivityState(false);
+      if (late || state === TRANSIENT_FAILURE || state === SHUTDOWN) return state === READY;
+    }
+    return true;
+  }
+
+  errorOf({ code, details, metadata }: grpc.StatusObject, timeoutMs = this.operationTimeoutMs): GemingaError {
     const [ours] = metadata.get(ERROR_CODE_TRAILER);
     if (ours !== undefined) return fromErrorDetail({ code: ours.toString(), message: details });
     if (code === grpc.status.UNIMPLEMENTED) {
       return new GemingaError('NotImplemented', `${this.url} does not serve Geminga's gRPC API`);
     }
-    if (code === grpc.status.DEADLINE_EXCEEDED) return this.noAnswer();
+    if (code === grpc.status.DEADLINE_EXCEEDED) return noAnswer(this.url, timeoutMs);
     // grpc-js wraps the socket's error in a report on its own state.
     const reason = /Last error: (?:Error: )?(.*?)(?: \(\d{4}-.*\))?(?:\. Resolution note:.*)?$/s.exec(
       details,
     )?.[1];
     const what = reason === undefined ? 'the call to' : 'the connection to';
-    return new GemingaError('Unavailable', `${what} ${this.url} failed: ${reason ?? details}`);
+    return new LinkError('Unavailable', `${what} ${this.url} failed: ${reason ?? details}`);
   }
 
   noAnswer(): GemingaError {
-    return new GemingaError('Timeout', `${this.url} did not answer within ${this.operationTimeoutMs} ms`);
+    return noAnswer(this.url, this.operationTimeoutMs);
   }
 
   close(): void {
-    this.isClosed = true;
     this.channel.close();
-  }
-
-  private askLastMessageId(topic: string, deadline: number): Promise<GetLastMessageIdResponse> {
-    const { path, requestSerialize, responseDeserialize } = messagingService.getLastMessageId;
-    return new Promise((resolve, reject) => {
-      const settle: grpc.requestCallback<GetLastMessageIdResponse> = (error, response) =>
-        error === null ? resolve(response ?? {}) : reject(this.errorOf(error));
-      this.channel.makeUnaryRequest(
-        path,
-        requestSerialize,
-        responseDeserialize,
-        { topic },
-        { deadline },
-        settle,
-      );
-    });
   }
 }
 
-/** Doubles with each attempt. The jitter keeps the clients of a restarted broker from coming back as one. */
+export function isAddress(text: string): boolean {
+  const port = Number(ADDRESS.exec(text)?.[1]);
+  return port >= 1 && port <= 65535;
+}
+
+export function checkAddress(text: string): string {
+  if (isAddress(text)) return text;
+  throw invalid('the URL', "HOST:PORT, with the broker's gRPC port", text);
+}
+
+export function noAnswer(who: string, timeoutMs: number): GemingaError {
+  return new LinkError('Timeout', `${who} did not answer within ${timeoutMs} ms`);
+}
+
+/**
+ * Grows slowly, so that a failover is not outslept by much. The jitter keeps the clients of a restarted
+ * broker from coming back as one.
+ */
 export function retryDelayMs(attempt: number): number {
-  return Math.min(RETRY_DELAY_MS_MIN * 2 ** attempt, RETRY_DELAY_MS_MAX) * (0.5 + Math.random() / 2);
+  return Math.min(RETRY_DELAY_MS_MIN * 1.4 ** attempt, RETRY_DELAY_MS_MAX) * (0.5 + Math.random() / 2);
 }

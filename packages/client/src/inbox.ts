@@ -21,33 +21,54 @@ interface Waiter {
   reject(error: unknown): void;
 }
 
-/** Entries that have arrived, and callers who wait for messages. An entry is opened when its turn comes. */
+/** One partition's part of an inbox. */
+export interface Lane {
+  readonly partition: number | undefined;
+  readonly entries: Denque<PackedEntry>;
+  bytes: number;
+  /** Hears of each entry that is opened, before any of its messages is handed out. */
+  readonly onOpened: (messages: readonly Message[], permits: number) => void;
+}
+
+/**
+ * Entries that have arrived, and callers who wait for messages. An entry is opened when its turn comes.
+ * Partitions take turns, and have equal shares of the budget, so a backlog in one does not starve the rest.
+ */
 export class Inbox {
-  private readonly entries = new Denque<PackedEntry>();
-  private readonly messages = new Denque<Message>();
+  /** The lanes that have entries, in the order of their turns. */
+  private readonly turns = new Set<Lane>();
+  private messages = new Denque<Message>();
   private readonly waiters = new Set<Waiter>();
-  private entryBytes = 0;
+  private laneCount = 0;
   private endReason: GemingaError | undefined;
 
-  constructor(
-    private readonly bytesMax: number,
-    /** Hears of each entry that is opened, before any of its messages is handed out. */
-    private readonly onOpened: (messages: readonly Message[], permits: number) => void,
-  ) {}
+  constructor(private readonly bytesMax: number) {}
 
   get isEmpty(): boolean {
-    return this.entries.isEmpty() && this.messages.isEmpty();
+    return this.turns.size === 0 && this.messages.isEmpty();
   }
 
-  get isFull(): boolean {
-    return this.entryBytes >= this.bytesMax;
+  addLane(partition: number | undefined, onOpened: Lane['onOpened']): Lane {
+    this.laneCount++;
+    return { partition, entries: new Denque(), bytes: 0, onOpened };
   }
 
-  addEntries(entries: readonly PackedEntry[]): void {
+  /** A lane's part of a budget. It shrinks as partitions are added. */
+  shareOf(total: number): number {
+    return Math.ceil(total / this.laneCount);
+  }
+
+  isFull(lane: Lane): boolean {
+    return lane.bytes >= this.shareOf(this.bytesMax);
+  }
+
+  addEntries(lane: Lane, entries: readonly PackedEntry[]): void {
+    if (this.endReason !== undefined || entries.length === 0) return;
     for (const packed of entries) {
-      this.entries.push(packed);
-      this.entryBytes += ENTRY_OVERHEAD_BYTES + packed.entry.length;
+      lane.entries.push(packed);
+      lane.bytes += ENTRY_OVERHEAD_BYTES + packed.entry.length;
     }
+    this.turns.add(lane);
     this.serve();
   }
 
@@ -56,16 +77,20 @@ export class Inbox {
     this.serve();
   }
 
-  clear(): void {
-    this.entries.clear();
-    this.messages.clear();
-    this.entryBytes = 0;
+  clear(lane: Lane): void {
+    lane.entries.clear();
+    lane.bytes = 0;
+    this.turns.delete(lane);
+    this.messages = new Denque(
+      this.messages.toArray().filter(({ partition }) => partition !== lane.partition),
+    );
   }
 
   /** Drops what is queued, and fails every present and future wait. */
   end(reason: GemingaError): void {
     this.endReason ??= reason;
-    this.clear();
+    this.messages.clear();
+    for (const lane of this.turns) this.clear(lane);
     for (const waiter of this.waiters) waiter.reject(this.endReason);
   }
 
@@ -75,18 +100,7 @@ export class Inbox {
 
   /** The next message, if it can be had now. */
   poll(): Message | undefined {
-    for (let next; this.messages.isEmpty() && (next = this.entries.peekFront()) !== undefined;) {
-      const loading = prepareToOpen(next.entry);
-      if (loading !== undefined) {
-        void loading.then(() => this.serve());
-        break;
-      }
-      this.entries.shift();
-      this.entryBytes -= ENTRY_OVERHEAD_BYTES + next.entry.length;
-      const { messages, permits } = unpack(next);
-      for (const message of messages) this.messages.push(message);
-      this.onOpened(messages, permits);
-    }
+    while (this.messages.isEmpty() && this.openNext());
     return this.messages.shift();
   }
 
@@ -115,6 +129,25 @@ export class Inbox {
       signal?.addEventListener('abort', abort);
       this.waiters.add(waiter);
     });
+  }
+
+  private openNext(): boolean {
+    const [lane] = this.turns;
+    const next = lane?.entries.peekFront();
+    if (lane === undefined || next === undefined) return false;
+    const loading = prepareToOpen(next.entry);
+    if (loading !== undefined) {
+      void loading.then(() => this.serve());
+      return false;
+    }
+    lane.entries.shift();
+    lane.bytes -= ENTRY_OVERHEAD_BYTES + next.entry.length;
+    if (lane.entries.isEmpty()) this.turns.delete(lane);
+    else if (this.turns.size > 1 && this.turns.delete(lane)) this.turns.add(lane);
+    const { messages, permits } = unpack(next, lane.partition);
+    for (const message of messages) this.messages.push(message);
+    lane.onOpened(messages, permits);
+    return true;
   }
 
   private pollMany(countMax: number): Message[] {

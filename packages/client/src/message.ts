@@ -14,7 +14,7 @@ import { MessageId } from './message-id.ts';
 export interface OutgoingMessage {
   /** Text is stored as UTF-8. Null means no value at all, which differs from an empty one. */
   readonly value: string | Uint8Array | null;
-  /** A key_shared subscription gives all messages with one key to one consumer, in order. */
+  /** Picks the partition. A key_shared subscription gives all messages with one key to one consumer, in order. */
   readonly key?: string | undefined;
   /** In place of `key`, for one that is not text. */
   readonly binaryKey?: Uint8Array | undefined;
@@ -32,6 +32,8 @@ export interface OutgoingMessage {
 /** A received message. Its buffers are views of a larger one: copy those that you keep for long. */
 export interface Message {
   readonly id: MessageId;
+  /** Undefined unless the consumer or reader is on a partitioned topic. */
+  readonly partition: number | undefined;
   /** Empty if `nullValue` or `unreadable` is set. */
   readonly value: Buffer;
   readonly nullValue: boolean;
@@ -93,7 +95,10 @@ export function toSealable(message: OutgoingMessage, nextSequenceId: Uint64): Se
 }
 
 /** The messages that an entry delivers, and the permits that the broker charged for them. */
-export function unpack(packed: PackedEntry): { messages: Message[]; permits: number } {
+export function unpack(
+  packed: PackedEntry,
+  partition: number | undefined,
+): { messages: Message[]; permits: number } {
   const { entry, batchMask, redeliveryCount } = packed;
   const ledgerId = Number(packed.ledgerId);
   const entryId = Number(packed.entryId);
@@ -104,14 +109,21 @@ export function unpack(packed: PackedEntry): { messages: Message[]; permits: num
     for (const message of stored) {
       index++;
       if (batchMask !== undefined && !isUnacked(batchMask, index)) continue;
-      const id = new MessageId(ledgerId, entryId, batchSize === undefined ? undefined : index, batchSize);
+      const id = new MessageId(
+        ledgerId,
+        entryId,
+        batchSize === undefined ? undefined : index,
+        batchSize,
+        partition,
+      );
       messages.push(toMessage(message, id, redeliveryCount, undefined));
     }
     return { messages, permits: messages.length };
   } catch (cause) {
+    const id = new MessageId(ledgerId, entryId, undefined, undefined, partition);
     const unreadable = { error: GemingaError.from(cause), entry };
     return {
-      messages: [toMessage(BLANK, new MessageId(ledgerId, entryId), redeliveryCount, unreadable)],
+      messages: [toMessage(BLANK, id, redeliveryCount, unreadable)],
       permits: batchMask === undefined ? (batchSizeOf(entry) ?? 1) : countUnacked(batchMask),
     };
   }
@@ -125,6 +137,7 @@ function toMessage(
 ): Message {
   return {
     id,
+    partition: id.partition,
     value: stored.value,
     nullValue: stored.nullValue,
     key: stored.key,

@@ -1,21 +1,18 @@
 import { checkName, GemingaError, parseTopicName, type Uint64 } from '@geminga/protocol';
-import { messagingService, type ProduceRequest, type ProduceResponse } from '@geminga/protocol/grpc';
 import { checkMessage, COMPRESSIONS, loadCodec, sequenceIdAfter } from '@geminga/protocol/messages';
-import type { Codec, Compression } from '@geminga/protocol/messages';
+import type { Compression } from '@geminga/protocol/messages';
+import { randomBytes } from 'node:crypto';
 import { checkChoice, checkInteger, closedError } from './checks.ts';
-import type { Connection } from './connection.ts';
+import type { Cluster } from './cluster/cluster.ts';
 import type { MessageId } from './message-id.ts';
 import { toSealable, type OutgoingMessage } from './message.ts';
-import { oncePerTurn } from './once-per-turn.ts';
-import { ReconnectingCall } from './reconnecting-call.ts';
-import { SendQueue } from './send-queue.ts';
+import { PartitionProducer, type ProducerContext } from './partition-producer.ts';
+import { Partitions, type TopicOptions } from './partitions.ts';
+import { Router } from './router.ts';
+import { SendBudget } from './send-budget.ts';
 
-/** One request is being packed while the other is on its way out. */
-const WRITES_MAX = 2;
-
-export interface ProducerOptions {
-  readonly topic: string;
-  /** Unique among the topic's connected producers. By default, the broker makes one up. */
+export interface ProducerOptions extends TopicOptions {
+  /** Unique among the topic's connected producers. By default, one is made up. */
   readonly name?: string | undefined;
   /** Packs neighbours that have the same key into one entry. No send waits for others. On by default. */
   readonly batching?: boolean | undefined;
@@ -23,36 +20,30 @@ export interface ProducerOptions {
   readonly compression?: Compression | undefined;
   /** A send that is not confirmed by then fails with `Timeout`. The default is 30 s; `Infinity` turns it off. */
   readonly sendTimeoutMs?: number | undefined;
-  /** The bytes of unconfirmed messages at which the queue is full. The default is 16 MiB. */
+  /** The bytes of unconfirmed messages, in all partitions together, at which the queue is full. The default is 16 MiB. */
   readonly queueBytesMax?: number | undefined;
   /** Whether a send that finds the queue full waits for room, which is the default, or fails with `QueueFull`. */
   readonly whenQueueFull?: 'wait' | 'fail' | undefined;
 }
 
-/** Publishes to one topic, in the order of the calls to `send`. It reconnects and resends by itself. */
+/** Publishes to one topic. Each partition keeps the order of the calls to `send`. It reconnects and resends by itself. */
 export class Producer {
   /** The topic's full name. */
   readonly topic: string;
 
-  private readonly call: ReconnectingCall<ProduceRequest, ProduceResponse>;
-  private readonly queue: SendQueue;
+  private readonly partitions: Partitions<PartitionProducer>;
+  private readonly context: ProducerContext;
+  private readonly router: Router;
   private readonly compression: Compression;
-  private readonly sendTimeoutMs: number;
   private readonly failsWhenFull: boolean;
-  private producerName: string;
-  private codec: Codec | undefined;
   private nextSequenceId: Uint64 = 0;
-  private writeCount = 0;
-  private readonly writeSoon = oncePerTurn(() => this.write());
-  private expiryTimer: NodeJS.Timeout | undefined;
-  private readonly roomWaiters: (() => void)[] = [];
   /** Why nothing more can be sent. */
   private refusal: GemingaError | undefined;
   private closing: Promise<void> | undefined;
 
   /** @internal */
   constructor(
-    connection: Connection,
+    cluster: Cluster,
     options: ProducerOptions,
     private readonly onClosed: () => void,
   ) {
@@ -64,70 +55,72 @@ export class Producer {
     if (sendTimeoutMs !== Infinity) checkInteger('sendTimeoutMs', sendTimeoutMs, 1);
 
     this.topic = parseTopicName(options.topic).full;
-    this.producerName = name ?? '';
     this.compression = compression;
-    this.sendTimeoutMs = sendTimeoutMs;
     this.failsWhenFull = whenQueueFull === 'fail';
-    this.queue = new SendQueue(checkInteger('queueBytesMax', queueBytesMax, 1), batching);
-    this.call = new ReconnectingCall(connection, messagingService.produce, {
-      firstRequest: () => ({ open: { topic: this.topic, producerName: this.producerName } }),
-      received: (response) => this.received(response),
-      opened: () => this.write(),
-      lost: () => {
-        this.writeCount = 0;
-        this.queue.rewind();
-      },
-      failed: (error) => {
-        this.refusal ??= error;
-        this.queue.failUntil(Infinity, error);
-        this.progressed();
-      },
+    this.context = {
+      name: name ?? '',
+      codec: undefined,
+      batching,
+      sendTimeoutMs,
+      budget: new SendBudget(checkInteger('queueBytesMax', queueBytesMax, 1)),
+      failed: (error) => (this.refusal ??= error),
+    };
+    this.partitions = new Partitions(cluster, options, (place) => {
+      // Each partition's broker would make up a different one.
+      if (place.partition !== undefined) this.context.name ||= `client-${randomBytes(8).toString('hex')}`;
+      return new PartitionProducer(place, this.context);
     });
+    this.router = new Router(batching, (partition) => this.partitions.at(partition).call.isAway);
   }
 
   get name(): string {
-    return this.producerName;
+    return this.context.name;
+  }
+
+  /** 0 if the topic is not partitioned. */
+  get partitionCount(): number {
+    return this.partitions.count;
   }
 
   /** True while the queue has no room. A loop that does not await its sends should then await `ready`. */
   get isFull(): boolean {
-    return this.queue.isFull;
+    return this.context.budget.isFull;
   }
 
   /** @internal */
   async open(): Promise<void> {
-    this.codec = await loadCodec(this.compression);
-    if (this.refusal !== undefined) throw this.refusal;
-    await this.call.open();
+    this.context.codec = await loadCodec(this.compression);
+    await this.partitions.open();
   }
 
   /**
-   * Resolves when the message is on the broker's disk. Call it again without waiting to pipeline.
+   * Resolves when the message is on disk. Call it again without waiting to pipeline.
    * After a `Timeout` the message may still have been stored, and a reconnect can store it twice.
    */
   send(outgoing: OutgoingMessage): Promise<MessageId> {
     return new Promise((resolve, reject) => {
       if (this.refusal !== undefined) throw this.refusal;
-      if (this.failsWhenFull && this.queue.isFull) {
+      if (this.failsWhenFull && this.isFull) {
         throw new GemingaError('QueueFull', `the queue of unconfirmed messages for ${this.topic} is full`);
       }
       const message = toSealable(outgoing, this.nextSequenceId);
       const bytes = checkMessage(message);
       this.nextSequenceId = sequenceIdAfter(message.sequenceId);
-      this.queue.add(message, { bytes, deadline: performance.now() + this.sendTimeoutMs, resolve, reject });
-      this.writeSoon();
-      this.watchDeadline();
+      const deadline = performance.now() + this.context.sendTimeoutMs;
+      const partition = this.router.pick(message, bytes, this.partitions.count);
+      this.partitions.at(partition).add(message, { bytes, deadline, resolve, reject });
     });
   }
 
   /** Resolves when the queue has room. */
   async ready(): Promise<void> {
-    while (this.queue.isFull) await new Promise<void>((resolve) => this.roomWaiters.push(resolve));
+    while (this.isFull) await this.context.budget.whenRoom();
   }
 
   /** Waits for the sends that are unsettled now, and rejects if one of them fails. */
   async flush(): Promise<void> {
-    const error = await this.queue.settled();
+    const errors = await Promise.all(this.partitions.members.map((member) => member.settled()));
+    const error = errors.find((found) => found !== undefined);
     if (error !== undefined) throw error;
   }
 
@@ -139,51 +132,7 @@ export class Producer {
 
   private async shutDown(): Promise<void> {
     this.refusal = closedError('producer');
-    await this.queue.settled();
-    await this.call.close(this.refusal);
-    clearTimeout(this.expiryTimer);
+    await this.partitions.close(this.refusal);
     this.onClosed();
-  }
-
-  private received({ opened, receipts }: ProduceResponse): void {
-    if (opened !== undefined) this.producerName = opened.producerName;
-    for (const receipt of receipts) this.queue.takeReceipt(receipt);
-    this.progressed();
-  }
-
-  private progressed(): void {
-    if (!this.queue.isFull) for (const wake of this.roomWaiters.splice(0)) wake();
-    this.writeSoon();
-  }
-
-  private write(): void {
-    while (this.call.isOpen && this.writeCount < WRITES_MAX) {
-      const origin = { producerName: this.producerName, publishTimeMs: Date.now(), codec: this.codec };
-      const entries = this.queue.takeRequest(origin);
-      if (entries.length === 0) return;
-      this.writeCount++;
-      this.call.write({ entries }, () => {
-        this.writeCount--;
-        this.writeSoon();
-      });
-    }
-  }
-
-  /** One timer serves all sends. It may find that the send it was set for is long confirmed. */
-  private watchDeadline(): void {
-    if (this.expiryTimer !== undefined) return;
-    const deadline = this.queue.oldestDeadline ?? Infinity;
-    if (deadline === Infinity) return;
-    this.expiryTimer = setTimeout(() => this.expire(), Math.max(1, deadline - performance.now())).unref();
-  }
-
-  private expire(): void {
-    this.expiryTimer = undefined;
-    const cause = this.call.lastError;
-    const text = `the message was not confirmed within ${this.sendTimeoutMs} ms`;
-    const error = new GemingaError('Timeout', cause ? `${text}: ${cause.message}` : text, { cause });
-    this.queue.failUntil(performance.now(), error);
-    this.progressed();
-    this.watchDeadline();
   }
 }

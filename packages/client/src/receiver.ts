@@ -2,9 +2,9 @@ import { GemingaError, parseTopicName } from '@geminga/protocol';
 import { checkInteger } from './checks.ts';
 import { Inbox, type ReceiveOptions } from './inbox.ts';
 import type { Message } from './message.ts';
+import type { TopicOptions } from './partitions.ts';
 
-export interface ReceiverOptions {
-  readonly topic: string;
+export interface ReceiverOptions extends TopicOptions {
   /** No more is fetched ahead while this many bytes wait to be received. The default is 16 MiB. */
   readonly receiverQueueBytesMax?: number | undefined;
 }
@@ -18,7 +18,7 @@ export abstract class Receiver implements AsyncIterable<Message> {
   protected constructor({ topic, receiverQueueBytesMax = 16 * 1024 * 1024 }: ReceiverOptions) {
     this.topic = parseTopicName(topic).full;
     const bytesMax = checkInteger('receiverQueueBytesMax', receiverQueueBytesMax, 1);
-    this.inbox = new Inbox(bytesMax, (messages, permits) => this.entryOpened(messages, permits));
+    this.inbox = new Inbox(bytesMax);
   }
 
   async receive(options: ReceiveOptions = {}): Promise<Message> {
@@ -45,6 +45,4 @@ export abstract class Receiver implements AsyncIterable<Message> {
       },
     };
   }
-
-  protected abstract entryOpened(messages: readonly Message[], permits: number): void;
 }

@@ -1,12 +1,24 @@
 import { GemingaError } from '@geminga/protocol';
 import { Valve, type Init, type MethodDefinition } from '@geminga/protocol/grpc';
 import { status, type ClientDuplexStream, type StatusObject } from '@grpc/grpc-js';
-import { retryDelayMs, type Connection } from './connection.ts';
+import type { Attachment, Cluster, Route } from './cluster/cluster.ts';
+import type { Location } from './cluster/lookups.ts';
+import { LinkError, retryDelayMs, type Connection } from './connection.ts';
+import type { Place } from './partitions.ts';
+
+/** A call that has waited this long for an answer wonders whether its topic has moved. */
+const STALL_MS = 1000;
+/** A call that breaks sooner than this after opening continues the failures before it. */
+const STABLE_MS = 1000;
+/** When the owner's address has led nowhere for this long, another broker may have a way to it. */
+const FORWARD_AFTER_MS = 5000;
 
 export interface CallOwner<Request, Response> {
   /** Asked for each new call. */
   firstRequest(): Init<Request>;
   received(response: Response): void;
+  /** Whether the broker owes an answer. */
+  isWaiting(): boolean;
   /** A new call is open. Nothing that was written to an earlier one can be counted on. */
   opened?(): void;
   /** The open call broke, and another will be tried. */
@@ -15,15 +27,26 @@ export interface CallOwner<Request, Response> {
   failed(error: GemingaError): void;
 }
 
-/** A streaming call that is made again, with back-off, for as long as its failures are passing ones. */
+interface Attempt {
+  readonly call: ReturnType<Connection['dial']>;
+  readonly valve: Valve;
+  readonly attachment: Attachment;
+}
+
+/** A streaming call that follows its topic, and is made again for as long as its failures are passing ones. */
 export class ReconnectingCall<Request, Response> {
-  /** Why there is no open call. */
+  /** The latest failure. A call that opens and then fails the same way has mended nothing, so the owner clears it. */
   lastError: GemingaError | undefined;
 
-  private call: ReturnType<Connection['dial']> | undefined;
-  private valve: Valve | undefined;
+  private readonly cluster: Cluster;
+  private attempt: Attempt | undefined;
   private state: 'connecting' | 'open' | 'ended' = 'connecting';
   private failureCount = 0;
+  private openedAt = 0;
+  private waitingSince = 0;
+  /** Since when every attempt has failed to find the owner at its address. */
+  private astraySince: number | undefined;
+  private isInDoubt = false;
   /** Limits an attempt, or waits for the next one. */
   private timer: NodeJS.Timeout | undefined;
   /** Settles `open`, until the first call has opened. */
@@ -31,52 +54,74 @@ export class ReconnectingCall<Request, Response> {
   private onClosed: (() => void) | undefined;
 
   constructor(
-    private readonly connection: Connection,
+    private readonly place: Place,
     private readonly method: MethodDefinition<Request, Response>,
     private readonly owner: CallOwner<Request, Response>,
-  ) {}
+  ) {
+    this.cluster = place.cluster;
+  }
 
   get isOpen(): boolean {
     return this.state === 'open';
   }
 
-  /** Makes the first call. Unlike later ones, this gives up after the operation timeout. */
-  open(): Promise<void> {
+  /** There is no call, or its broker has stopped answering. */
+  get isAway(): boolean {
+    return !this.isOpen || this.isInDoubt;
+  }
+
+  /** Makes the first call. Unlike later ones, this gives up at the deadline, which is on `performance.now`. */
+  open(deadline: number, location: Location | undefined): Promise<void> {
     return new Promise((resolve, reject) => {
-      const deadline = setTimeout(
-        () => this.abort(this.lastError ?? this.connection.noAnswer()),
-        this.connection.operationTimeoutMs,
+      const timer = setTimeout(
+        () => this.abort(this.explainDelay()),
+        Math.max(1, deadline - performance.now()),
       );
       this.settleOpening = (error) => {
         this.settleOpening = undefined;
-        clearTimeout(deadline);
+        clearTimeout(timer);
         if (error === undefined) resolve();
         else reject(error);
       };
-      this.dial();
+      this.start(location);
     });
+  }
+
+  /** Finds the topic and calls it. Without `open`, nobody waits for that and it never gives up. */
+  start(location?: Location): void {
+    const mustForward = performance.now() - (this.astraySince ?? Infinity) >= FORWARD_AFTER_MS;
+    this.cluster
+      .route(this.place.topic, location, mustForward)
+      .then((route) => this.state === 'connecting' && this.dial(route))
+      .catch((error: unknown) => this.state === 'connecting' && this.broke(GemingaError.from(error)));
   }
 
   /** Only while the call is open. `written` is not called once that call has gone. */
   write(request: Init<Request>, written?: () => void): void {
-    const call = this.call as ClientDuplexStream<Init<Request>, Response>;
-    call.write(request, () => this.call === call && written?.());
+    const { attempt } = this;
+    const call = attempt?.call as ClientDuplexStream<Init<Request>, Response>;
+    call.write(request, () => this.attempt === attempt && written?.());
   }
 
   setPaused(paused: boolean): void {
-    if (paused) this.valve?.shut();
-    else this.valve?.open();
+    if (paused) this.attempt?.valve.shut();
+    else this.attempt?.valve.open();
+  }
+
+  /** The error for whatever has waited on this call for the operation timeout. */
+  explainDelay(): GemingaError {
+    return this.lastError ?? this.cluster.noAnswer(this.attempt?.attachment.connection.url);
   }
 
   /** Ends the call, and gives the broker time to let go of its producer or consumer. Never rejects. */
   async close(reason: GemingaError): Promise<void> {
-    const { call, isOpen } = this;
-    if (isOpen && call !== undefined && 'end' in call) {
+    const call = this.attempt?.call;
+    if (this.isOpen && call !== undefined && 'end' in call) {
       this.state = 'ended';
       this.setPaused(false);
       await new Promise<void>((resolve) => {
         this.onClosed = resolve;
-        this.timer = setTimeout(resolve, this.connection.operationTimeoutMs);
+        this.timer = setTimeout(resolve, this.cluster.operationTimeoutMs);
         call.end();
       });
     }
@@ -88,50 +133,12 @@ export class ReconnectingCall<Request, Response> {
     this.state = 'ended';
     this.hangUp();
     this.settleOpening?.(reason);
+    this.onClosed?.();
   }
 
-  private dial(): void {
-    const isReconnecting = this.settleOpening === undefined;
-    const call = this.connection.dial(this.method, this.owner.firstRequest(), isReconnecting);
-    this.call = call;
-    this.valve = new Valve(call);
-    if (isReconnecting) {
-      const giveUp = (): void => this.broke(this.lastError ?? this.connection.noAnswer());
-      this.timer = setTimeout(giveUp, this.connection.operationTimeoutMs);
-    }
-
-    call.on('data', (response: Response) => {
-      if (this.call !== call || this.state === 'ended') return;
-      this.owner.received(response);
-      this.markOpen();
-    });
-    // A read may have nothing to say for a long time, so its headers show that it is open.
-    if (!this.method.requestStream) call.once('metadata', () => this.call === call && this.markOpen());
-    // The status says the same as the error. It counts only after the responses that came before it.
-    call.on('error', () => undefined);
-    call.once('status', (outcome: StatusObject) => {
-      call.once('end', () => this.call === call && this.ended(outcome));
-      if (this.call === call) this.setPaused(false);
-    });
-  }
-
-  private markOpen(): void {
-    if (this.state !== 'connecting') return;
-    clearTimeout(this.timer);
-    this.state = 'open';
-    this.failureCount = 0;
-    this.lastError = undefined;
-    this.settleOpening?.();
-    this.owner.opened?.();
-  }
-
-  private ended(outcome: StatusObject): void {
-    if (this.state === 'ended') this.onClosed?.();
-    else if (outcome.code !== status.OK) this.broke(this.connection.errorOf(outcome));
-    else this.broke(new GemingaError('Unavailable', `${this.connection.url} ended the call`));
-  }
-
-  private broke(error: GemingaError): void {
+  /** Gives up the current call, and makes another if the error is a passing one. */
+  broke(error: GemingaError, location?: Location): void {
+    if (this.state === 'ended') return this.abort(error);
     const isReconnecting = this.settleOpening === undefined;
     // The broker may not have noticed yet that the call before this one is dead.
     const mayBeOurselves = isReconnecting && (error.code === 'ProducerBusy' || error.code === 'ConsumerBusy');
@@ -140,18 +147,88 @@ export class ReconnectingCall<Request, Response> {
       if (isReconnecting) this.owner.failed(error);
       return;
     }
+
+    const now = performance.now();
     const wasOpen = this.isOpen;
+    const hasMoved = error.code === 'NotOwner';
+    if (location || (wasOpen && (hasMoved || now - this.openedAt >= STABLE_MS))) this.failureCount = 0;
+    const isAstray = this.attempt !== undefined && !location && (hasMoved || error instanceof LinkError);
+    this.astraySince = isAstray ? (this.astraySince ?? now) : undefined;
     this.state = 'connecting';
     this.lastError = error;
     this.hangUp();
-    this.timer = setTimeout(() => this.dial(), retryDelayMs(this.failureCount++));
     if (wasOpen) this.owner.lost?.();
+    if (isReconnecting && !hasMoved) queueMicrotask(() => this.place.onRetry?.(error, this.place.topic));
+    if (this.failureCount++ === 0) this.start(location);
+    else this.timer = setTimeout(() => this.start(), retryDelayMs(this.failureCount - 2));
+  }
+
+  private dial(route: Route): void {
+    const { topic } = this.place;
+    const attachment = this.cluster.attach(route, {
+      topic,
+      owner: route.isForwarded ? undefined : route.address,
+      assess: (now, isBrokerSilent) => this.assess(now, isBrokerSilent),
+      leave: (location) =>
+        this.broke(new GemingaError('NotOwner', `${topic} has left ${route.address}`), location),
+    });
+    const call = attachment.connection.dial(this.method, this.owner.firstRequest(), !route.isForwarded);
+    const attempt = { call, valve: new Valve(call), attachment };
+    this.attempt = attempt;
+    this.waitingSince = performance.now();
+    if (this.settleOpening === undefined) {
+      this.timer = setTimeout(
+        () => this.broke(attachment.connection.noAnswer()),
+        this.cluster.operationTimeoutMs,
+      );
+    }
+
+    call.on('data', (response: Response) => {
+      if (this.attempt !== attempt || this.state === 'ended') return;
+      this.waitingSince = performance.now();
+      this.isInDoubt = false;
+      attachment.heard(this.waitingSince);
+      this.owner.received(response);
+      if (this.attempt === attempt) this.markOpen();
+    });
+    // A read may have nothing to say for a long time, so its headers show that it is open.
+    if (!this.method.requestStream) call.once('metadata', () => this.attempt === attempt && this.markOpen());
+    // The status says the same as the error. It counts only after the responses that came before it.
+    call.on('error', () => undefined);
+    call.once('status', (outcome: StatusObject) => {
+      call.once('end', () => this.attempt === attempt && this.broke(errorOf(outcome, attachment.connection)));
+      if (this.attempt === attempt) this.setPaused(false);
+    });
+  }
+
+  private assess(now: number, isBrokerSilent: boolean): boolean {
+    if (this.isOpen && !this.owner.isWaiting()) this.waitingSince = now;
+    this.isInDoubt = isBrokerSilent || now - this.waitingSince >= STALL_MS;
+    return this.isInDoubt;
+  }
+
+  private markOpen(): void {
+    if (this.state !== 'connecting') return;
+    clearTimeout(this.timer);
+    this.state = 'open';
+    this.openedAt = performance.now();
+    this.astraySince = undefined;
+    this.isInDoubt = false;
+    if (!this.owner.isWaiting()) this.lastError = undefined;
+    this.settleOpening?.();
+    this.owner.opened?.();
   }
 
   private hangUp(): void {
     clearTimeout(this.timer);
-    this.call?.cancel();
+    this.attempt?.call.cancel();
+    this.attempt?.attachment.release();
     this.setPaused(false);
-    this.call = this.valve = undefined;
+    this.attempt = undefined;
   }
+}
+
+function errorOf(outcome: StatusObject, connection: Connection): GemingaError {
+  if (outcome.code !== status.OK) return connection.errorOf(outcome);
+  return new GemingaError('Unavailable', `${connection.url} ended the call`);
 }

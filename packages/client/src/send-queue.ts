@@ -3,6 +3,7 @@ import { fromErrorDetail, REQUEST_MESSAGES_MAX, type PublishReceipt } from '@gem
 import { EntryDraft, type EntryOrigin, type Message } from '@geminga/protocol/messages';
 import Denque from 'denque';
 import { MessageId } from './message-id.ts';
+import type { SendBudget } from './send-budget.ts';
 
 /** A request is larger only by its last entry. */
 const REQUEST_BYTES = 512 * 1024;
@@ -31,7 +32,7 @@ interface Flush {
 }
 
 /**
- * A producer's unsettled sends. They settle strictly in order. Messages are sealed into entries only when they
+ * One partition's unsettled sends. They settle strictly in order. Messages are sealed into entries only when they
  * can be written, so batches grow exactly when the connection is the bottleneck. A sealed entry is resent as it is.
  */
 export class SendQueue {
@@ -42,18 +43,22 @@ export class SendQueue {
   private writtenCount = 0;
   /** Receipts still to come on the current call for entries that have timed out. */
   private abandonedCount = 0;
-  private totalBytes = 0;
   private sealedBytes = 0;
   private addedCount = 0;
   private settledCount = 0;
 
   constructor(
-    private readonly bytesMax: number,
+    private readonly budget: SendBudget,
     private readonly batching: boolean,
+    private readonly partition: number | undefined,
   ) {}
 
-  get isFull(): boolean {
-    return this.totalBytes >= this.bytesMax;
+  get isEmpty(): boolean {
+    return this.settledCount === this.addedCount;
+  }
+
+  private get maySeal(): boolean {
+    return this.budget.maySeal(this.sealedBytes);
   }
 
   get oldestDeadline(): number | undefined {
@@ -63,13 +68,13 @@ export class SendQueue {
 
   add(message: Message, send: Send): void {
     this.unsealed.push({ message, send });
-    this.totalBytes += send.bytes;
+    this.budget.take(send.bytes);
     this.addedCount++;
   }
 
   /** Resolves when all sends so far have settled, with the first error among them. */
   settled(): Promise<GemingaError | undefined> {
-    if (this.settledCount === this.addedCount) return Promise.resolve(undefined);
+    if (this.isEmpty) return Promise.resolve(undefined);
     return new Promise((done) => this.flushes.push({ sendCount: this.addedCount, error: undefined, done }));
   }
 
@@ -103,13 +108,13 @@ export class SendQueue {
     const { sends, failedCount } = front;
     const ledgerId = Number(id?.ledgerId);
     const entryId = Number(id?.entryId);
+    const batchSize = sends.length > 1 ? sends.length : undefined;
     const refusal = error && fromErrorDetail(error);
     sends.forEach((send, index) => {
       if (index < failedCount) return;
-      this.sealedBytes -= send.bytes;
+      this.countSealed(-send.bytes);
       if (refusal !== undefined) send.reject(refusal);
-      else if (sends.length === 1) send.resolve(new MessageId(ledgerId, entryId));
-      else send.resolve(new MessageId(ledgerId, entryId, index, sends.length));
+      else send.resolve(new MessageId(ledgerId, entryId, batchSize && index, batchSize, this.partition));
       this.countSettled(send, refusal);
     });
   }
@@ -128,7 +133,7 @@ export class SendQueue {
     const front = this.sealed.peekFront();
     if (front === undefined) return undefined;
     const send = front.sends[front.failedCount++];
-    this.sealedBytes -= send?.bytes ?? 0;
+    this.countSealed(-(send?.bytes ?? 0));
     if (front.failedCount === front.sends.length) {
       this.sealed.shift();
       if (this.writtenCount > 0) {
@@ -141,23 +146,28 @@ export class SendQueue {
 
   /** Sends beyond the budget wait here, uncopied, until earlier ones have settled. */
   private sealNext(origin: EntryOrigin): SealedEntry | undefined {
-    const first = this.sealedBytes < this.bytesMax ? this.unsealed.shift() : undefined;
+    const first = this.maySeal ? this.unsealed.shift() : undefined;
     if (first === undefined) return undefined;
     const draft = new EntryDraft(first.message, first.send.bytes);
     const sends = [first.send];
-    this.sealedBytes += first.send.bytes;
+    this.countSealed(first.send.bytes);
     for (let next; this.batching && (next = this.unsealed.peekFront()); this.unsealed.shift()) {
-      if (this.sealedBytes >= this.bytesMax || !draft.tryAdd(next.message, next.send.bytes)) break;
+      if (!this.maySeal || !draft.tryAdd(next.message, next.send.bytes)) break;
       sends.push(next.send);
-      this.sealedBytes += next.send.bytes;
+      this.countSealed(next.send.bytes);
     }
     const sealed = { entry: draft.seal(origin), sends, failedCount: 0 };
     this.sealed.push(sealed);
     return sealed;
   }
 
+  private countSealed(bytes: number): void {
+    this.sealedBytes += bytes;
+    this.budget.sealedBytes += bytes;
+  }
+
   private countSettled(send: Send, error: GemingaError | undefined): void {
-    this.totalBytes -= send.bytes;
+    this.budget.release(send.bytes);
     this.settledCount++;
     if (error !== undefined) for (const flush of this.flushes.toArray()) flush.error ??= error;
     for (let flush; (flush = this.flushes.peekFront()) && flush.sendCount === this.settledCount;) {

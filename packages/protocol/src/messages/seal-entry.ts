@@ -5,8 +5,8 @@ import { BATCHED, BATCHED_PREFIX_BYTES, ENTRY, type MessageTags } from '../entry
 import { messageBytes, type Message } from './message.ts';
 
 /** A batch is delivered to one consumer and redelivered as a whole, so it is kept modest. */
-const BATCH_BYTES_MAX = 128 * 1024;
-const BATCH_SIZE_MAX = 1000;
+export const BATCH_BYTES_MAX = 128 * 1024;
+export const BATCH_SIZE_MAX = 1000;
 /** Covers the tags, lengths and numbers that only an entry's own metadata has. */
 const ENTRY_FIXED_BYTES_MAX = 48;
 

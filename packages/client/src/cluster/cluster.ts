@@ -1,0 +1,139 @@
+import { GemingaError } from '@geminga/protocol';
+import { messagingService } from '@geminga/protocol/grpc';
+import { noAnswer, retryDelayMs, type Connection } from '../connection.ts';
+import { MessageId } from '../message-id.ts';
+import { BrokerWatch, type WatchedCall } from './broker-watch.ts';
+import { Brokers } from './brokers.ts';
+import { Growth } from './growth.ts';
+import { Lookups, type Location } from './lookups.ts';
+import { Pool } from './pool.ts';
+
+/** Outlasts the default interval between checks for new partitions. */
+const CONNECTION_IDLE_MS = 15_000;
+
+export interface ClusterSettings {
+  readonly seeds: readonly string[];
+  /** False if only the seeds may be connected to. */
+  readonly goesDirect: boolean;
+  readonly operationTimeoutMs: number;
+  readonly partitionRefreshMs: number;
+}
+
+/** Where one call goes. */
+export interface Route {
+  readonly address: string;
+  readonly isForwarded: boolean;
+  /** False for a server that names no owner, because it has every topic itself. */
+  readonly canMove: boolean;
+}
+
+/** A call's use of a connection. */
+export interface Attachment {
+  readonly connection: Connection;
+  heard(now: number): void;
+  /** Call it once. */
+  release(): void;
+}
+
+/** The cluster as one client sees it: where topics are, and the connections that lead there. */
+export class Cluster {
+  readonly operationTimeoutMs: number;
+  readonly growth: Growth;
+
+  private readonly pool: Pool;
+  private readonly brokers: Brokers;
+  private readonly lookups: Lookups;
+  private readonly watches = new Map<string, BrokerWatch>();
+
+  constructor(private readonly settings: ClusterSettings) {
+    this.operationTimeoutMs = settings.operationTimeoutMs;
+    this.pool = new Pool(settings.operationTimeoutMs, CONNECTION_IDLE_MS);
+    this.brokers = new Brokers(settings.seeds, this.pool);
+    this.lookups = new Lookups(this.brokers, settings.goesDirect);
+    this.growth = new Growth(this.lookups, settings.partitionRefreshMs);
+  }
+
+  locate(topic: string, signal: AbortSignal): Promise<Location> {
+    return this.persist(() => this.lookups.find(topic), signal);
+  }
+
+  /** One attempt. The topic is looked up, unless that has just been done. */
+  async route(topic: string, known: Location | undefined, mustForward: boolean): Promise<Route> {
+    const { owner, source } = known ?? (await this.lookups.find(topic));
+    if (owner === '') return { address: source, isForwarded: false, canMove: false };
+    const isDirect = this.settings.goesDirect && !mustForward && (await this.brokers.canReach(owner));
+    return { address: isDirect ? owner : source, isForwarded: !isDirect, canMove: true };
+  }
+
+  attach({ address, canMove }: Route, call: WatchedCall): Attachment {
+    const hold = this.pool.hold(address);
+    const { connection } = hold;
+    if (!canMove) return { ...hold, heard: () => undefined };
+    const watch = this.watches.get(address) ?? new BrokerWatch(connection, this.lookups);
+    this.watches.set(address, watch);
+    watch.calls.add(call);
+    return {
+      connection,
+      heard: (now) => (watch.heardAt = now),
+      release: () => {
+        hold.release();
+        watch.calls.delete(call);
+        if (watch.calls.size > 0) return;
+        watch.stop();
+        this.watches.delete(address);
+      },
+    };
+  }
+
+  /** Any broker answers this for all partitions, in fewer round trips than looking them up would take. */
+  async lastMessageIds(topic: string, signal?: AbortSignal): Promise<MessageId[]> {
+    const { response, address } = await this.persist(
+      () => this.brokers.ask(messagingService.getLastMessageId, { topic }, this.operationTimeoutMs),
+      signal,
+    );
+    if (response === undefined)
+      throw new GemingaError('NotImplemented', `${address} does not serve Geminga's gRPC API`);
+    return (response.id ? [response.id] : response.partitionIds).map(
+      ({ ledgerId, entryId, batchIndex, batchSize, partition }) =>
+        new MessageId(Number(ledgerId), Number(entryId), batchIndex, batchSize || undefined, partition),
+    );
+  }
+
+  /** For an operation that has run out of time, with the broker that it was waiting for if that is known. */
+  noAnswer(address = this.settings.seeds.join(',')): GemingaError {
+    return noAnswer(address, this.operationTimeoutMs);
+  }
+
+  close(): void {
+    this.brokers.close();
+    this.pool.close();
+  }
+
+  /** Repeats an attempt while its failures are passing ones, until the operation timeout. */
+  private persist<Result>(attempt: () => Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
+    let isOver = false;
+    let pause: NodeJS.Timeout | undefined;
+    let deadline: NodeJS.Timeout | undefined;
+    let abort: () => void;
+    return new Promise<Result>((resolve, reject) => {
+      let lastError: GemingaError | undefined;
+      const run = (failureCount: number): void => {
+        attempt().then(resolve, (error: unknown) => {
+          lastError = GemingaError.from(error);
+          if (isOver || !lastError.retryable) reject(lastError);
+          else pause = setTimeout(run, retryDelayMs(failureCount), failureCount + 1);
+        });
+      };
+      abort = () => reject(GemingaError.from(signal?.reason));
+      signal?.throwIfAborted();
+      signal?.addEventListener('abort', abort);
+      deadline = setTimeout(() => reject(lastError ?? this.noAnswer()), this.operationTimeoutMs);
+      run(0);
+    }).finally(() => {
+      isOver = true;
+      clearTimeout(pause);
+      clearTimeout(deadline);
+      signal?.removeEventListener('abort', abort);
+    });
+  }
+}

@@ -1,0 +1,114 @@
+import { GemingaError } from '@geminga/protocol';
+import { messagingService, type ProduceRequest, type ProduceResponse } from '@geminga/protocol/grpc';
+import type { Codec, Message } from '@geminga/protocol/messages';
+import { closedError } from './checks.ts';
+import { oncePerTurn } from './once-per-turn.ts';
+import type { Place } from './partitions.ts';
+import { ReconnectingCall } from './reconnecting-call.ts';
+import type { SendBudget } from './send-budget.ts';
+import { SendQueue, type Send } from './send-queue.ts';
+
+/** One request is being packed while the other is on its way out. */
+const WRITES_MAX = 2;
+
+/** What the partitions of a producer have in common. */
+export interface ProducerContext {
+  /** Empty until the broker has made one up. */
+  name: string;
+  codec: Codec | undefined;
+  readonly batching: boolean;
+  readonly sendTimeoutMs: number;
+  readonly budget: SendBudget;
+  failed(error: GemingaError): void;
+}
+
+/** A producer's call to one partition, or to a topic that has none, and the sends that wait for it. */
+export class PartitionProducer {
+  readonly call: ReconnectingCall<ProduceRequest, ProduceResponse>;
+
+  private readonly queue: SendQueue;
+  private writeCount = 0;
+  private readonly writeSoon = oncePerTurn(() => this.write());
+  private expiryTimer: NodeJS.Timeout | undefined;
+
+  constructor(
+    place: Place,
+    private readonly producer: ProducerContext,
+  ) {
+    this.queue = new SendQueue(producer.budget, producer.batching, place.partition);
+    producer.budget.addPartition();
+    this.call = new ReconnectingCall(place, messagingService.produce, {
+      firstRequest: () => ({ open: { topic: place.topic, producerName: producer.name } }),
+      received: (response) => this.received(response),
+      isWaiting: () => !this.queue.isEmpty,
+      opened: () => this.write(),
+      lost: () => {
+        this.writeCount = 0;
+        this.queue.rewind();
+      },
+      failed: (error) => {
+        producer.failed(error);
+        this.queue.failUntil(Infinity, error);
+      },
+    });
+  }
+
+  add(message: Message, send: Send): void {
+    this.queue.add(message, send);
+    this.writeSoon();
+    this.watchDeadline();
+  }
+
+  /** Resolves when all sends so far have settled, with the first error among them. */
+  settled(): Promise<GemingaError | undefined> {
+    return this.queue.settled();
+  }
+
+  async close(): Promise<void> {
+    await this.queue.settled();
+    await this.call.close(closedError('producer'));
+    clearTimeout(this.expiryTimer);
+  }
+
+  private received({ opened, receipts }: ProduceResponse): void {
+    if (opened !== undefined) this.producer.name = opened.producerName;
+    if (receipts.length > 0) this.call.lastError = undefined;
+    for (const receipt of receipts) this.queue.takeReceipt(receipt);
+    this.writeSoon();
+  }
+
+  private write(): void {
+    while (this.call.isOpen && this.writeCount < WRITES_MAX) {
+      const origin = {
+        producerName: this.producer.name,
+        publishTimeMs: Date.now(),
+        codec: this.producer.codec,
+      };
+      const entries = this.queue.takeRequest(origin);
+      if (entries.length === 0) return;
+      this.writeCount++;
+      this.call.write({ entries }, () => {
+        this.writeCount--;
+        this.writeSoon();
+      });
+    }
+  }
+
+  /** One timer serves all sends. It may find that the send it was set for is long confirmed. */
+  private watchDeadline(): void {
+    if (this.expiryTimer !== undefined) return;
+    const deadline = this.queue.oldestDeadline ?? Infinity;
+    if (deadline === Infinity) return;
+    this.expiryTimer = setTimeout(() => this.expire(), Math.max(1, deadline - performance.now())).unref();
+  }
+
+  private expire(): void {
+    this.expiryTimer = undefined;
+    const cause = this.call.lastError;
+    const text = `the message was not confirmed within ${this.producer.sendTimeoutMs} ms`;
+    const error = new GemingaError('Timeout', cause ? `${text}: ${cause.message}` : text, { cause });
+    this.queue.failUntil(performance.now(), error);
+    this.writeSoon();
+    this.watchDeadline();
+  }
+}

@@ -1,0 +1,125 @@
+import { parseTopicName, partitionName, partitionOf } from '@geminga/protocol';
+import type { GemingaError, TopicName } from '@geminga/protocol';
+import { allFinished } from './all-finished.ts';
+import { invalid } from './checks.ts';
+import type { Cluster } from './cluster/cluster.ts';
+import type { Location } from './cluster/lookups.ts';
+import { withoutPartition, type MessageId } from './message-id.ts';
+
+/** What producers, consumers and readers all take. */
+export interface TopicOptions {
+  readonly topic: string;
+  /**
+   * Hears of each failure that is being retried once the handle is open, such as too few bookies, and the full
+   * name of the topic or partition that had it. A topic's move is no failure.
+   */
+  readonly onRetry?: ((error: GemingaError, topic: string) => void) | undefined;
+}
+
+/** One partition of a handle's topic, or the whole of a topic that has none. */
+export interface Place extends TopicOptions {
+  readonly cluster: Cluster;
+  readonly partition: number | undefined;
+  /** It was added after the handle had opened. */
+  readonly isNew: boolean;
+}
+
+export interface Member {
+  readonly call: {
+    open(deadline: number, location: Location | undefined): Promise<void>;
+    start(): void;
+  };
+  close(): Promise<void>;
+}
+
+/** A handle's calls: one for each partition of its topic, and further ones as the topic grows. */
+export class Partitions<Each extends Member> {
+  readonly members: Each[] = [];
+  /** 0 if the topic is not partitioned. It then has one member. */
+  count = 0;
+
+  private readonly name: TopicName;
+  private readonly onRetry: TopicOptions['onRetry'];
+  private readonly closed = new AbortController();
+  private unwatch: (() => void) | undefined;
+
+  constructor(
+    private readonly cluster: Cluster,
+    { topic, onRetry }: TopicOptions,
+    private readonly create: (place: Place) => Each,
+  ) {
+    if (onRetry !== undefined && typeof onRetry !== 'function')
+      throw invalid('onRetry', 'a function', onRetry);
+    this.name = parseTopicName(topic);
+    this.onRetry = onRetry;
+  }
+
+  /** Opens every partition, or none. `prepare` runs once their number is known. */
+  async open(prepare?: (signal: AbortSignal) => Promise<void>): Promise<void> {
+    const { cluster, name } = this;
+    const { signal } = this.closed;
+    const deadline = performance.now() + cluster.operationTimeoutMs;
+    const location = await cluster.locate(name.full, signal);
+    this.count = location.partitions;
+    await prepare?.(signal);
+    signal.throwIfAborted();
+
+    if (this.count === 0) this.add(undefined, false);
+    while (this.members.length < this.count) this.add(this.members.length, false);
+    try {
+      const known = this.count === 0 ? location : undefined;
+      await Promise.all(this.members.map(({ call }) => call.open(deadline, known)));
+      signal.throwIfAborted();
+    } catch (error) {
+      await Promise.allSettled(this.members.map((member) => member.close()));
+      throw error;
+    }
+    if (this.count > 0) this.unwatch = cluster.growth.watch(name.full, (count) => this.growTo(count));
+  }
+
+  at(partition: number | undefined): Each {
+    const member = this.members[partition ?? 0];
+    if (member === undefined) throw invalid('the partition', `below ${this.count}`, partition);
+    return member;
+  }
+
+  /** The id as this handle's own messages would have it. Throws for one that cannot be from its topic. */
+  own(id: MessageId): MessageId {
+    const { partition } = id;
+    if (partition === undefined ? this.count === 0 : partition < this.count) return id;
+    if (this.count === 0 && partition === partitionOf(this.name)?.index) return withoutPartition(id);
+    const has = this.count === 0 ? 'no partitions' : `partitions 0 to ${this.count - 1}`;
+    throw invalid('the message id', `from ${this.name.full}, which has ${has}`, id.toString());
+  }
+
+  /** Takes in new partitions now, without waiting for the next check. */
+  async refresh(): Promise<void> {
+    if (this.count > 0)
+      this.growTo((await this.cluster.locate(this.name.full, this.closed.signal)).partitions);
+  }
+
+  growTo(count: number): void {
+    if (this.unwatch === undefined) return;
+    for (; this.count < count; this.count++) this.add(this.count, true).call.start();
+  }
+
+  stopGrowing(): void {
+    this.unwatch?.();
+    this.unwatch = undefined;
+  }
+
+  /** The reason goes to `open`, if that is still waiting. */
+  close(reason: GemingaError): Promise<void> {
+    this.closed.abort(reason);
+    this.stopGrowing();
+    return allFinished(this.members.map((member) => member.close()));
+  }
+
+  private add(partition: number | undefined, isNew: boolean): Each {
+    const { cluster, name, onRetry } = this;
+    const topic = partition === undefined ? name.full : partitionName(name, partition).full;
+    const member = this.create({ cluster, topic, partition, isNew, onRetry });
+    this.members.push(member);
+    return member;
+  }
+}
