@@ -44,7 +44,7 @@ export function startBrokerServer(options: BrokerServerOptions): Promise<BrokerS
     );
     const common = { service: broker, keepAliveIntervalMs, clock, logger };
     const pulsar = await openDoor('--pulsar-port', options.pulsarPort, (address) =>
-      openPulsarDoor({ ...common, address, advertisedHost, version }),
+      openPulsarDoor({ ...common, address, advertisedHost, version, isReady: () => broker.isReady }),
     );
     const grpcAddress = await openDoor('--grpc-port', options.grpcPort, (address) =>
       openGrpcDoor({ ...common, address }),

@@ -24,6 +24,7 @@ async function start(brokerOptions = {}, doorOptions = {}, disk?) {
   broker = await startTestBroker(brokerOptions, disk);
   door = await openPulsarDoor({
     service: broker.service,
+    isReady: () => broker.service.isReady,
     address: { host: '127.0.0.1', port: 0 },
     advertisedHost: undefined,
     version: '1.2.3',
@@ -144,7 +145,7 @@ describe('a lookup', () => {
     await stop();
     await start({}, { advertisedHost: 'broker.example' });
     expect(await lookUp()).toMatchObject({
-      brokerServiceUrl: `pulsar://broker.example:${door.port}`,
+      brokerServiceUrl: 'pulsar://test:0',
       proxyThroughServiceUrl: false,
     });
   });
@@ -379,7 +380,11 @@ test.each([
   ['lookup', { ...PRODUCER, listenerName: 'outside' }, 'named listeners'],
   ['seek', SUBSCRIBE, 'seeking to a time'],
   ['getOrCreateSchema', { requestId: 1, schema: { type: 2 } }, 'schemas'],
-  ['topicsOfNamespace', { requestId: 1 }, 'pattern subscriptions'],
+  [
+    'topicsOfNamespace',
+    { requestId: 1, namespace: 'public/default', mode: 'nonPersistent' },
+    'non-persistent',
+  ],
   ['newTransaction', { requestId: 1 }, 'transactions'],
 ])('%s with %j is refused by name', async (name, body, reason) => {
   expect(await (await connect()).ask(name, body)).toMatchObject({

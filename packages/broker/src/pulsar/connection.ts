@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { ANONYMOUS, GemingaError, MESSAGE_BYTES_MAX, notImplemented, quote } from '@geminga/protocol';
+import { ANONYMOUS, GemingaError, MESSAGE_BYTES_MAX, quote } from '@geminga/protocol';
 import {
   ACK,
   type Command,
@@ -14,28 +14,25 @@ import type { MessagingService } from '../door.ts';
 import { Consumers } from './consumers.ts';
 import { faultOf } from './faults.ts';
 import { Link } from './link.ts';
+import { type LookupContext, Lookups } from './lookups.ts';
 import { Peer, UNSOLICITED } from './peer.ts';
 import { Producers } from './producers.ts';
 import { isRefused, refuse } from './unsupported.ts';
 
-export interface ConnectionContext {
+export interface ConnectionContext extends LookupContext {
   readonly service: MessagingService;
   readonly clock: Clock;
   readonly logger: Logger;
   readonly serverVersion: string;
-  /** The `host:port` that lookups name. */
-  readonly brokerAddress: string;
-  /** Tells clients to keep dialling the address that they came in by, whatever `brokerAddress` is. */
-  readonly keepClientAddress: boolean;
 }
 
 interface Session {
-  readonly peer: Peer;
+  readonly lookups: Lookups;
   readonly producers: Producers;
   readonly consumers: Consumers;
 }
 
-/** One client's connection: the handshake, keep-alive, lookups, and the routing of everything else. */
+/** One client's connection: the handshake, keep-alive, and the routing of everything else. */
 export class Connection {
   readonly link: Link;
   private readonly logger: Logger;
@@ -80,14 +77,18 @@ export class Connection {
   }
 
   private shakeHands({ clientVersion, protocolVersion = 0, proxyToBrokerUrl }: Commands['connect']): void {
-    const { service, serverVersion, brokerAddress } = this.context;
-    if (proxyToBrokerUrl !== undefined && proxyToBrokerUrl !== brokerAddress) {
+    const { service, serverVersion, proxyAddress } = this.context;
+    if (proxyToBrokerUrl !== undefined && proxyToBrokerUrl !== proxyAddress) {
       const error = new GemingaError('Unavailable', `no broker here is called ${quote(proxyToBrokerUrl)}`);
       this.link.send('error', { requestId: UNSOLICITED, ...faultOf(error) });
       throw error;
     }
     const peer = new Peer(this.link, service, ANONYMOUS, clientVersion, this.context.clock, this.logger);
-    this.session = { peer, producers: new Producers(peer), consumers: new Consumers(peer) };
+    this.session = {
+      lookups: new Lookups(peer, this.context),
+      producers: new Producers(peer),
+      consumers: new Consumers(peer),
+    };
     this.link.send('connected', {
       serverVersion,
       protocolVersion: Math.min(protocolVersion, PROTOCOL_VERSION),
@@ -95,7 +96,7 @@ export class Connection {
     });
   }
 
-  private route({ peer, producers, consumers }: Session, command: Command): void {
+  private route({ lookups, producers, consumers }: Session, command: Command): void {
     if (isRefused(command)) return refuse(this.link, command);
     switch (command.name) {
       case 'ping':
@@ -103,9 +104,11 @@ export class Connection {
       case 'pong':
         return;
       case 'partitionedMetadata':
-        return this.partitionedMetadata(peer, command.body);
+        return lookups.partitions(command.body);
       case 'lookup':
-        return this.lookup(peer, command.body);
+        return lookups.owner(command.body);
+      case 'topicsOfNamespace':
+        return lookups.topics(command.body);
       case 'getSchema':
         // To clients, this code is the ordinary way of saying that a topic has no schema.
         return this.link.send('getSchemaResponse', {
@@ -136,35 +139,6 @@ export class Connection {
       default:
         throw new GemingaError('Malformed', `a client may not send ${command.name} here`);
     }
-  }
-
-  private partitionedMetadata(peer: Peer, { requestId, topic }: Commands['partitionedMetadata']): void {
-    peer.serve(
-      requestId,
-      async () => {
-        await peer.service.lookup(peer.principal, topic);
-        this.link.send('partitionedMetadataResponse', { requestId, outcome: 'Success', partitions: 0 });
-      },
-      (fault) => this.link.send('partitionedMetadataResponse', { requestId, outcome: 'Failed', ...fault }),
-    );
-  }
-
-  private lookup(peer: Peer, { requestId, topic, listenerName }: Commands['lookup']): void {
-    peer.serve(
-      requestId,
-      async () => {
-        if (listenerName) throw notImplemented('named listeners');
-        await peer.service.lookup(peer.principal, topic);
-        this.link.send('lookupResponse', {
-          requestId,
-          outcome: 'Connect',
-          brokerServiceUrl: `pulsar://${this.context.brokerAddress}`,
-          authoritative: true,
-          proxyThroughServiceUrl: this.context.keepClientAddress,
-        });
-      },
-      (fault) => this.link.send('lookupResponse', { requestId, outcome: 'Failed', ...fault }),
-    );
   }
 
   private closed(cause: unknown): void {

@@ -1,4 +1,11 @@
-import { GemingaError, notImplemented, quote, type Uint64 } from '@geminga/protocol';
+import {
+  GemingaError,
+  notImplemented,
+  parseTopicName,
+  partitionOf,
+  quote,
+  type Uint64,
+} from '@geminga/protocol';
 import {
   type Ack,
   type Commands,
@@ -59,11 +66,11 @@ export class Consumers {
 
   lastMessageId({ consumerId, requestId }: ConsumerRequest): void {
     this.peer.serve(requestId, async () => {
-      const { consumer } = this.handleOf(consumerId);
+      const { consumer, partition } = this.handleOf(consumerId);
       const last = await consumer.lastMessage();
       this.peer.link.send('lastMessageIdResponse', {
         requestId,
-        lastMessageId: last ? { ...last, batchIndex: (last.batchSize ?? 0) - 1 } : NO_MESSAGE,
+        lastMessageId: last ? { ...last, partition, batchIndex: (last.batchSize ?? 0) - 1 } : NO_MESSAGE,
         markDeletePosition: consumer.ackedThrough(),
       });
     });
@@ -113,7 +120,8 @@ export class Consumers {
 
   private handleOf(consumerId: Uint64): PulsarConsumer {
     const handle = this.handles.get(consumerId);
-    if (!handle) throw new GemingaError('Closed', `consumer ${consumerId} is not open on this connection`);
+    if (!handle)
+      throw new GemingaError('Closed', `consumer ${consumerId} is not open here: its topic may have moved`);
     return handle;
   }
 }
@@ -127,6 +135,8 @@ class PulsarConsumer implements ConsumerSink {
     private readonly peer: Peer,
     private readonly handles: Handles<PulsarConsumer>,
     private readonly consumerId: Uint64,
+    /** The C++ client takes it from each message's id. */
+    readonly partition: number | undefined,
     /** The Java client raises it when it asks for redelivery, and drops messages stamped with an older one. */
     private epoch: Uint64 | undefined,
   ) {}
@@ -147,7 +157,8 @@ class PulsarConsumer implements ConsumerSink {
         ? entryIdOf(command.startMessageId)
         : (command.initialPosition ?? 'latest');
     const request = { subscription, consumerName: unlessEmpty(command.consumerName), mode, durable, start };
-    const handle = new PulsarConsumer(peer, handles, command.consumerId, command.consumerEpoch);
+    const partition = partitionOf(parseTopicName(topic))?.index;
+    const handle = new PulsarConsumer(peer, handles, command.consumerId, partition, command.consumerEpoch);
     handle.consumer = await service.openConsumer(principal, topic, request, handle);
     return handle;
   }
@@ -157,7 +168,7 @@ class PulsarConsumer implements ConsumerSink {
   }
 
   deliver(delivery: Delivery): void {
-    this.peer.link.out.message(this.consumerId, this.epoch, delivery);
+    this.peer.link.out.message(this.consumerId, this.epoch, delivery, this.partition);
   }
 
   activeChanged(isActive: boolean): void {

@@ -1,13 +1,14 @@
 import { createServer } from 'node:net';
-import { formatAddress, listen, type ListenAddress } from '@geminga/runtime';
+import { listen, type ListenAddress } from '@geminga/runtime';
 import { type Clock, every, type Logger } from '@geminga/runtime';
 import type { Door, MessagingService } from '../door.ts';
 import { Connection, type ConnectionContext } from './connection.ts';
 
 export interface PulsarDoorOptions {
   readonly service: MessagingService;
+  readonly isReady: () => boolean;
   readonly address: ListenAddress;
-  /** Where lookups send clients. Without it they stay on the address they used, even through a port mapping. */
+  /** Without it there is one broker, and clients stay on the address they used, even through a port mapping. */
   readonly advertisedHost: string | undefined;
   readonly version: string;
   readonly keepAliveIntervalMs: number;
@@ -17,7 +18,7 @@ export interface PulsarDoorOptions {
 
 /** Serves Pulsar's binary protocol. */
 export async function openPulsarDoor(options: PulsarDoorOptions): Promise<Door> {
-  const { service, advertisedHost, clock, logger } = options;
+  const { service, isReady, advertisedHost, clock, logger } = options;
   const server = createServer({ noDelay: true, pauseOnConnect: true });
   const port = await listen(server, options.address);
   const context: ConnectionContext = {
@@ -25,8 +26,8 @@ export async function openPulsarDoor(options: PulsarDoorOptions): Promise<Door> 
     clock,
     logger,
     serverVersion: `Geminga ${options.version}`,
-    brokerAddress: formatAddress({ host: advertisedHost ?? 'localhost', port }),
-    keepClientAddress: advertisedHost === undefined,
+    isReady,
+    proxyAddress: advertisedHost === undefined ? `localhost:${port}` : undefined,
   };
 
   const connections = new Set<Connection>();

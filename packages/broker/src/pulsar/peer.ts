@@ -5,7 +5,8 @@ import type { MessagingService } from '../door.ts';
 import { faultOf } from './faults.ts';
 import type { Link } from './link.ts';
 
-const PENDING_REQUESTS_MAX = 1000;
+/** Room for the lookups of a large client during a handover, or its other topics would wait behind them. */
+const PENDING_REQUESTS_MAX = 20_000;
 const PROBE_TIMEOUT_MS = 5000;
 
 /** The request id of a command that the server sends unasked. */

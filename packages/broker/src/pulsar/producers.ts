@@ -136,7 +136,8 @@ class PulsarProducer implements ProducerListener {
     const { producerId, peer } = this;
     this.endReason = reason;
     if (!this.handles.forget(producerId, this)) return;
-    peer.logger.info({ producer: this.name, reason: reason.message }, 'closing a producer');
+    const level = reason.code === 'NotOwner' ? 'debug' : 'info';
+    peer.logger[level]({ producer: this.name, reason: reason.message }, 'closing a producer');
     peer.link.send('closeProducer', { producerId, requestId: UNSOLICITED });
   }
 

@@ -7,9 +7,8 @@ import type { Link } from './link.ts';
 
 const REFUSED_COMMANDS = {
   consumerStats: ['consumer statistics', 'consumerStatsResponse'],
-  topicsOfNamespace: ['pattern subscriptions', 'error'],
-  watchTopicList: ['pattern subscriptions', 'error'],
-  watchTopicListClose: ['pattern subscriptions', 'error'],
+  watchTopicList: ['topic list watchers', 'error'],
+  watchTopicListClose: ['topic list watchers', 'error'],
   coordinatorConnect: ['transactions', 'coordinatorConnectResponse'],
   newTransaction: ['transactions', 'newTransactionResponse'],
 } as const;

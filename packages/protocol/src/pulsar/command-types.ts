@@ -4,6 +4,7 @@ import type { Uint64 } from '../proto-reader.ts';
 
 export type ServerError =
   | 'UnknownError'
+  | 'MetadataError'
   | 'PersistenceError'
   | 'AuthorizationError'
   | 'ConsumerBusy'
@@ -18,6 +19,7 @@ export type ServerError =
 export interface MessageId {
   readonly ledgerId: Uint64;
   readonly entryId: Uint64;
+  readonly partition?: number | undefined;
   readonly batchIndex?: number;
   readonly ackSet?: readonly Uint64[];
 }
@@ -90,6 +92,8 @@ export interface Commands {
       | { outcome: 'Connect'; brokerServiceUrl: string; authoritative: true; proxyThroughServiceUrl: boolean }
       | ({ outcome: 'Failed' } & Fault)
     );
+  topicsOfNamespace: Request & { namespace: string; mode?: 'persistent' | 'nonPersistent' | 'all' };
+  topicsOfNamespaceResponse: Request & { topics: readonly string[] };
 
   producer: ProducerCommand;
   producerSuccess: Request & { producerName: string; lastSequenceId: number; schemaVersion: Uint8Array };
@@ -109,7 +113,6 @@ export interface Commands {
 
   consumerStats: Request;
   consumerStatsResponse: Failure;
-  topicsOfNamespace: Request;
   watchTopicList: Request;
   watchTopicListClose: Request;
   getSchema: Request;

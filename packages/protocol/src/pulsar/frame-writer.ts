@@ -58,12 +58,12 @@ export class FrameWriter {
   }
 
   /** `epoch` is undefined for a client that does not use consumer epochs. */
-  message(consumerId: Uint64, epoch: Uint64 | undefined, message: OutgoingMessage): void {
+  message(consumerId: Uint64, epoch: Uint64 | undefined, message: OutgoingMessage, partition?: number): void {
     const { ledgerId, entryId, entry, redeliveryCount, unacked } = message;
     const wordCount = Math.ceil((unacked?.length ?? 0) / 8);
     const frameAt = this.beginFrame(COMMAND_BYTES_MAX + wordCount * (1 + VARINT_BYTES_MAX));
     this.varintField(1, consumerId);
-    this.messageIdField(2, ledgerId, entryId);
+    this.messageIdField(2, ledgerId, entryId, partition);
     if (redeliveryCount > 0) this.varintField(3, redeliveryCount);
     if (unacked) {
       const words = Buffer.concat([unacked], wordCount * 8);
@@ -114,11 +114,12 @@ export class FrameWriter {
     this.at = writeVarint(this.slab, this.at + 1, value);
   }
 
-  private messageIdField(field: number, ledgerId: number, entryId: number): void {
+  private messageIdField(field: number, ledgerId: number, entryId: number, partition?: number): void {
     const tagAt = this.at;
     this.at += 2;
     this.varintField(1, ledgerId);
     this.varintField(2, entryId);
+    if (partition !== undefined) this.varintField(3, partition);
     this.slab[tagAt] = tag(field, LENGTH_DELIMITED);
     this.slab[tagAt + 1] = this.at - tagAt - 2;
   }
