@@ -1,0 +1,3 @@
+export type * from './methods.ts';
+export * from './service.ts';
+export type * from './types.ts';

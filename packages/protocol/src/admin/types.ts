@@ -1,0 +1,207 @@
+import type { PolicyLevel, PolicyOverrides } from '../policies.ts';
+
+/*
+ * The messages of geminga/v1/admin.proto, which says what they mean. A field that is `NAME_json` there is
+ * `NAME` here, and holds the value instead of its text.
+ */
+
+export type Nothing = Record<string, never>;
+
+export interface PageRequest {
+  readonly pageSize?: number | undefined;
+  readonly pageToken?: string | undefined;
+}
+
+export interface Page {
+  readonly nextPageToken: string;
+}
+
+export interface Endpoints {
+  readonly pulsarUrl: string;
+  readonly grpcAddress: string;
+  readonly httpUrl: string;
+}
+
+export interface Cluster extends Endpoints {
+  readonly cluster: string;
+}
+
+export interface Tenant {
+  readonly tenant: string;
+  readonly adminRoles: readonly string[];
+  readonly allowedClusters: readonly string[];
+}
+
+export interface Namespace {
+  readonly namespace: string;
+  readonly boundaries: readonly string[];
+  readonly policies: PolicyOverrides;
+  readonly deleting: boolean;
+}
+
+export interface Bundle {
+  readonly range: string;
+  readonly broker?: string | undefined;
+  readonly topics: number;
+}
+
+export interface UnloadNamespaceRequest {
+  readonly namespace: string;
+  readonly bundle?: string | undefined;
+  readonly destinationBroker?: string | undefined;
+}
+
+export interface SplitBundleRequest {
+  readonly namespace: string;
+  readonly bundle?: string | undefined;
+  readonly byTopicCount?: boolean | undefined;
+  readonly positions?: readonly number[] | undefined;
+  readonly aroundTopic?: string | undefined;
+  readonly unload?: boolean | undefined;
+}
+
+export interface TopicSummary {
+  readonly topic: string;
+  readonly partitions: number;
+  readonly deleting: boolean;
+}
+
+export interface TopicLocation extends Endpoints {
+  readonly topic: string;
+  readonly bundle: string;
+  readonly broker: string;
+}
+
+export interface TopicStatsResponse {
+  readonly stats: TopicStats;
+  readonly partitions: number;
+  readonly perPartition: readonly TopicStats[];
+}
+
+export interface TopicStats {
+  readonly topic: string;
+  readonly broker?: string | undefined;
+  readonly published: Traffic;
+  readonly delivered: Traffic;
+  readonly storedMessages: number;
+  readonly storedBytes: number;
+  readonly producers: readonly ProducerStats[];
+  readonly subscriptions: readonly SubscriptionStats[];
+}
+
+export interface Traffic {
+  readonly messages: number;
+  readonly bytes: number;
+  readonly messagesPerSecond: number;
+  readonly bytesPerSecond: number;
+}
+
+export interface ProducerStats {
+  readonly name: string;
+  readonly published: Traffic;
+}
+
+export interface SubscriptionStats {
+  readonly name: string;
+  readonly durable: boolean;
+  readonly mode?: 'exclusive' | 'failover' | 'shared' | 'key_shared' | undefined;
+  readonly backlogEntries: number;
+  readonly delivered: Traffic;
+  readonly consumers: readonly ConsumerStats[];
+}
+
+export interface ConsumerStats {
+  readonly name?: string | undefined;
+  readonly permits: number;
+  readonly unackedEntries: number;
+  readonly delivered: Traffic;
+}
+
+export interface TopicInternals {
+  readonly topic: string;
+  readonly broker: string;
+  readonly ledgers: readonly Ledger[];
+}
+
+export interface Ledger {
+  readonly ledgerId: number;
+  readonly kind: 'data' | 'state';
+  readonly state: 'open' | 'recovering' | 'closed';
+  readonly entries?: number | undefined;
+  readonly messages?: number | undefined;
+  readonly bytes?: number | undefined;
+  readonly ensemble: number;
+  readonly writeQuorum: number;
+  readonly ackQuorum: number;
+  readonly fragments: readonly {
+    readonly firstEntryId: number;
+    readonly bookies: readonly { readonly id: string; readonly address: string }[];
+  }[];
+}
+
+export interface Broker extends Endpoints {
+  readonly id: string;
+  readonly labels: Readonly<Record<string, string>>;
+  readonly leader: boolean;
+  readonly leaving: boolean;
+  readonly bundles: number;
+  readonly load?: BrokerLoad | undefined;
+}
+
+export interface BrokerLoad {
+  readonly cpu: number;
+  readonly memoryBytes: number;
+  readonly topics: number;
+  readonly messagesInPerSecond: number;
+  readonly bytesInPerSecond: number;
+  readonly messagesOutPerSecond: number;
+  readonly bytesOutPerSecond: number;
+}
+
+export interface Bookies {
+  readonly bookies: readonly Bookie[];
+  readonly underReplicatedLedgers?: number | undefined;
+}
+
+export interface Bookie {
+  readonly id: string;
+  readonly address: string;
+  readonly zone: string;
+  readonly state: 'active' | 'draining' | 'decommissioned' | 'lost';
+  readonly running: boolean;
+  readonly writable: boolean;
+  readonly freeBytes: number;
+  readonly usedBytes: number;
+  readonly progress?: EvacuationProgress | undefined;
+}
+
+export interface EvacuationProgress {
+  readonly ledgersLeft: number;
+  readonly bytesCopied: number;
+  readonly repairStartsInMs: number;
+  readonly blockers: readonly {
+    readonly ledgerId: number;
+    readonly topic: string;
+    readonly reason: string;
+  }[];
+}
+
+export interface PolicyScope {
+  readonly level: PolicyLevel;
+  /** The namespace or the topic. */
+  readonly target?: string | undefined;
+}
+
+export interface PolicyDescription {
+  readonly name: string;
+  readonly description: string;
+  readonly levels: readonly PolicyLevel[];
+  readonly schema: Readonly<Record<string, unknown>>;
+  readonly defaultValue: unknown;
+}
+
+export interface PolicyValue {
+  readonly name: string;
+  readonly value: unknown;
+  readonly source: PolicyLevel | 'default';
+}
