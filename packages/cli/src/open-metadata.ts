@@ -21,7 +21,8 @@ export async function openMetadata(
   const url = settings.metadata;
   if (url === undefined) throw invalid(`--metadata is required, as in --metadata ${ETCD_URL_FORM}`);
   const options = { url, tls: await readTls(settings), auth: await readAuth(settings), clock, logger };
-  for (let loggedAtMs = -Infinity; ; await sleep(RETRY_MS, undefined, { signal })) {
+  for (let loggedAtMs = -Infinity; ; await sleep(RETRY_MS)) {
+    signal?.throwIfAborted();
     try {
       return await EtcdStore.open(options);
     } catch (error) {

@@ -50,6 +50,8 @@ export class Mirror<T extends object> {
     const listed = new Set(items.map(({ key }) => this.kind.idOf(key)));
     for (const id of [...this.byId.keys()]) if (!listed.has(id)) this.set(id, undefined);
     for (const item of items) this.put(item);
+    // A listener may have closed us.
+    if (this.pauses.isStopped()) return;
     this.watch = this.context.metadata.watch(this.kind.prefix, revision, {
       changed: (changes) => this.apply(changes),
       compacted: () => void this.listAgain(),

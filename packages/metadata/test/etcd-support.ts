@@ -12,3 +12,29 @@ export function describeWithEtcd(name: string, suite: () => void) {
 export function connect(url: string, options: Partial<EtcdStoreOptions> = {}) {
   return EtcdStore.open({ url, clock: systemClock, logger: silentLogger, ...options });
 }
+
+/** Returns a function that has something closed or stopped after the test, last first. */
+export function cleanUpAfterEach() {
+  const ends: (() => unknown)[] = [];
+  afterEach(async () => {
+    for (const end of ends.splice(0).reverse()) await end();
+  });
+  return <T extends { close(): unknown } | { stop(): unknown }>(part: T) => {
+    ends.push(() => ('close' in part ? part.close() : part.stop()));
+    return part;
+  };
+}
+
+/** Repeats what fails in a way that is worth repeating, as the store's users do. */
+export async function persistently<T>(attempt: () => Promise<T>): Promise<T> {
+  for (;;) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!(error as { retryable?: boolean }).retryable) throw error;
+    }
+  }
+}
+
+export const isPending = async (promise: Promise<unknown>) =>
+  (await Promise.race([promise, new Promise((resolve) => setImmediate(resolve, 'pending'))])) === 'pending';

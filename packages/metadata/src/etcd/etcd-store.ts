@@ -13,7 +13,7 @@ import type {
   Watcher,
 } from '../store.ts';
 import { Batcher } from './batcher.ts';
-import { channelCredentials, type EtcdTls } from './credentials.ts';
+import { securityOf, type EtcdTls } from './credentials.ts';
 import { closedError, EtcdFailure } from './failures.ts';
 import { type KeyRange, Keyspace } from './keyspace.ts';
 import { EtcdLease, isLeaseId } from './lease.ts';
@@ -67,8 +67,8 @@ export class EtcdStore implements MetadataStore {
     const parsed = parseEtcdUrl(url);
     if (!parsed) throw new GemingaError('InvalidArgument', `the URL of etcd must be ${ETCD_URL_FORM}`);
     const keys = new Keyspace(parsed.prefix);
-    const credentials = channelCredentials(parsed.isSecure, tls);
-    const members = new Members(parsed.endpoints, keys.encode('/'), { credentials, auth, clock, logger });
+    const security = securityOf(parsed.isSecure, tls);
+    const members = new Members(parsed.endpoints, keys.encode('/'), { security, auth, clock, logger });
     await members.connect().catch((error: unknown) => {
       members.close();
       throw error;

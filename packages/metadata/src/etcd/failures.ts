@@ -13,6 +13,8 @@ const CAUSES = {
   compacted: [/required revision (has been compacted|is a future revision)/, 'Unavailable', ''],
   tooLarge: [/request is too large|too many operations|larger than max/, 'InvalidArgument', ''],
   tls: [/certificate|altnames|SSL routines/i, 'PermissionDenied', 'TLS failed'],
+  // A load balancer with nothing behind it does the same, so this is worth trying again.
+  hungUp: [/Failed to connect \(|before secure TLS/, 'Unavailable', 'it hung up; do both ends agree on TLS?'],
 } as const satisfies Record<string, readonly [text: RegExp, code: ErrorCode, advice: string]>;
 
 export type Cause = keyof typeof CAUSES;
@@ -58,6 +60,7 @@ function codeOf(code: status): ErrorCode {
 }
 
 function tidy(details: string): string {
-  const noise = /^No connection established\. Last error: (Error: )?|etcdserver: |\.? ?Resolution note:.*/gs;
+  const noise =
+    /^No connection established\. Last error: (Error: )?|etcdserver: | \(\d{4}-[^)]*Z\)|\.? ?Resolution note:.*/gs;
   return details.replace(noise, '').trim();
 }

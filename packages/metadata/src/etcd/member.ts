@@ -1,7 +1,6 @@
 import { GemingaError } from '@geminga/protocol';
 import type { Clock, Logger } from '@geminga/runtime';
 import {
-  type ChannelCredentials,
   type ChannelOptions,
   Client,
   type ClientDuplexStream,
@@ -10,6 +9,7 @@ import {
   Metadata,
   status,
 } from '@grpc/grpc-js';
+import type { Security } from './credentials.ts';
 import { closedError, EtcdFailure } from './failures.ts';
 import { AUTHENTICATE, type Method } from './wire.ts';
 
@@ -34,7 +34,7 @@ export interface EtcdAuth {
 }
 
 export interface MemberOptions {
-  readonly credentials: ChannelCredentials;
+  readonly security: Security;
   readonly auth: EtcdAuth | undefined;
   readonly clock: Clock;
   readonly logger: Logger;
@@ -103,7 +103,8 @@ export class Member {
   }
 
   private dial(): Client {
-    return new Client(`dns:${this.endpoint}`, this.options.credentials, CHANNEL_OPTIONS);
+    const { credentials, options } = this.options.security(this.endpoint);
+    return new Client(`dns:${this.endpoint}`, credentials, { ...CHANNEL_OPTIONS, ...options });
   }
 
   private hangUp(): void {

@@ -9,6 +9,9 @@ export const CALL_TIMEOUT_MS = 5000;
 const QUIET_MS = 500;
 const PROBE_TIMEOUT_MS = 3000;
 const RETRY_MS = 100;
+/** Each try of a password costs etcd a bcrypt hash. */
+const REFUSED_RETRY_MS = 2000;
+const WARN_AFTER_MS = 2000;
 
 /** Sends calls to one member that is known to work, and looks for another as soon as that is in doubt. */
 export class Members {
@@ -100,6 +103,7 @@ export class Members {
       search.stop();
     });
     for (const member of new Set([suspect, ...this.all])) void this.court(member, suspect, search);
+    void this.reportIfLong(search);
   }
 
   close(): void {
@@ -113,9 +117,21 @@ export class Members {
     if (member !== suspect && suspect.isConnected) await search.wait(RETRY_MS);
     while (!search.isStopped()) {
       const works = await succeeds(this.probe(member));
-      if (!works) await search.wait(RETRY_MS);
+      const isRefused = this.failures.get(member)?.retryable === false;
+      if (!works) await search.wait(isRefused ? REFUSED_RETRY_MS : RETRY_MS);
       else if (!search.isStopped()) this.settle(member, suspect);
     }
+  }
+
+  private async reportIfLong(search: Pauses): Promise<void> {
+    const { logger } = this.options;
+    await search.wait(WARN_AFTER_MS);
+    if (search.isStopped()) return;
+    logger.warn({ reason: this.unreachable().message }, 'etcd is away');
+    const ending = this.settled.subscribe(() => {
+      ending.cancel();
+      if (this.current) logger.info({}, 'etcd is back');
+    });
   }
 
   private settle(member: Member, suspect: Member): void {

@@ -1,5 +1,5 @@
 import { silentLogger, systemClock as clock } from '@geminga/runtime';
-import { channelCredentials, type EtcdTls } from '../etcd/credentials.ts';
+import { securityOf, type EtcdTls } from '../etcd/credentials.ts';
 import { type EtcdAuth, Member } from '../etcd/member.ts';
 import { method, type Reply } from '../etcd/wire.ts';
 
@@ -47,8 +47,8 @@ export class EtcdAdmin {
     request: object,
     timeoutMs = TIMEOUT_MS,
   ): Promise<Reply> {
-    const credentials = channelCredentials(false, this.tls);
-    const member = new Member(endpoint, { credentials, auth: this.root, clock, logger: silentLogger });
+    const security = securityOf(false, this.tls);
+    const member = new Member(endpoint, { security, auth: this.root, clock, logger: silentLogger });
     try {
       return await member.call(method<object, Reply>(service, name), request, clock.monotonic() + timeoutMs);
     } finally {

@@ -1,0 +1,76 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { findEtcd, freePorts, OWN_LOOPBACK, startEtcd } from '@geminga/metadata/testing';
+import { silentLogger } from '@geminga/runtime';
+import { loadSettings } from '@geminga/runtime/settings';
+import { METADATA_SETTINGS } from '../src/metadata-settings.ts';
+import { openMetadata } from '../src/open-metadata.ts';
+
+const load = (flags: Record<string, string>) => loadSettings(METADATA_SETTINGS, { flags, env: {} });
+const testWithEtcd = findEtcd() !== undefined || process.env.CI === 'true' ? test : test.skip;
+
+let metadata: string;
+beforeAll(async () => {
+  metadata = `etcd://${OWN_LOOPBACK}:${(await freePorts(OWN_LOOPBACK, 1))[0]}`;
+});
+
+test.each(['1s', '2500ms', '4'])('a lease of %s is refused', async (ttl) => {
+  await expect(load({ 'lease-ttl': ttl })).rejects.toThrow('--lease-ttl must be a whole number of seconds');
+});
+
+test.each([
+  ['metadata', 'etcd://me:hunter2@a:1'],
+  ['metadata-user', 'me:hunter2'],
+])('a password in --%s is refused without being repeated', async (name, text) => {
+  const { message } = (await load({ [name]: text }).catch((error: unknown) => error)) as Error;
+  expect(message).toContain('--metadata-password-file');
+  expect(message).not.toContain('hunter2');
+});
+
+test('--metadata is required', async () => {
+  await expect(openMetadata(await load({}), silentLogger)).rejects.toThrow('--metadata is required');
+});
+
+test.each([
+  [{ 'metadata-user': 'me' }, '--metadata-user needs --metadata-password-file'],
+  [{ 'metadata-key-file': '/k' }, '--metadata-key-file needs --metadata-cert-file'],
+  [{ 'metadata-ca-file': '/no/such' }, 'cannot read --metadata-ca-file /no/such'],
+  [{ 'metadata-ca-file': '/dev/null' }, '--metadata-ca-file /dev/null is empty'],
+])('%j is refused', async (flags, message) => {
+  await expect(openMetadata(await load({ metadata, ...flags }), silentLogger)).rejects.toThrow(message);
+});
+
+test('the wait for etcd is logged, and ends with the reason to stop', async () => {
+  const stopping = new AbortController();
+  const logger = {
+    ...silentLogger,
+    warn: (_: object, message: string) => stopping.abort(new Error(message)),
+  };
+  await expect(openMetadata(await load({ metadata }), logger, stopping.signal)).rejects.toThrow(
+    'waiting for etcd',
+  );
+});
+
+testWithEtcd('certificates and a password come from files, and a late etcd is waited for', async () => {
+  const directory = await mkdtemp(join(tmpdir(), 'geminga-'));
+  const etcd = await startEtcd({ tls: true, auth: { user: 'me', password: ' secret ' } });
+  try {
+    await writeFile(join(directory, 'password'), ' secret \n');
+    const settings = await load({
+      metadata: etcd.url,
+      'metadata-ca-file': etcd.tls!.caFile,
+      'metadata-cert-file': etcd.tls!.certFile,
+      'metadata-key-file': etcd.tls!.keyFile,
+      'metadata-user': 'me',
+      'metadata-password-file': join(directory, 'password'),
+    });
+    await etcd.members[0]!.kill();
+    const [store] = await Promise.all([openMetadata(settings, silentLogger), etcd.members[0]!.restart()]);
+    expect((await store.compareAndSwap('/a', 0, Buffer.from('1'))).applied).toBe(true);
+    await store.close();
+  } finally {
+    await etcd.stop();
+    await rm(directory, { recursive: true });
+  }
+});

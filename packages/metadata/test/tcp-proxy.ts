@@ -1,0 +1,36 @@
+import { once } from 'node:events';
+import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+
+/** Stands between a client and `target`, and loses bytes on demand without closing anything. */
+export async function startProxy(target: string, ownHost?: string) {
+  const [host = '', port] = target.split(':');
+  const sockets = new Set<Socket>();
+  const losing = { requests: false, responses: false };
+  const relay = (from: Socket, to: Socket, direction: keyof typeof losing) => {
+    sockets.add(from.setNoDelay());
+    from.on('data', (bytes) => losing[direction] || to.write(bytes));
+    from.on('error', () => undefined).on('close', () => to.destroy());
+  };
+  const server = createServer((client) => {
+    const upstream = connect(Number(port), host);
+    relay(client, upstream, 'requests');
+    relay(upstream, client, 'responses');
+  }).listen(0, ownHost ?? host);
+  await once(server, 'listening');
+  /** Ends every connection. New ones work. */
+  const cut = () => {
+    for (const socket of sockets) socket.destroy();
+    sockets.clear();
+    losing.requests = losing.responses = false;
+  };
+  return {
+    url: `etcd://${ownHost ?? host}:${(server.address() as AddressInfo).port}`,
+    loseResponses: () => void (losing.responses = true),
+    loseEverything: () => void (losing.requests = losing.responses = true),
+    cut,
+    async close() {
+      cut();
+      await once(server.close(), 'close');
+    },
+  };
+}
