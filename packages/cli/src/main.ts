@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
+import * as bookie from './commands/bookie.ts';
 import * as consume from './commands/consume.ts';
 import * as perf from './commands/perf.ts';
 import * as produce from './commands/produce.ts';
@@ -14,6 +15,7 @@ const program = new Command('geminga')
 
 // A command's module only declares it. Its action imports the rest, so each loads no more than it needs.
 standalone.register(program);
+bookie.register(program);
 produce.register(program);
 consume.register(program);
 perf.register(program);

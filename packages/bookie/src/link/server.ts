@@ -1,13 +1,12 @@
-import { once } from 'node:events';
-import { createServer, type AddressInfo } from 'node:net';
-import { ByteBudget } from '@geminga/runtime';
+import { createServer } from 'node:net';
+import { ByteBudget, listen, type ListenAddress } from '@geminga/runtime';
 import { MIB } from '../settings.ts';
 import { ServerConnection, type ServerContext } from './server-connection.ts';
 
 const UNSYNCED_BYTES_MAX = 64 * MIB;
 
 export interface LinkServerOptions extends ServerContext {
-  readonly address: { readonly host: string; readonly port: number };
+  readonly address: ListenAddress;
 }
 
 export interface LinkServer {
@@ -26,12 +25,11 @@ export async function serveLink(options: LinkServerOptions): Promise<LinkServer>
     connections.add(connection);
     socket.on('close', () => connections.delete(connection));
   });
-  server.listen(options.address.port, options.address.host);
-  await once(server, 'listening');
+  const port = await listen(server, options.address);
   server.on('error', (err) => options.logger.warn({ err }, 'the ledger link could not accept a connection'));
 
   return {
-    port: (server.address() as AddressInfo).port,
+    port,
     close: () =>
       new Promise((resolve) => {
         server.close(() => resolve());

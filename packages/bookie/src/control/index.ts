@@ -1,0 +1,2 @@
+export * from './control-port.ts';
+export * from './probes.ts';

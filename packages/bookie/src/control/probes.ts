@@ -1,0 +1,30 @@
+import { createServer, type IncomingMessage } from 'node:http';
+import { listen, type ListenAddress, type Service } from '@geminga/runtime';
+
+export interface Probes extends Service {
+  readonly port: number;
+}
+
+/** Serves `/healthz` and `/readyz`, with the same bodies as a broker. */
+export async function openProbes(address: ListenAddress, isReady: () => boolean): Promise<Probes> {
+  const server = createServer((request, response) => {
+    const [status, body] = answer(request, isReady());
+    response.writeHead(status, { 'content-type': 'application/json' }).end(`${JSON.stringify(body)}\n`);
+  });
+  return {
+    port: await listen(server, address),
+    close: () =>
+      new Promise((resolve) => {
+        server.close(() => resolve());
+        server.closeAllConnections();
+      }),
+  };
+}
+
+function answer({ method, url = '' }: IncomingMessage, isReady: boolean): [status: number, body: object] {
+  const [path] = url.split('?');
+  if (path !== '/healthz' && path !== '/readyz')
+    return [404, { reason: 'the paths are /healthz and /readyz' }];
+  if (method !== 'GET' && method !== 'HEAD') return [405, { reason: 'probes take GET or HEAD' }];
+  return path === '/healthz' || isReady ? [200, { status: 'ok' }] : [503, { reason: 'starting or stopping' }];
+}

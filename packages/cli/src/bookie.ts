@@ -1,0 +1,82 @@
+import { join } from 'node:path';
+import { BookieMember } from '@geminga/bookie';
+import { openControlPort, openProbes } from '@geminga/bookie/control';
+import { serveLink } from '@geminga/bookie/link';
+import { allowEverything, GemingaError } from '@geminga/protocol';
+import { Closer, formatAddress, nodeDisk as disk, openPort, systemClock as clock } from '@geminga/runtime';
+import type { SettingValues } from '@geminga/runtime/settings';
+import type { BOOKIE_SETTINGS } from './bookie-settings.ts';
+import { advertisedHost } from './listening.ts';
+import { openMetadata } from './open-metadata.ts';
+import type { RunningServer, ServerContext } from './server-command.ts';
+
+/** Runs a bookie on etcd. Its ports are bound first: it registers them, and answers probes while it waits. */
+export function startBookie(
+  settings: SettingValues<typeof BOOKIE_SETTINGS>,
+  { logger, onFatal, stopping }: ServerContext,
+): Promise<RunningServer> {
+  const host = settings.bind;
+  const advertised = ({ port }: { port: number }): string =>
+    formatAddress({ host: advertisedHost(settings), port });
+  let member: BookieMember | undefined;
+
+  return Closer.assemble(async (parts) => {
+    const dataDirectory = settings['data-dir'];
+    if (dataDirectory === undefined) {
+      throw new GemingaError(
+        'InvalidArgument',
+        '--data-dir is required: each bookie needs a directory of its own',
+      );
+    }
+    const probes = parts.add(
+      await openPort('--http-port', { host, port: settings['http-port'] }, (address) =>
+        openProbes(address, () => member?.isReady ?? false),
+      ),
+    );
+    const link = parts.add(
+      await openPort('--port', { host, port: settings.port }, (address) =>
+        serveLink({ address, find: (id) => member?.apiFor(id), authorizer: allowEverything, clock, logger }),
+      ),
+    );
+    const control = parts.add(
+      await openPort('--grpc-port', { host, port: settings['grpc-port'] }, (address) =>
+        openControlPort(address, logger),
+      ),
+    );
+    const [address, grpcAddress] = [advertised(link), advertised(control)];
+    const httpUrl = `http://${advertised(probes)}`;
+
+    const metadata = parts.add(await openMetadata(settings, logger, stopping));
+    const joined = parts.add(
+      await BookieMember.start({
+        disk,
+        clock,
+        logger,
+        onFatal,
+        metadata,
+        dataDirectory,
+        journalDirectory: settings['journal-dir'] ?? join(dataDirectory, 'journal'),
+        journalBytesMax: settings['journal-size'],
+        reserveBytes: settings['disk-reserve'],
+        address,
+        grpcAddress,
+        zone: settings.zone ?? '',
+        leaseTtlSeconds: settings['lease-ttl'] / 1000,
+      }),
+    );
+    member = joined;
+    control.health.startServing();
+
+    return {
+      facts: { id: joined.id, address, grpcAddress, httpUrl },
+      summary: { Bookie: joined.id, Ledgers: address, gRPC: grpcAddress, HTTP: httpUrl, Data: dataDirectory },
+      async close() {
+        control.health.stopServing();
+        // In this order, brokers stop choosing it first, and then hear the outcome of all that it accepted.
+        await joined.leave();
+        await link.close();
+        await parts.close();
+      },
+    };
+  });
+}
