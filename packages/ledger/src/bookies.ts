@@ -46,3 +46,14 @@ export function unreachable(bookieId: string): BookieApi {
     Promise.reject(new GemingaError('Unavailable', `bookie ${quote(bookieId)} is not running`));
   return { append: fail, read: fail, fence: fail, holdings: fail, deleteLedgers: fail };
 }
+
+export function isInService(bookie: KnownBookie | undefined): boolean {
+  return bookie?.state === 'active' && bookie.live !== undefined;
+}
+
+/** Whether it is away and another runs at its address, as happens when a disk is wiped. */
+export function isSuperseded(all: ReadonlyMap<string, KnownBookie>, bookieId: string): boolean {
+  const bookie = all.get(bookieId);
+  if (!bookie || bookie.live) return false;
+  return [...all.values()].some(({ address, live }) => live && address === bookie.address);
+}

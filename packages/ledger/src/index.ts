@@ -1,5 +1,5 @@
 export * from './bookies.ts';
-export * from './ledgers.ts';
+export { type ClosedLedger, type LedgerDraft, Ledgers, type LedgersOptions } from './ledgers.ts';
 export type { LedgerReader } from './reader.ts';
 export { ledgerKey, type MetadataChange, type Quorums } from './records.ts';
 export type { LedgerWriter } from './writer.ts';

@@ -1,29 +1,74 @@
+import { GemingaError } from '@geminga/protocol';
 import { Pauses, type Service } from '@geminga/runtime';
-import type { LedgersOptions } from '../ledgers.ts';
-import { tombstones } from '../records.ts';
+import { ledgerContext, type LedgersOptions } from '../ledgers.ts';
+import { repairMarks, tombstones } from '../records.ts';
 import { Chore } from './chore.ts';
 import { Collector } from './collector.ts';
+import { Copier } from './copier.ts';
+import { Repairer } from './repairer.ts';
+import { Roll } from './roll.ts';
+import { Surveyor } from './surveyor.ts';
 
 export interface AuditorOptions extends LedgersOptions {
   /** How long a bookie may be away before its replicas are restored elsewhere. */
   readonly graceMs: number;
+  /** For all copying together. */
   readonly bytesPerSecondMax: number;
 }
 
+/**
+ * Keeps ledgers replicated, drains bookies and carries out deletions. A cluster runs one at a time. All that it
+ * needs is in metadata or on the bookies, so the next can take over at any point.
+ */
 export function startAuditor(options: AuditorOptions): Service {
-  const pauses = new Pauses(options.clock);
-  const collector = new Collector({ ...options, pauses });
-  const chore = new Chore(options, {
-    purpose: 'remove deleted ledgers',
-    restMsMax: 0,
-    watchedPrefix: tombstones.prefix,
-    run: () => collector.run(),
+  const { bookies, clock, graceMs, bytesPerSecondMax } = options;
+  if (!(graceMs >= 0 && bytesPerSecondMax > 0)) {
+    throw new GemingaError(
+      'InvalidArgument',
+      `repair needs a grace of 0 ms or more and a rate above 0, not ${graceMs} and ${bytesPerSecondMax}`,
+    );
+  }
+  const context = {
+    ...ledgerContext(options),
+    roll: new Roll(bookies, clock, graceMs),
+    pauses: new Pauses(clock),
+  };
+  const collector = new Collector(context);
+  const repairer = new Repairer(context, new Copier(context, bytesPerSecondMax), () => surveying.wake());
+  const surveyor = new Surveyor(context, (ledgerId) => repairer.reasonFor(ledgerId));
+
+  const surveying = new Chore(context, {
+    purpose: 'survey the ledgers',
+    restMsMax: 120_000,
+    run: () => surveyor.run(),
   });
-  chore.wake();
+  const chores = [
+    surveying,
+    new Chore(context, {
+      purpose: 'repair ledgers',
+      restMsMax: 1000,
+      watchedPrefix: repairMarks.prefix,
+      run: () => repairer.run(),
+    }),
+    new Chore(context, {
+      purpose: 'remove deleted ledgers from the bookies',
+      restMsMax: 0,
+      watchedPrefix: tombstones.prefix,
+      run: () => collector.run(),
+    }),
+  ];
+  const subscription = bookies.changed.subscribe(() => {
+    if (!surveyor.observe()) return;
+    repairer.hurry();
+    for (const chore of chores) chore.wake();
+  });
+  for (const chore of chores) chore.wake();
+
   return {
-    close() {
-      pauses.stop();
-      return chore.close();
+    async close() {
+      subscription.cancel();
+      context.pauses.stop();
+      await Promise.all(chores.map((chore) => chore.close()));
     },
   };
 }

@@ -1,17 +1,12 @@
-import type { MetadataContext, Item } from '@geminga/metadata';
-import type { Pauses } from '@geminga/runtime';
-import type { BookieDirectory, KnownBookie } from '../bookies.ts';
+import type { Item } from '@geminga/metadata';
+import type { KnownBookie } from '../bookies.ts';
 import { arrears, tombstones } from '../records.ts';
+import type { AuditContext } from './context.ts';
 import { applyAll, pagesOf } from './paging.ts';
 
 const TOMBSTONES_PER_PAGE = 1000;
 const ARREARS_PER_PAGE = 32;
 const RETRY_MS = 5000;
-
-export interface CollectorContext extends MetadataContext {
-  readonly bookies: BookieDirectory;
-  readonly pauses: Pauses;
-}
 
 /**
  * Carries tombstones to all bookies: repair leaves copies on some that a ledger no longer names, or did not
@@ -21,7 +16,7 @@ export class Collector {
   /** Undefined until the arrears that an earlier auditor left have been looked for. */
   private debtors: Set<string> | undefined;
 
-  constructor(private readonly context: CollectorContext) {}
+  constructor(private readonly context: AuditContext) {}
 
   /** Resolves with how soon it is worth running again. */
   async run(): Promise<number> {

@@ -5,8 +5,9 @@ export async function* pagesOf(
   metadata: MetadataStore,
   prefix: string,
   limit: number,
+  afterKey?: string,
 ): AsyncGenerator<readonly Item[], void> {
-  for (let page = {}; ;) {
+  for (let page = afterKey === undefined ? {} : { afterKey }; ;) {
     const { items } = await metadata.list(prefix, { ...page, limit });
     const last = items.at(-1);
     if (last) yield items;

@@ -1,0 +1,61 @@
+import type { Clock } from '@geminga/runtime';
+import { type BookieDirectory, isSuperseded } from '../bookies.ts';
+import type { AuditReport } from './report.ts';
+
+/** Keeps track of who is away and for how long, and so of whose replicas are to be restored elsewhere. */
+export class Roll {
+  /** Wall-clock time, so that it means the same to the next auditor. A jump only moves the start of repair. */
+  private readonly awaySinceMs = new Map<string, number>();
+  private readonly copiedBytes = new Map<string, number>();
+
+  constructor(
+    private readonly bookies: BookieDirectory,
+    private readonly clock: Clock,
+    private readonly graceMs: number,
+  ) {}
+
+  /** Goes on from where the last auditor was. */
+  resume({ evacuations }: AuditReport): void {
+    for (const [id, { awaySinceMs, bytesCopied }] of Object.entries(evacuations)) {
+      if (awaySinceMs !== null) this.awaySinceMs.set(id, Math.min(awaySinceMs, this.clock.now()));
+      this.countCopied(id, bytesCopied);
+    }
+  }
+
+  call(): void {
+    const all = this.bookies.all();
+    for (const [id, { live }] of all)
+      if (!live && !this.awaySinceMs.has(id)) this.awaySinceMs.set(id, this.clock.now());
+    for (const id of this.awaySinceMs.keys())
+      if (!all.has(id) || all.get(id)?.live) this.awaySinceMs.delete(id);
+    for (const id of this.copiedBytes.keys())
+      if (!all.has(id) || !this.isLeaving(id)) this.copiedBytes.delete(id);
+  }
+
+  awaySince(bookieId: string): number | undefined {
+    return this.awaySinceMs.get(bookieId);
+  }
+
+  /** When the grace of an active bookie that is away ends. One whose address has passed to another has none. */
+  graceEndOf(bookieId: string): number | undefined {
+    const all = this.bookies.all();
+    const sinceMs = this.awaySinceMs.get(bookieId);
+    if (sinceMs === undefined || all.get(bookieId)?.state !== 'active') return undefined;
+    return isSuperseded(all, bookieId) ? sinceMs : sinceMs + this.graceMs;
+  }
+
+  /** Whether ledgers are to do without it. */
+  isLeaving(bookieId: string): boolean {
+    const bookie = this.bookies.all().get(bookieId);
+    if (bookie?.state !== 'active') return true;
+    return !bookie.live && (this.graceEndOf(bookieId) ?? Infinity) <= this.clock.now();
+  }
+
+  countCopied(bookieId: string, bytes: number): void {
+    this.copiedBytes.set(bookieId, this.copiedFor(bookieId) + bytes);
+  }
+
+  copiedFor(bookieId: string): number {
+    return this.copiedBytes.get(bookieId) ?? 0;
+  }
+}
