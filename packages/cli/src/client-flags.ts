@@ -14,15 +14,34 @@ export interface ClientFlags {
 export function addClientFlags(command: Command): Command {
   return command
     .addOption(
-      new Option('--url <host:port>', "A broker's gRPC address").default('localhost:6660').env('GEMINGA_URL'),
+      new Option('--url <host:port>', "A broker's gRPC address, or several with commas between")
+        .default('localhost:6660')
+        .env('GEMINGA_URL'),
     )
     .option('--output <format>', 'table or json', parseAs(oneOf('format', ['table', 'json'])), 'table');
 }
 
+/** The flags of the commands that publish or receive. */
+export interface MessagingFlags extends ClientFlags {
+  readonly routing: 'direct' | 'forwarded';
+}
+
+export function addMessagingFlags(command: Command): Command {
+  return addClientFlags(command).option(
+    '--routing <way>',
+    "direct: go to the topic's owner if it can be reached; forwarded: connect to --url only",
+    parseAs(oneOf('way', ['direct', 'forwarded'])),
+    'direct',
+  );
+}
+
 /** Runs `work` with a client, and closes that however the work ends. */
-export async function withClient<T>({ url }: ClientFlags, work: (client: Client) => Promise<T>): Promise<T> {
+export async function withClient<T>(
+  { url, routing }: MessagingFlags,
+  work: (client: Client) => Promise<T>,
+): Promise<T> {
   const { Client } = await import('@geminga/client');
-  const client = new Client({ url, operationTimeoutMs: OPERATION_TIMEOUT_MS });
+  const client = new Client({ url, routing, operationTimeoutMs: OPERATION_TIMEOUT_MS });
   const result = await work(client).catch(async (error: unknown) => {
     // The first failure is the one to report.
     await client.close().catch(() => undefined);

@@ -2,7 +2,9 @@ import { GemingaError } from '@geminga/protocol';
 import { DIRECT_HEADER, ERROR_CODE_TRAILER, fromErrorDetail } from '@geminga/protocol/grpc';
 import type { Init, MethodDefinition } from '@geminga/protocol/grpc';
 import * as grpc from '@grpc/grpc-js';
+import type { Socket } from 'node:net';
 import { invalid } from './checks.ts';
+import { trackingSockets } from './sockets.ts';
 
 const ADDRESS = /^(?:[\w.-]+|\[[\da-f:.]+\]):(\d{1,5})$/i;
 const RETRY_DELAY_MS_MIN = 25;
@@ -31,13 +33,14 @@ export class LinkError extends GemingaError {}
 /** The channel to one broker. It connects when a call needs it. */
 export class Connection {
   private readonly channel: grpc.Client;
+  private readonly sockets = new Set<Socket>();
 
   constructor(
     readonly url: string,
     readonly operationTimeoutMs: number,
   ) {
     checkAddress(url);
-    this.channel = new grpc.Client(`dns:${url}`, grpc.credentials.createInsecure(), CHANNEL_OPTIONS);
+    this.channel = new grpc.Client(`dns:${url}`, trackingSockets(this.sockets), CHANNEL_OPTIONS);
   }
 
   /** Starts a call with its first request. The broker does not forward a direct one. */
@@ -127,6 +130,7 @@ export class Connection {
 
   close(): void {
     this.channel.close();
+    for (const socket of this.sockets) socket.destroy();
   }
 }
 

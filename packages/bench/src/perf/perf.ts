@@ -19,6 +19,7 @@ export interface PerfOptions extends Load {
   readonly batching: boolean;
   /** Ends the run early. What was sent is still confirmed and received. */
   readonly signal: AbortSignal;
+  readonly onRetry?: (error: Error) => void;
 }
 
 export interface PerfResult {
@@ -32,10 +33,10 @@ export interface PerfResult {
 }
 
 export async function runPerf(client: Client, options: PerfOptions): Promise<PerfResult> {
-  const { mode, countMax, durationMs, batching, signal } = options;
+  const { mode, countMax, durationMs, batching, signal, onRetry } = options;
   const topic = parseTopicName(options.topic ?? OWN_TOPIC).full;
   const source = mode === 'produce' ? undefined : await openSource(client, topic, options);
-  const producer = mode === 'consume' ? undefined : await client.createProducer({ topic, batching });
+  const producer = mode === 'consume' ? undefined : await client.createProducer({ topic, batching, onRetry });
 
   const startMs = performance.now();
   const produced = new Meter(startMs);
@@ -64,11 +65,12 @@ export async function runPerf(client: Client, options: PerfOptions): Promise<Per
 }
 
 async function openSource(client: Client, topic: string, options: PerfOptions): Promise<Consumer | Reader> {
+  const { onRetry } = options;
   const startsAtEnd = options.mode === 'both';
   const subscription = options.subscription ?? (topic === OWN_TOPIC ? OWN_SUBSCRIPTION : undefined);
   // A subscription of ours on someone's topic would pin its later messages, and could free its earlier ones.
   if (subscription === undefined)
-    return client.createReader({ topic, start: startsAtEnd ? 'latest' : 'earliest' });
+    return client.createReader({ topic, start: startsAtEnd ? 'latest' : 'earliest', onRetry });
 
   const subscribe = (): Promise<Consumer> =>
     client.subscribe({
@@ -76,13 +78,14 @@ async function openSource(client: Client, topic: string, options: PerfOptions): 
       subscription,
       initialPosition: 'earliest',
       receiverQueueSize: RECEIVER_QUEUE_SIZE,
+      onRetry,
     });
-  const leftover =
-    startsAtEnd && options.subscription === undefined && (await client.getLastMessageId(topic));
-  if (leftover) {
+  const leftovers =
+    startsAtEnd && options.subscription === undefined ? await client.getLastMessageIds(topic) : [];
+  if (leftovers.length > 0) {
     // Working through what an earlier run left would count as this run's latency.
     const sweeper = await subscribe();
-    sweeper.acknowledgeCumulative(leftover);
+    for (const id of leftovers) sweeper.acknowledgeCumulative(id);
     await sweeper.close();
   }
   return subscribe();

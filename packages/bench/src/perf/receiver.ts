@@ -19,6 +19,7 @@ export interface Expectation {
 /** Receives until the count is reached or `isOver`. A consumer acknowledges each message by itself. */
 export async function receive(source: Consumer | Reader, expected: Expectation, meter: Meter): Promise<void> {
   const { producerName, countMax, isOwed, isOver } = expected;
+  const lastSequenceIds: number[] = [];
   let waitingSinceMs = performance.now();
   while (meter.count < countMax && !isOver()) {
     const messages = await source
@@ -35,17 +36,25 @@ export async function receive(source: Consumer | Reader, expected: Expectation, 
     for (const message of messages) {
       const { value } = message;
       if (producerName === undefined) meter.add(value.length, nowMs, undefined);
-      else if (isNext(message, producerName, meter.count)) meter.add(value.length, nowMs, sentMsOf(value));
+      else if (isNext(message, producerName, lastSequenceIds))
+        meter.add(value.length, nowMs, sentMsOf(value));
       if ('acknowledge' in source) source.acknowledge(message);
     }
   }
 }
 
-/** False for another producer's message, and for a repeat after a reconnect. */
-function isNext({ producerName, sequenceId }: Message, ownName: string, next: number): boolean {
-  if (producerName !== ownName) return false;
-  if (sequenceId > next) throw new Error(`message ${next} did not arrive before message ${sequenceId}`);
-  return sequenceId === next;
+/** False for another producer's message, and for a repeat after a reconnect. Keeps each partition's last number. */
+function isNext(message: Message, ownName: string, lastSequenceIds: number[]): boolean {
+  const { producerName, partition } = message;
+  const sequenceId = Number(message.sequenceId);
+  const next = (lastSequenceIds[partition ?? 0] ?? -1) + 1;
+  if (producerName !== ownName || sequenceId < next) return false;
+  // A partition has only some of the numbers. There, one that is lost or late shows as a count that falls short.
+  if (partition === undefined && sequenceId > next) {
+    throw new Error(`message ${next} did not arrive before message ${sequenceId}`);
+  }
+  lastSequenceIds[partition ?? 0] = sequenceId;
+  return true;
 }
 
 function noneOnTimeout(error: unknown): Message[] {

@@ -1,6 +1,6 @@
 import { duration, oneOf, within } from '@geminga/runtime/settings';
 import type { Command } from 'commander';
-import { addClientFlags, parseAs, wholeNumber } from '../client-flags.ts';
+import { addMessagingFlags, parseAs, wholeNumber } from '../client-flags.ts';
 import type { ConsumeFlags } from '../messages/consume.ts';
 
 export function register(program: Command): void {
@@ -30,7 +30,7 @@ export function register(program: Command): void {
       'Stop when no message has come for this long, such as 5s',
       parseAs(within(duration, '1ms', '7d')),
     );
-  addClientFlags(command).action(async (topic: string, flags: ConsumeFlags) => {
+  addMessagingFlags(command).action(async (topic: string, flags: ConsumeFlags) => {
     const { consume } = await import('../messages/consume.ts');
     await consume(topic, flags);
   });

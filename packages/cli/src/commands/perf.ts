@@ -1,10 +1,11 @@
 import { duration, oneOf, size, within } from '@geminga/runtime/settings';
 import type { Command } from 'commander';
-import { addClientFlags, parseAs, wholeNumber, withClient, type ClientFlags } from '../client-flags.ts';
+import { addMessagingFlags, parseAs, wholeNumber, withClient, type MessagingFlags } from '../client-flags.ts';
+import { retryReporter } from '../messages/retries.ts';
 
 const DEFAULT_DURATION_MS = 10_000;
 
-interface PerfFlags extends ClientFlags {
+interface PerfFlags extends MessagingFlags {
   readonly mode: 'produce' | 'consume' | 'both';
   readonly topic?: string;
   readonly subscriptionName?: string;
@@ -52,7 +53,7 @@ export function register(program: Command): void {
     .option('--rate <count>', 'Messages a second (default: as many as possible)', wholeNumber(1))
     .option('--max-outstanding <count>', 'The most messages unconfirmed at a time', wholeNumber(1), 1000)
     .option('--disable-batching', 'Store each message as an entry of its own');
-  addClientFlags(command).action(async (flags: PerfFlags) => {
+  addMessagingFlags(command).action(async (flags: PerfFlags) => {
     for (const key of UNUSED_IN[flags.mode]) {
       if (command.getOptionValueSource(key) !== 'cli') continue;
       const flag = command.options.find((option) => option.attributeName() === key)?.long ?? key;
@@ -80,6 +81,7 @@ async function perf(flags: PerfFlags): Promise<void> {
       window: flags.maxOutstanding,
       batching: !flags.disableBatching,
       signal: interruption.signal,
+      onRetry: retryReporter(),
     }),
   );
   console.log(flags.output === 'json' ? JSON.stringify(result) : toPerfTable(result));

@@ -1,6 +1,6 @@
 import { oneOf } from '@geminga/runtime/settings';
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { addClientFlags, parseAs, wholeNumber } from '../client-flags.ts';
+import { addMessagingFlags, parseAs, wholeNumber } from '../client-flags.ts';
 import type { ProduceFlags } from '../messages/produce.ts';
 
 export function register(program: Command): void {
@@ -37,7 +37,7 @@ export function register(program: Command): void {
       'none',
     )
     .option('--disable-batching', 'Store each message as an entry of its own', false);
-  addClientFlags(command).action(async (topic: string, flags: ProduceFlags) => {
+  addMessagingFlags(command).action(async (topic: string, flags: ProduceFlags) => {
     const { produce } = await import('../messages/produce.ts');
     await produce(topic, flags);
   });

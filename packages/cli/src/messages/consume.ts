@@ -1,13 +1,14 @@
 import { GemingaError, type Consumer, type Message, type SubscriptionMode } from '@geminga/client';
-import { withClient, type ClientFlags } from '../client-flags.ts';
+import { withClient, type MessagingFlags } from '../client-flags.ts';
 import { toJsonLine } from './json-message.ts';
+import { retryReporter } from './retries.ts';
 import { TABLE_HEADER, toTableRow } from './table.ts';
 
 const RECEIVER_QUEUE_SIZE = 1000;
 /** Messages are written, and then acknowledged, this many at a time at most. */
 const WRITE_MESSAGES_MAX = 100;
 
-export interface ConsumeFlags extends ClientFlags {
+export interface ConsumeFlags extends MessagingFlags {
   readonly subscriptionName: string;
   readonly subscriptionType: SubscriptionMode;
   readonly subscriptionPosition: 'earliest' | 'latest';
@@ -24,6 +25,7 @@ export async function consume(topic: string, flags: ConsumeFlags): Promise<void>
       mode: flags.subscriptionType,
       initialPosition: flags.subscriptionPosition,
       receiverQueueSize: Math.min(flags.numMessages || Infinity, RECEIVER_QUEUE_SIZE),
+      onRetry: retryReporter(),
     });
     // The first signal lets the acknowledgements be saved. A second one ends the process as usual.
     const interruption = new AbortController();

@@ -3,11 +3,12 @@ import { stat } from 'node:fs/promises';
 import { addAbortSignal } from 'node:stream';
 import { GemingaError, measureMessage } from '@geminga/client';
 import type { Compression, MessageId, OutgoingMessage, Producer } from '@geminga/client';
-import { withClient, type ClientFlags } from '../client-flags.ts';
+import { withClient, type MessagingFlags } from '../client-flags.ts';
 import { fromJsonLine } from './json-message.ts';
 import { LineError, readLines, type Line } from './lines.ts';
+import { retryReporter } from './retries.ts';
 
-export interface ProduceFlags extends ClientFlags {
+export interface ProduceFlags extends MessagingFlags {
   readonly messages?: readonly string[];
   readonly file?: string;
   readonly format?: 'lines' | 'jsonl';
@@ -38,7 +39,12 @@ export async function produce(topic: string, flags: ProduceFlags): Promise<void>
 
   await withClient(flags, async (client) => {
     const { compression, disableBatching } = flags;
-    const producer = await client.createProducer({ topic, compression, batching: !disableBatching });
+    const producer = await client.createProducer({
+      topic,
+      compression,
+      batching: !disableBatching,
+      onRetry: retryReporter(),
+    });
     const outcome = await publish(producer, input, flags);
     if (flags.output === 'json') {
       console.log(JSON.stringify({ topic: producer.topic, ...outcome }));

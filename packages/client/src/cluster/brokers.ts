@@ -2,13 +2,14 @@ import { GemingaError } from '@geminga/protocol';
 import type { Init, MethodDefinition } from '@geminga/protocol/grpc';
 import { closedError } from '../checks.ts';
 import { isAddress, LinkError } from '../connection.ts';
+import { acceptsConnections } from '../sockets.ts';
 import type { Pool } from './pool.ts';
 
 /** After this long without an answer, the next broker is asked as well. */
 const HEDGE_MS = 300;
 const CONNECT_TIMEOUT_MS = 1000;
 /** How long it is taken for granted that an address is out of reach. */
-const UNREACHABLE_MS = 30_000;
+const UNREACHABLE_MS = 10_000;
 const REACHES_MAX = 1000;
 
 export interface Answer<Response> {
@@ -29,6 +30,7 @@ export class Brokers {
   private preferred: string | undefined;
   private readonly reaches = new Map<string, Reach>();
   private readonly questions = new Set<(error: GemingaError) => void>();
+  private isClosed = false;
 
   constructor(
     private readonly seeds: readonly string[],
@@ -49,7 +51,7 @@ export class Brokers {
   canReach(address: string): Promise<boolean> {
     const known = this.reaches.get(address);
     if (known !== undefined && known.expiresAt > performance.now()) return known.isReachable;
-    const reach: Reach = { isReachable: this.connect(address), expiresAt: Infinity };
+    const reach: Reach = { isReachable: this.connect(address).catch(() => false), expiresAt: Infinity };
     this.reaches.set(address, reach);
     return reach.isReachable.then((isReachable) => {
       if (!isReachable) reach.expiresAt = performance.now() + UNREACHABLE_MS;
@@ -68,7 +70,9 @@ export class Brokers {
     suspect?: string,
   ): Promise<Answer<Response>> {
     return new Promise((resolve, reject) => {
+      if (this.isClosed) throw closedError('client');
       const unasked = this.inOrder(suspect);
+      let unansweredCount = unasked.length;
       const cancels = new Set<() => void>();
       let hedge: NodeJS.Timeout | undefined;
       let failure: GemingaError | undefined;
@@ -82,33 +86,43 @@ export class Brokers {
         resolve(outcome);
       };
       const take = (address: string, outcome: Response | GemingaError): void => {
+        if (!this.questions.has(finish)) return;
+        unansweredCount--;
         if (!(outcome instanceof GemingaError)) return finish({ response: outcome, address });
         if (outcome.code === 'NotImplemented') return finish({ response: undefined, address });
         if (!outcome.retryable) return finish(outcome);
         // What a broker says explains more than another one's absence.
         if (failure === undefined || !(outcome instanceof LinkError)) failure = outcome;
         if (unasked.length > 0) askNext();
-        else if (cancels.size === 0 || !(failure instanceof LinkError)) finish(failure);
+        else if (unansweredCount === 0 || !(failure instanceof LinkError)) finish(failure);
+      };
+      const send = (address: string): void => {
+        const hold = this.pool.hold(address);
+        const cancel = hold.connection.ask(method, request, timeoutMs, (outcome) => {
+          hold.release();
+          cancels.delete(cancel);
+          take(address, outcome);
+        });
+        cancels.add(cancel);
       };
       const askNext = (): void => {
         clearTimeout(hedge);
         const address = unasked.shift();
         if (address === undefined) return;
-        const hold = this.pool.hold(address);
-        const cancel = hold.connection.ask(method, request, timeoutMs, (outcome) => {
-          hold.release();
-          cancels.delete(cancel);
-          if (this.questions.has(finish)) take(address, outcome);
-        });
-        cancels.add(cancel);
         if (unasked.length > 0) hedge = setTimeout(askNext, HEDGE_MS);
+        if (this.seeds.includes(address)) return send(address);
+        void this.canReach(address).then((isReachable) => {
+          if (!isReachable) take(address, new LinkError('Unavailable', `${address} cannot be reached`));
+          else if (this.questions.has(finish)) send(address);
+        });
       };
-      askNext();
       this.questions.add(finish);
+      askNext();
     });
   }
 
   close(): void {
+    this.isClosed = true;
     for (const finish of this.questions) finish(closedError('client'));
   }
 
@@ -119,7 +133,7 @@ export class Brokers {
   }
 
   private async connect(address: string): Promise<boolean> {
-    if (!isAddress(address)) return false;
+    if (!isAddress(address) || !(await acceptsConnections(address, CONNECT_TIMEOUT_MS))) return false;
     const hold = this.pool.hold(address);
     return hold.connection.connect(CONNECT_TIMEOUT_MS).finally(() => hold.release());
   }

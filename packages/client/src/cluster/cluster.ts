@@ -61,7 +61,8 @@ export class Cluster {
   async route(topic: string, known: Location | undefined, mustForward: boolean): Promise<Route> {
     const { owner, source } = known ?? (await this.lookups.find(topic));
     if (owner === '') return { address: source, isForwarded: false, canMove: false };
-    const isDirect = this.settings.goesDirect && !mustForward && (await this.brokers.canReach(owner));
+    const mayGoDirect = this.settings.goesDirect && !mustForward;
+    const isDirect = mayGoDirect && (owner === source || (await this.brokers.canReach(owner)));
     return { address: isDirect ? owner : source, isForwarded: !isDirect, canMove: true };
   }
 
