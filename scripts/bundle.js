@@ -10,7 +10,7 @@ const DAY_MS = 24 * 60 * 60 * 1000;
  * Bundles `entry` to dist/NAME/main.js. A process that is running or starting is not disturbed: chunks are
  * named for their contents, each file appears whole, main.js comes last, and old chunks stay for a while.
  */
-export async function bundle(entry, name, { keepOldMs = DAY_MS } = {}) {
+export async function bundle(entry, name, { keepOldMs = DAY_MS, plugins = [] } = {}) {
   // Imported late, because the first build installs it.
   const esbuild = await import('esbuild');
   const outdir = join(root, 'dist', name);
@@ -26,7 +26,7 @@ export async function bundle(entry, name, { keepOldMs = DAY_MS } = {}) {
       platform: 'node',
       target: 'node20.19',
       conditions: ['@geminga/source'],
-      plugins: [thirdPartyIsExternal],
+      plugins: [thirdPartyIsExternal, ...plugins],
     })
     .catch((cause) => {
       throw new Error(`${entry} could not be bundled`, { cause });

@@ -5,6 +5,7 @@ import {
   directory,
   duration,
   host,
+  labels,
   loadSettings,
   name,
   oneOf,
@@ -125,6 +126,22 @@ describe('loading', () => {
     [Buffer.from('data-dir: /données', 'latin1'), '1:11: data-dir is not UTF-8 text'],
   ])('%j is refused with its position', async (contents, message) => {
     await expect(fromFile(contents)).rejects.toThrow(`${config}:${message}`);
+  });
+
+  test.each(['label: tier=gold, zone=a', 'label: [tier=gold, zone=a]', 'label:\n  tier: gold\n  zone: a'])(
+    'labels can be written as %j',
+    async (contents) => {
+      await writeFile(config, contents);
+      const values = await loadSettings(
+        { label: { type: labels, description: '' } },
+        { flags: { config }, env: {} },
+      );
+      expect(values.label).toEqual({ tier: 'gold', zone: 'a' });
+    },
+  );
+
+  test.each(['tier', 'tier=', 'a=b=c', 'a=1,a=2', '__proto__=x', 'a b=c'])('%j is not labels', (text) => {
+    expect(labels.parse(text)).toBeUndefined();
   });
 
   test('a bad flag, a bad variable and a missing file are named', async () => {

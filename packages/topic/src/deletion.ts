@@ -6,13 +6,13 @@ import { LEDGERS_PER_TRANSACTION } from './trimmer.ts';
 
 /** Deletes a topic that is not loaded. The record goes last, so what an interruption leaves is still a topic. */
 export async function deleteTopic(name: TopicName, { metadata, ledgers }: TopicContext): Promise<void> {
-  const deletions = (ledgerIds: readonly number[]): Promise<MetadataChange[]> =>
-    Promise.all(ledgerIds.map((ledgerId) => ledgers.deletion(ledgerId)));
+  const deletions = (ledgerIds: readonly number[]): MetadataChange[] =>
+    ledgerIds.map((ledgerId) => ledgers.deletion(ledgerId));
   const store = await TopicRecordStore.claim(metadata, name, undefined);
   while (store.closed.length > 0) {
     const ledgerIds = store.closed.slice(0, LEDGERS_PER_TRANSACTION).map((link) => link.ledgerId);
-    await store.update({ trimmedLedgerIds: new Set(ledgerIds) }, await deletions(ledgerIds));
+    await store.update({ trimmedLedgerIds: new Set(ledgerIds) }, deletions(ledgerIds));
   }
   const { openLedgerId, stateLedgerIds } = store.record;
-  await store.delete(await deletions([...stateLedgerIds, ...(openLedgerId === null ? [] : [openLedgerId])]));
+  await store.delete(deletions([...stateLedgerIds, ...(openLedgerId === null ? [] : [openLedgerId])]));
 }

@@ -31,7 +31,7 @@ export async function trim({
     if (candidates.length === 0) return;
     // Only durable acknowledgements count: after a crash, the others would point at entries that are gone.
     await cursors.flush();
-    const deletions = await Promise.all(candidates.map((link) => ledgers.deletion(link.ledgerId)));
+    const deletions = candidates.map((link) => ledgers.deletion(link.ledgerId));
 
     // A subscription made meanwhile may want them. From the next line on, a new one no longer sees them.
     if (finished(candidates, subscriptions).length < candidates.length) continue;

@@ -87,13 +87,10 @@ export class StateLog {
     if (writer) await this.store.update({}, [await writer.closure()]);
   }
 
-  private async keepOnly(
-    stateLedgerIds: readonly number[],
-    changes: readonly MetadataChange[],
-  ): Promise<number> {
+  private keepOnly(stateLedgerIds: readonly number[], changes: readonly MetadataChange[]): Promise<number> {
     const { ledgers } = this.context;
     const dropped = this.store.record.stateLedgerIds.filter((ledgerId) => !stateLedgerIds.includes(ledgerId));
-    const deletions = await Promise.all(dropped.map((ledgerId) => ledgers.deletion(ledgerId)));
+    const deletions = dropped.map((ledgerId) => ledgers.deletion(ledgerId));
     return this.store.update({ stateLedgerIds }, [...changes, ...deletions]);
   }
 }
