@@ -111,6 +111,9 @@ importers:
       '@geminga/bench':
         specifier: workspace:*
         version: link:../packages/bench
+      '@geminga/bookie':
+        specifier: workspace:*
+        version: link:../packages/bookie
       '@geminga/client':
         specifier: workspace:*
         version: link:../packages/client
@@ -204,16 +207,10 @@ importers:
       '@grpc/grpc-js':
         specifier: 1.14.7
         version: 1.14.7
-      '@grpc/reflection':
-        specifier: 1.0.4
-        version: 1.0.4(@grpc/grpc-js@1.14.7)
       ajv:
         specifier: ^8.20.0
         version: 8.20.0
       denque:
-        specifier: 2.1.0
-        version: 2.1.0
-      grpc-health-check:
         specifier: 2.1.0
         version: 2.1.0
       p-limit:

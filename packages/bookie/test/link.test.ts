@@ -32,7 +32,7 @@ const readOf = (ledgerId: number, fence = false) =>
 const codeOf = (call: Promise<unknown>) =>
   call.then(
     () => 'ok',
-    (error: { code: string }) => error.code,
+    (error: unknown) => (error as { code: string }).code,
   );
 
 async function until(isTrue: () => boolean) {
@@ -83,16 +83,17 @@ function rawClient(port: number, calls: Call[], version = 1) {
 /** Stands in for the network, and for the death of the process behind it. */
 async function relay(port: number) {
   const sockets: Socket[] = [];
-  const state = { isDown: false, meddle: (_: Buffer) => undefined as unknown };
+  const state = { isDown: false, isNoisy: false };
   const server = createServer((near) => {
     if (state.isDown) return void near.destroy();
     const far = connect({ host, port });
-    near.on('data', (chunk: Buffer) => state.meddle(chunk));
+    near.on('data', (chunk: Buffer) => (chunk[chunk.length - 1]! ^= Number(state.isNoisy)));
     near.pipe(far).pipe(near);
     for (const socket of [near, far]) sockets.push(socket.on('error', () => undefined));
   });
   const cut = () => sockets.forEach((socket) => socket.destroy());
-  parts.add({ close: () => [cut(), server.close()] });
+  parts.add(server);
+  parts.add({ close: cut });
   return { port: await listen(server, { host, port: 0 }), state, cut };
 }
 
@@ -240,7 +241,7 @@ describe('the server', () => {
     const network = await relay(port);
     const [direct, noisy] = [dial(port), dial(network.port)];
     await Promise.all([direct.fence(9), noisy.fence(9), noisy.read(readOf(9))]);
-    network.state.meddle = (chunk) => (chunk[chunk.length - 1]! ^= 1);
+    network.state.isNoisy = true;
     expect(await codeOf(noisy.append(appendOf(1)))).toBe('Unavailable');
     await once(connect({ host, port }).end('GET / HTTP/1.1\r\n\r\n').resume(), 'close');
     expect(await direct.read(readOf(1))).toBe('absent');

@@ -121,7 +121,7 @@ export class Registration {
       if (!applied) return this.publish();
       this.published = status;
     }
-    if (!this.isClosed) bookie.published(status);
+    bookie.published(status);
   };
 
   private stopWatching(): void {
