@@ -1,9 +1,12 @@
 import { Closer, formatAddress, type ListenAddress, openPort, type Service } from '@geminga/runtime';
+import { nodeProcess } from './balancer/index.ts';
 import { Broker, type BrokerOptions } from './broker.ts';
 import type { Door } from './door.ts';
 import { openGrpcDoor } from './grpc/door.ts';
 import { openHttpDoor } from './http-door.ts';
 import type { BrokerEndpoints } from './ownership/records.ts';
+import { PeerChannels } from './peers/channels.ts';
+import { watchPeerOverGrpc } from './peers/watch.ts';
 import { openPulsarDoor } from './pulsar/door.ts';
 
 export interface BrokerServerOptions extends Omit<BrokerOptions, 'watchPeer'> {
@@ -26,6 +29,8 @@ export interface BrokerServer extends Service {
 export function startBrokerServer(options: BrokerServerOptions): Promise<BrokerServer> {
   const { bind, advertisedHost, keepAliveIntervalMs, version, clock, logger } = options;
   return Closer.assemble(async (parts) => {
+    // Forwarded calls finish while the doors close.
+    const afterDoors = parts.add(new Closer());
     // The doors outlast the broker, so that clients still get the confirmations of what was in flight.
     const doors: Door[] = [];
     parts.add({ close: () => Promise.all(doors.map((door) => door.close())) });
@@ -40,14 +45,15 @@ export function startBrokerServer(options: BrokerServerOptions): Promise<BrokerS
     };
 
     const broker = parts.add(
-      await Broker.open({ ...options, watchPeer: () => ({ cancel: () => undefined }) }),
+      await Broker.open({ probe: nodeProcess, ...options, watchPeer: watchPeerOverGrpc(clock) }),
     );
+    const peers = afterDoors.add(new PeerChannels(broker.view.brokers, clock));
     const common = { service: broker, keepAliveIntervalMs, clock, logger };
     const pulsar = await openDoor('--pulsar-port', options.pulsarPort, (address) =>
       openPulsarDoor({ ...common, address, advertisedHost, version, isReady: () => broker.isReady }),
     );
     const grpcAddress = await openDoor('--grpc-port', options.grpcPort, (address) =>
-      openGrpcDoor({ ...common, address }),
+      openGrpcDoor({ ...common, address, peers, advertisedHost }),
     );
     const http = await openDoor('--http-port', options.httpPort, (address) =>
       openHttpDoor({ address, isReady: () => broker.isReady }),

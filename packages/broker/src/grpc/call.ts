@@ -3,11 +3,11 @@ import { ERROR_CODE_TRAILER, STATUS_NAMES, Valve, type Init } from '@geminga/pro
 import { type Clock, type Logger, oncePerTurn } from '@geminga/runtime';
 import { Metadata, status, type ServerDuplexStream, type StatusObject } from '@grpc/grpc-js';
 import type { Writable } from 'node:stream';
-import type { MessagingService } from '../door.ts';
+import type { Broker } from '../broker.ts';
 import type { Decoded } from './decoded.ts';
 
 export interface CallContext {
-  readonly service: MessagingService;
+  readonly service: Broker;
   readonly clock: Clock;
   readonly logger: Logger;
 }

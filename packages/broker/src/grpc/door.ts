@@ -2,7 +2,10 @@ import { createServer, type Socket } from 'node:net';
 import { messagingService, REQUEST_BYTES_MAX } from '@geminga/protocol/grpc';
 import { type Clock, type Logger, listen, type ListenAddress } from '@geminga/runtime';
 import { Server, ServerCredentials } from '@grpc/grpc-js';
-import type { Door, MessagingService } from '../door.ts';
+import type { Broker } from '../broker.ts';
+import type { Door } from '../door.ts';
+import type { PeerChannels } from '../peers/channels.ts';
+import { addPeerService } from '../peers/service.ts';
 import type { CallContext } from './call.ts';
 import { ConsumeCall } from './consume-call.ts';
 import { withDecodedRequests } from './decoded.ts';
@@ -16,7 +19,10 @@ import { unaryCalls } from './unary-calls.ts';
 const CLOSE_GRACE_MS = 1000;
 
 export interface GrpcDoorOptions {
-  readonly service: MessagingService;
+  readonly service: Broker;
+  readonly peers: PeerChannels;
+  /** Undefined only in standalone, whose clients then keep to the address that they came by. */
+  readonly advertisedHost: string | undefined;
   readonly address: ListenAddress;
   readonly clock: Clock;
   readonly logger: Logger;
@@ -35,11 +41,12 @@ export async function openGrpcDoor(options: GrpcDoorOptions): Promise<Door> {
     'grpc.max_receive_message_length': REQUEST_BYTES_MAX,
   });
   server.addService(withDecodedRequests(messagingService), {
-    ...unaryCalls(context),
+    ...unaryCalls(context, options.advertisedHost !== undefined),
     produce: (call: ProduceCall['call']) => new ProduceCall(call, context),
     consume: (call: ConsumeCall['call']) => new ConsumeCall(call, context),
     read: (call: ReadCall['call']) => new ReadCall(call, context),
   });
+  const peerService = addPeerService(server, service, logger);
   const health = addStandardServices(server);
 
   // grpc-js would print a failure to listen and reduce it to text, so the listening socket is ours.
@@ -59,6 +66,7 @@ export async function openGrpcDoor(options: GrpcDoorOptions): Promise<Door> {
     async close() {
       health.stopServing();
       const closed = new Promise((resolve) => listener.close(resolve));
+      peerService.close();
       server.tryShutdown(() => undefined);
       const deadline = clock.after(CLOSE_GRACE_MS, () => {
         for (const socket of sockets) socket.destroy();

@@ -5,6 +5,7 @@ import type { EntryId, ProducerListener } from '@geminga/topic';
 import type { handleUnaryCall, ServerUnaryCall } from '@grpc/grpc-js';
 import { toStatus, type CallContext } from './call.ts';
 import { requestOf, type Decoded } from './decoded.ts';
+import { lookUp } from './lookup.ts';
 import { Packer, type Packed } from './packer.ts';
 import { checkMessageCount, invalid, notStored, toMessageId } from './wire.ts';
 
@@ -18,9 +19,10 @@ interface UnaryCalls {
     Decoded<wire.GetLastMessageIdRequest>,
     wire.Init<wire.GetLastMessageIdResponse>
   >;
+  readonly lookup: handleUnaryCall<Decoded<wire.LookupRequest>, wire.Init<wire.LookupResponse>>;
 }
 
-export function unaryCalls(context: CallContext): UnaryCalls {
+export function unaryCalls(context: CallContext, isAdvertised: boolean): UnaryCalls {
   const { service, clock, logger } = context;
   const waiting = new ByteBudget(WAITING_BYTES_MAX);
 
@@ -93,7 +95,11 @@ export function unaryCalls(context: CallContext): UnaryCalls {
     };
   }
 
-  return { publish: answer(publish), getLastMessageId: answer(getLastMessageId) };
+  return {
+    publish: answer(publish),
+    getLastMessageId: answer(getLastMessageId),
+    lookup: answer(async (call) => lookUp(service, isAdvertised, ANONYMOUS, requestOf(call).topic)),
+  };
 }
 
 function allOrNone(packed: readonly Packed[]): Extract<Packed, { entry: Buffer }>[] {

@@ -2,9 +2,10 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MESSAGING_PROTO_PATH } from '@geminga/protocol/grpc';
 import { silentLogger, systemClock } from '@geminga/runtime';
-import { credentials, loadPackageDefinition } from '@grpc/grpc-js';
+import { credentials, loadPackageDefinition, Metadata } from '@grpc/grpc-js';
 import { loadSync } from '@grpc/proto-loader';
 import { openGrpcDoor } from '../../src/grpc/door.ts';
+import { PeerChannels } from '../../src/peers/channels.ts';
 import { startTestBroker } from '../test-broker.ts';
 
 const definition = loadSync(MESSAGING_PROTO_PATH, { longs: String, enums: String, defaults: true });
@@ -50,15 +51,11 @@ function describeStatus({ code, details, metadata }) {
   return { status: code, code: metadata.get('geminga-error-code')[0], details };
 }
 
-/** The door on a real broker, and a stub made from nothing but the .proto, with gRPC's default limits. */
-export async function startDoor({ keepAliveIntervalMs = 30_000 } = {}) {
-  const broker = await startTestBroker();
-  const { service } = broker;
-  const options = { service, clock: systemClock, logger: silentLogger, keepAliveIntervalMs };
-  const door = await openGrpcDoor({ ...options, address: { host: '127.0.0.1', port: 0 } });
+/** A stub made from nothing but the .proto, with gRPC's default limits. */
+export function stubFor(address, headers = {}) {
   const stubs = [];
-  const connect = (port = door.port, channelOptions = {}) => {
-    const stub = new Messaging(`127.0.0.1:${port}`, credentials.createInsecure(), {
+  const connect = (port = undefined, channelOptions = {}) => {
+    const stub = new Messaging(port ? `127.0.0.1:${port}` : address, credentials.createInsecure(), {
       'grpc.use_local_subchannel_pool': 1,
       'grpc.enable_http_proxy': 0,
       ...channelOptions,
@@ -67,39 +64,60 @@ export async function startDoor({ keepAliveIntervalMs = 30_000 } = {}) {
     return stub;
   };
   const stub = connect();
+  const metadata = new Metadata();
+  for (const [name, value] of Object.entries(headers)) metadata.set(name, value as string);
   const unary = (method) => (request) =>
     new Promise((resolve) => {
-      stub[method](request, (error, response) => resolve(error ? describeStatus(error) : response));
+      stub[method](request, metadata, (error, response) => resolve(error ? describeStatus(error) : response));
     });
   const duplex =
     (method) =>
     (first, through = stub) => {
-      const stream = new Stream(through[method]());
+      const stream = new Stream(through[method](metadata));
       stream.call.write(first);
       return stream;
     };
+  const read = (request, through = stub) => new Stream(through.Read(request, metadata));
 
   return {
-    service,
-    options,
-    door,
     connect,
     publish: unary('Publish'),
     lastMessageId: unary('GetLastMessageId'),
+    lookup: unary('Lookup'),
     produce: duplex('Produce'),
     consume: duplex('Consume'),
-    read: (request, through = stub) => new Stream(through.Read(request)),
+    read,
     /** Every message from the start that is given, to the end. */
     async readAll(request, through = stub) {
-      const stream = new Stream(through.Read({ stopAtEnd: true, format: 'FORMAT_TEXT', ...request }));
+      const stream = read({ stopAtEnd: true, format: 'FORMAT_TEXT', ...request }, through);
       expect(await stream.ended).toEqual(OK);
       return stream.all('messages');
     },
     opened: (stream) => once(stream.call, 'metadata'),
+    close() {
+      for (const each of stubs) each.close();
+    },
+  };
+}
+
+/** The door on a real broker, and a stub for it. */
+export async function startDoor({ keepAliveIntervalMs = 30_000 } = {}) {
+  const broker = await startTestBroker();
+  const { service } = broker;
+  const peers = new PeerChannels(service.view.brokers, systemClock);
+  const options = { service, peers, clock: systemClock, logger: silentLogger, keepAliveIntervalMs };
+  const door = await openGrpcDoor({ ...options, address: { host: '127.0.0.1', port: 0 } });
+  const stub = stubFor(`127.0.0.1:${door.port}`);
+  return {
+    ...stub,
+    service,
+    options,
+    door,
     async close() {
       await broker.close();
-      for (const each of stubs) each.close();
+      stub.close();
       await door.close();
+      peers.close();
     },
   };
 }

@@ -1,0 +1,140 @@
+import type { Mirror } from '@geminga/metadata';
+import { GemingaError } from '@geminga/protocol';
+import { ERROR_CODE_TRAILER, fromErrorDetail, REQUEST_BYTES_MAX } from '@geminga/protocol/grpc';
+import type { Init, MethodDefinition } from '@geminga/protocol/grpc';
+import type { Clock, Subscription, Timer } from '@geminga/runtime';
+import * as grpc from '@grpc/grpc-js';
+import type { BrokerRecord } from '../ownership/records.ts';
+
+/** The last answers of a broker that left in good order may arrive just after the news that it has left. */
+const DEPARTURE_GRACE_MS = 100;
+
+const CHANNEL_OPTIONS: grpc.ChannelOptions = {
+  'grpc.keepalive_time_ms': 5000,
+  'grpc.keepalive_timeout_ms': 5000,
+  'grpc.initial_reconnect_backoff_ms': 25,
+  'grpc.max_reconnect_backoff_ms': 500,
+  'grpc.max_receive_message_length': REQUEST_BYTES_MAX,
+  'grpc-node.flow_control_window': 2 * 1024 * 1024,
+  'grpc.use_local_subchannel_pool': 1,
+  'grpc.enable_retries': 0,
+  'grpc.enable_channelz': 0,
+  'grpc.enable_http_proxy': 0,
+  'grpc.service_config_disable_resolution': 1,
+};
+
+/** The call did not get through, or its answer did not. What it asked for may have been done. */
+export class PeerUnreachable extends GemingaError {
+  constructor(address: string, reason: string) {
+    super('Unavailable', `the broker at ${address} cannot be reached: ${reason}`);
+  }
+}
+
+/** A connection to one broker, made when a call needs it. Closing it ends its calls. */
+export class PeerChannel {
+  private readonly client: grpc.Client;
+  private readonly calls = new Set<grpc.Call>();
+  private closeReason: string | undefined;
+
+  constructor(readonly address: string) {
+    this.client = new grpc.Client(`dns:${address}`, grpc.credentials.createInsecure(), CHANNEL_OPTIONS);
+  }
+
+  /** Rejects with what the broker said, or with `PeerUnreachable`. */
+  ask<Request, Response>(
+    { path, requestSerialize, responseDeserialize }: MethodDefinition<Request, Response>,
+    request: Init<Request>,
+    metadata = new grpc.Metadata(),
+  ): Promise<Response> {
+    return new Promise((resolve, reject) => {
+      const settle: grpc.requestCallback<Response> = (error, response) =>
+        error ? reject(this.errorOf(error)) : resolve(response as Response);
+      this.track(
+        this.client.makeUnaryRequest(path, requestSerialize, responseDeserialize, request, metadata, settle),
+      );
+    });
+  }
+
+  listen<Request, Response>(
+    { path, requestSerialize, responseDeserialize }: MethodDefinition<Request, Response>,
+    request: Init<Request>,
+  ): grpc.ClientReadableStream<Response> {
+    return this.track(
+      this.client.makeServerStreamRequest(path, requestSerialize, responseDeserialize, request),
+    );
+  }
+
+  dial<Request, Response>(
+    method: MethodDefinition<Request, Response>,
+  ): grpc.ClientDuplexStream<Init<Request>, Response> {
+    const { path, requestSerialize, responseDeserialize } = method;
+    return this.track(this.client.makeBidiStreamRequest(path, requestSerialize, responseDeserialize));
+  }
+
+  errorOf({ code, details, metadata }: grpc.StatusObject): GemingaError {
+    const [ours] = metadata.get(ERROR_CODE_TRAILER);
+    if (ours !== undefined) return fromErrorDetail({ code: ours.toString(), message: details });
+    const isCancelled = code === grpc.status.CANCELLED;
+    return new PeerUnreachable(this.address, (isCancelled ? this.closeReason : undefined) ?? details);
+  }
+
+  close(reason = 'the connection was closed'): void {
+    this.closeReason = reason;
+    for (const call of this.calls) call.cancel();
+    this.client.close();
+  }
+
+  private track<Call extends grpc.Call>(call: Call): Call {
+    this.calls.add(call);
+    // The status says the same as the error.
+    call.on('error', () => undefined);
+    call.once('status', () => this.calls.delete(call));
+    return call;
+  }
+}
+
+/**
+ * One channel to each broker that is called. When a broker's lease ends, so do the calls to it: that is how
+ * they get away from one that is frozen, and it costs nothing while all is well.
+ */
+export class PeerChannels {
+  private readonly byAddress = new Map<string, PeerChannel>();
+  private readonly departed = new Map<PeerChannel, Timer>();
+  private readonly subscription: Subscription;
+  private isClosed = false;
+
+  constructor(
+    brokers: Mirror<BrokerRecord>,
+    private readonly clock: Clock,
+  ) {
+    this.subscription = brokers.changed.subscribe((_, now, before) => {
+      if (before && before.leaseId !== now?.leaseId) this.retire(before.value.grpcAddress);
+    });
+  }
+
+  /** Use it at once, and ask again for the next call. */
+  to({ grpcAddress }: Pick<BrokerRecord, 'grpcAddress'>): PeerChannel {
+    if (this.isClosed) throw new GemingaError('Unavailable', 'the broker is shutting down');
+    const channel = this.byAddress.get(grpcAddress) ?? new PeerChannel(grpcAddress);
+    this.byAddress.set(grpcAddress, channel);
+    return channel;
+  }
+
+  close(): void {
+    this.isClosed = true;
+    this.subscription.cancel();
+    for (const timer of this.departed.values()) timer.cancel();
+    for (const channel of [...this.byAddress.values(), ...this.departed.keys()]) channel.close();
+  }
+
+  private retire(address: string): void {
+    const channel = this.byAddress.get(address);
+    if (!channel) return;
+    this.byAddress.delete(address);
+    const timer = this.clock.after(DEPARTURE_GRACE_MS, () => {
+      this.departed.delete(channel);
+      channel.close('it has left the cluster');
+    });
+    this.departed.set(channel, timer);
+  }
+}

@@ -1,0 +1,58 @@
+import { parseTopicName } from '@geminga/protocol';
+import { startTestCluster } from '../test-cluster.ts';
+import { startDoor, stubFor } from './stub.ts';
+
+const topic = 't';
+const full = 'persistent://public/default/t';
+
+test('a standalone without an advertised host names no address', async () => {
+  const grpc = await startDoor();
+  expect(await grpc.lookup({ topic })).toEqual({ topic: full, partitions: 0, owner: '', brokers: [] });
+  expect(await grpc.lookup({ topic: 'no/such/t' })).toMatchObject({ code: 'NamespaceNotFound' });
+  await grpc.close();
+});
+
+describe('in a cluster', () => {
+  let cluster, here, there, direct;
+  beforeEach(async () => {
+    cluster = await startTestCluster(2);
+    [here, there] = cluster.servers;
+    direct = stubFor(here.endpoints.grpcAddress, { 'geminga-direct': '1' });
+  });
+  afterEach(() => {
+    direct.close();
+    return cluster.close();
+  });
+
+  test('a lookup names the owner, or else the number of partitions', async () => {
+    await cluster.move(topic, there);
+    const { owner, brokers } = await direct.lookup({ topic });
+    expect(owner).toBe(there.endpoints.grpcAddress);
+    expect(brokers.sort()).toEqual(cluster.servers.map(({ endpoints }) => endpoints.grpcAddress).sort());
+
+    await cluster.setPartitions(parseTopicName('p'), 3);
+    expect(await direct.lookup({ topic: 'p' })).toMatchObject({ partitions: 3, owner: '' });
+    expect(await direct.lookup({ topic: 'p-partition-2' })).toMatchObject({
+      partitions: 0,
+      owner: expect.stringMatching(/:/),
+    });
+  });
+
+  test('a direct call fails when its topic moves, and where the topic is not', async () => {
+    await cluster.move(topic, here);
+    const open = () => [
+      direct.produce({ open: { topic } }),
+      direct.consume({ subscribe: { topic, subscription: 's' } }),
+      direct.read({ topic }),
+    ];
+    const streams = open();
+    await Promise.all(streams.map(direct.opened));
+    await cluster.move(topic, there);
+    const outcomes = await Promise.all([
+      ...[...streams, ...open()].map(({ ended }) => ended),
+      direct.publish({ topic, messages: [{}] }),
+      direct.lastMessageId({ topic }),
+    ]);
+    expect(outcomes.map(({ code }) => code)).toEqual(Array(8).fill('NotOwner'));
+  });
+});
