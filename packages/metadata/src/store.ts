@@ -56,7 +56,10 @@ export type Operation =
 
 export interface Outcome {
   readonly applied: boolean;
-  /** The store's revision afterwards, which is the revision of every key that was written. */
+  /**
+   * The store's revision afterwards, which is the revision of every key that was written. Transactions on
+   * different keys can share one.
+   */
   readonly revision: number;
 }
 

@@ -1,5 +1,5 @@
 import { GemingaError } from '@geminga/protocol';
-import type { Clock, Logger } from '@geminga/runtime';
+import type { Clock, Logger, Timer } from '@geminga/runtime';
 import {
   type ChannelOptions,
   Client,
@@ -11,7 +11,10 @@ import {
 } from '@grpc/grpc-js';
 import type { Security } from './credentials.ts';
 import { closedError, EtcdFailure } from './failures.ts';
-import { AUTHENTICATE, type Method } from './wire.ts';
+import { AUTHENTICATE, type Method, type Reply } from './wire.ts';
+
+/** How long a call from before an election gets to finish after it. */
+const ELECTION_GRACE_MS = 250;
 
 const CHANNEL_OPTIONS: ChannelOptions = {
   'grpc.enable_retries': 0,
@@ -45,6 +48,8 @@ export class Member {
   private client: Client;
   private headers: Promise<Metadata> | undefined;
   private readonly calls = new Set<ClientUnaryCall>();
+  private raftTerm = Infinity;
+  private abandoning: Timer | undefined;
   private isClosed = false;
 
   constructor(
@@ -59,7 +64,7 @@ export class Member {
   }
 
   /** Sends `request` once, or twice if etcd turned the first away for its token. */
-  async call<Request, Response>(
+  async call<Request, Response extends Reply>(
     method: Method<Request, Response>,
     request: Request,
     deadlineMs: number,
@@ -108,8 +113,23 @@ export class Member {
   }
 
   private hangUp(): void {
+    this.abandoning?.cancel();
     for (const call of this.calls) call.cancel();
     this.client.close();
+  }
+
+  /** A write that was forwarded to a leader as it died is dropped without a word, and would wait out its deadline. */
+  private noteTerm<Response extends Reply>(response: Response): Response {
+    const raftTerm = response.header.raftTerm.toNumber();
+    if (raftTerm > this.raftTerm && !this.isClosed) {
+      const older = [...this.calls];
+      this.abandoning?.cancel();
+      this.abandoning = this.options.clock.after(ELECTION_GRACE_MS, () => {
+        for (const call of older) if (this.calls.has(call)) call.cancel();
+      });
+    }
+    this.raftTerm = raftTerm;
+    return response;
   }
 
   private signIn(deadlineMs: number): Promise<Metadata> {
@@ -136,7 +156,7 @@ export class Member {
     return headers;
   }
 
-  private send<Request, Response>(
+  private send<Request, Response extends Reply>(
     { path, encode, decode }: Method<Request, Response>,
     request: Request,
     headers: Metadata,
@@ -155,10 +175,13 @@ export class Member {
         options,
         (error, response) => {
           this.calls.delete(call);
-          if (!error) resolve(response as Response);
+          if (!error) resolve(this.noteTerm(response as Response));
           else if (this.isClosed) reject(closedError());
           else if (error.code !== status.CANCELLED) reject(EtcdFailure.of(this.endpoint, error));
-          else reject(new GemingaError('Unavailable', `etcd at ${this.endpoint}: it stopped answering`));
+          else
+            reject(
+              new GemingaError('Unavailable', `etcd at ${this.endpoint}: gave up waiting for an answer`),
+            );
         },
       );
       this.calls.add(call);

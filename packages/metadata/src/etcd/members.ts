@@ -2,7 +2,7 @@ import { GemingaError } from '@geminga/protocol';
 import { Pauses, Signal } from '@geminga/runtime';
 import { closedError, isOutage } from './failures.ts';
 import { Member, type MemberOptions } from './member.ts';
-import { type Method, RANGE } from './wire.ts';
+import { type Method, RANGE, type Reply } from './wire.ts';
 
 export const CALL_TIMEOUT_MS = 5000;
 /** A member that has been quiet this long is asked for a sign of life, and has as long again to give one. */
@@ -64,7 +64,7 @@ export class Members {
   }
 
   /** For writes. It waits for a member that works, and is never sent to a second. */
-  async once<Request, Response>(
+  async once<Request, Response extends Reply>(
     method: Method<Request, Response>,
     request: Request,
     deadlineMs = this.deadline(),
@@ -81,7 +81,10 @@ export class Members {
   }
 
   /** For what does no harm when it happens twice. */
-  async repeating<Request, Response>(method: Method<Request, Response>, request: Request): Promise<Response> {
+  async repeating<Request, Response extends Reply>(
+    method: Method<Request, Response>,
+    request: Request,
+  ): Promise<Response> {
     const deadlineMs = this.deadline();
     for (let attempt = 0; ; attempt++) {
       try {

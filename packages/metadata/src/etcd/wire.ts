@@ -35,7 +35,7 @@ export interface Int64 {
 }
 
 export interface Reply {
-  readonly header: { readonly revision: Int64 };
+  readonly header: { readonly revision: Int64; readonly raftTerm: Int64 };
 }
 
 export interface KeyValue {
@@ -99,7 +99,7 @@ export interface WatchResponse extends Reply {
   readonly events: readonly { readonly type: number; readonly kv: KeyValue }[];
 }
 
-interface LeaseReply {
+interface LeaseReply extends Reply {
   readonly ID: Int64;
   /** Seconds. 0 for a lease that has ended. */
   readonly TTL: Int64;
@@ -112,7 +112,7 @@ export const LEASE_GRANT = method<{ TTL: number }, LeaseReply>('Lease', 'LeaseGr
 export const LEASE_REVOKE = method<{ ID: string }, Reply>('Lease', 'LeaseRevoke');
 /** A stream by declaration. One that carries a single request and then ends is a unary call on the wire. */
 export const LEASE_KEEP_ALIVE = method<{ ID: string }, LeaseReply>('Lease', 'LeaseKeepAlive');
-export const AUTHENTICATE = method<{ name: string; password: string }, { token: string }>(
+export const AUTHENTICATE = method<{ name: string; password: string }, Reply & { token: string }>(
   'Auth',
   'Authenticate',
 );
