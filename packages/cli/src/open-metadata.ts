@@ -21,16 +21,19 @@ export async function openMetadata(
   const url = settings.metadata;
   if (url === undefined) throw invalid(`--metadata is required, as in --metadata ${ETCD_URL_FORM}`);
   const options = { url, tls: await readTls(settings), auth: await readAuth(settings), clock, logger };
-  for (let loggedAtMs = -Infinity; ; await sleep(RETRY_MS)) {
+  let loggedAtMs = -Infinity;
+  for (;;) {
     signal?.throwIfAborted();
     try {
       return await EtcdStore.open(options);
     } catch (error) {
       if (!(error instanceof GemingaError && error.retryable)) throw error;
-      if (clock.monotonic() - loggedAtMs < LOG_INTERVAL_MS) continue;
-      loggedAtMs = clock.monotonic();
-      logger.warn({ reason: error.message }, 'waiting for etcd');
+      if (clock.monotonic() - loggedAtMs >= LOG_INTERVAL_MS) {
+        loggedAtMs = clock.monotonic();
+        logger.warn({ reason: error.message }, 'waiting for etcd');
+      }
     }
+    await sleep(RETRY_MS);
   }
 }
 

@@ -46,6 +46,23 @@ describeWithEtcd('calls to etcd at the same time', () => {
     for (const pair of pairs) expect(pair.filter(({ applied }) => applied)).toHaveLength(1);
   });
 
+  test('never pass a guard at or after the revision that removes it', async () => {
+    const guard = { key: '/k/guard', createRevision: (await write(store, put('/k/guard'))).revision };
+    const guarded = (name: string) => times(5, (n) => store.transact([guard], [put(`/k/${name}${n}`)]));
+    const [early, removal, late] = [guarded('early'), write(store, remove(guard.key)), guarded('late')];
+    const passed = (await Promise.all([...early, ...late])).filter(({ applied }) => applied);
+    expect(Math.max(...passed.map(({ revision }) => revision))).toBeLessThan((await removal).revision);
+  });
+
+  test('never pass a condition on a key that their own batch wrote', async () => {
+    const [, creation, late] = await Promise.all([
+      write(store, put('/k/lone')),
+      write(store, put('/k/a')),
+      store.transact([{ key: '/k/a', revision: 0 }], [put('/k/b')]),
+    ]);
+    expect(late.applied && late.revision >= creation.revision).toBe(false);
+  });
+
   test('lose no update of counters that they fight over (seed 7)', async () => {
     const random = new SeededRandom(7);
     const increment = async (key: string) => {

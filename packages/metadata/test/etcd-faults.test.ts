@@ -109,6 +109,8 @@ describeWithEtcd('etcd in trouble', () => {
     const watch = record(direct, '/', (await write(store, put('/owner', '', lease.id))).revision);
     proxy.loseEverything();
     await watch.atLeast(1);
+    // On a busy machine, a timer that is due can run after a message that came later.
+    await new Promise((resolve) => setTimeout(resolve));
     expect(await isPending(lease.lost)).toBe(false);
   });
 

@@ -96,7 +96,10 @@ export class Batcher<Call, Result> {
 
   private async answer(batch: readonly Waiting<Call, Result>[]): Promise<void> {
     const [first, second] = batch;
-    if (first && !second) return first.resolve(await this.batching.sendAlone(first.call));
+    if (first && !second) {
+      first.resolve(await this.batching.sendAlone(first.call));
+      return;
+    }
     try {
       const results = await this.batching.sendTogether(batch.map(({ call }) => call));
       batch.forEach(({ resolve }, index) => resolve(results[index] as Result));
