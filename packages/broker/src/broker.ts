@@ -25,7 +25,7 @@ import {
   type Topic,
 } from '@geminga/topic';
 import pLimit from 'p-limit';
-import { type BalancingOptions, startBalancer, startLoadReports } from './balancer/index.ts';
+import { type BalancingOptions, type ProcessProbe, startBalancer, startLoadReports } from './balancer/index.ts';
 import { countPartitions, getNamespace, isKnownTopic, topicsOf } from './cluster/catalog.ts';
 import { initialiseCluster } from './cluster/initialise.ts';
 import { namespaceIdOf } from './cluster/records.ts';
@@ -57,6 +57,8 @@ export interface BrokerOptions extends MetadataContext {
   readonly leaseTtlSeconds: number;
   readonly watchPeer: WatchPeer;
   readonly balancing: BalancingOptions;
+  /** Measures this process for the load reports. A simulation has none. */
+  readonly probe?: ProcessProbe | undefined;
   readonly repair: { readonly graceMs: number; readonly bytesPerSecondMax: number };
 }
 

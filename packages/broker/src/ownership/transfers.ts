@@ -79,6 +79,23 @@ export async function releaseBundle(
   return (await metadata.transact(conditions, operations)).applied;
 }
 
+/** Cuts a bundle that has no owner at these hashes, which lie inside it and differ. */
+export async function splitUnowned(
+  metadata: MetadataStore,
+  bundleId: string,
+  namespace: Stored<NamespaceRecord>,
+  cuts: readonly number[],
+): Promise<boolean> {
+  const { namespaceId, range } = parseBundleId(bundleId);
+  if (!hasRange(namespace.value.boundaries, range) || !hasRoomFor(cuts, namespace.value)) return false;
+  const boundaries = rising([...namespace.value.boundaries, ...cuts]);
+  const { applied } = await metadata.transact(
+    [ownerRecords.at(bundleId, 0), namespaceRecords.at(namespaceId, namespace.revision)],
+    [namespaceRecords.put(namespaceId, { ...namespace.value, boundaries })],
+  );
+  return applied;
+}
+
 export function hasRoomFor(cuts: readonly number[], { boundaries }: NamespaceRecord): boolean {
   return boundaries.length - 1 + cuts.length <= BUNDLES_MAX;
 }
