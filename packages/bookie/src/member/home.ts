@@ -67,7 +67,7 @@ export class Home {
     if (instanceIds.length > 0 || !isUsed) return instanceIds;
     throw new GemingaError(
       'InvalidArgument',
-      `${directory} holds the data of a standalone server, which cannot join a cluster: give the bookie a directory of its own`,
+      `${directory} holds the data of a standalone server, or has lost its file ${CLUSTER_PREFIX}*: give the bookie a directory of its own`,
     );
   }
 }
