@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import * as bookie from './commands/bookie.ts';
+import * as broker from './commands/broker.ts';
 import * as consume from './commands/consume.ts';
 import * as perf from './commands/perf.ts';
 import * as produce from './commands/produce.ts';
@@ -15,6 +16,7 @@ const program = new Command('geminga')
 
 // A command's module only declares it. Its action imports the rest, so each loads no more than it needs.
 standalone.register(program);
+broker.register(program);
 bookie.register(program);
 produce.register(program);
 consume.register(program);

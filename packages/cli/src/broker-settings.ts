@@ -1,0 +1,26 @@
+import { duration, labels, name, size, within, type SettingTable } from '@geminga/runtime/settings';
+import { BALANCING_SETTINGS } from './balancing-settings.ts';
+import { METADATA_SETTINGS } from './metadata-settings.ts';
+import { SERVER_SETTINGS, SERVING_SETTINGS } from './server-settings.ts';
+
+export const BROKER_SETTINGS = {
+  ...METADATA_SETTINGS,
+  cluster: {
+    type: name,
+    description: 'The name of the cluster; by default the one that is stored, or geminga for a new one',
+  },
+  label: { type: labels, description: 'A label that isolation policies can ask for; can be repeated' },
+  ...SERVING_SETTINGS,
+  ...SERVER_SETTINGS,
+  ...BALANCING_SETTINGS,
+  'repair-delay': {
+    type: within(duration, '0s', '7d'),
+    default: '5m',
+    description: 'How long a bookie may be away before its replicas are restored elsewhere',
+  },
+  'repair-rate': {
+    type: within(size, '1Ki'),
+    default: '64Mi',
+    description: 'The most that repair copies in a second',
+  },
+} as const satisfies SettingTable;

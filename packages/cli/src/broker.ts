@@ -1,0 +1,38 @@
+import { dialBookie } from '@geminga/bookie/link';
+import { startBrokerServer } from '@geminga/broker';
+import { RegisteredBookies } from '@geminga/ledger';
+import { Closer, systemClock as clock } from '@geminga/runtime';
+import type { SettingValues } from '@geminga/runtime/settings';
+import { balancingOptions } from './balancing-settings.ts';
+import type { BROKER_SETTINGS } from './broker-settings.ts';
+import { advertisedHost } from './listening.ts';
+import { openMetadata } from './open-metadata.ts';
+import type { RunningServer, ServerContext } from './server-command.ts';
+import { describeBroker, servingOptions } from './serving.ts';
+
+/** Runs a broker on etcd and on the bookies that are registered there. */
+export function startBroker(
+  settings: SettingValues<typeof BROKER_SETTINGS>,
+  { logger, stopping }: ServerContext,
+): Promise<RunningServer> {
+  return Closer.assemble(async (parts) => {
+    const metadata = parts.add(await openMetadata(settings, logger, stopping));
+    const dial = dialBookie({ clock, logger });
+    const bookies = parts.add(await RegisteredBookies.open({ metadata, clock, logger, dial }));
+    const server = parts.add(
+      await startBrokerServer({
+        ...servingOptions(settings, logger),
+        cluster: settings.cluster,
+        advertisedHost: advertisedHost(settings),
+        metadata,
+        bookies,
+        defaultPolicies: {},
+        labels: settings.label ?? {},
+        leaseTtlSeconds: settings['lease-ttl'] / 1000,
+        balancing: balancingOptions(settings),
+        repair: { graceMs: settings['repair-delay'], bytesPerSecondMax: settings['repair-rate'] },
+      }),
+    );
+    return { ...describeBroker(server), close: () => parts.close() };
+  });
+}
