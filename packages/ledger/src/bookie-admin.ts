@@ -13,7 +13,7 @@ import {
 import type { BookieDirectory, KnownBookie } from './bookies.ts';
 import { repairMarks } from './records.ts';
 
-/** Marks that the auditor has not counted yet are counted here, up to this many. */
+/** The report counts ledgers that name a missing bookie. Those that may just have gaps are counted here. */
 const MARKS_COUNTED_MAX = 1000;
 
 export interface BookieAdminOptions {
@@ -26,7 +26,7 @@ export interface BookieListing {
   /** By address. */
   readonly bookies: readonly BookieReport[];
   /**
-   * The ledgers that lack a replica, may lack one, or are still on a draining bookie. It is undefined until
+   * At least so many ledgers lack a replica, may lack one, or are still on a draining bookie. Undefined until
    * the auditor has taken in the latest change among the bookies, so it is safe to wait for 0.
    */
   readonly underReplicatedLedgers: number | undefined;
@@ -61,9 +61,9 @@ export class BookieAdmin {
 
   async list(): Promise<BookieListing> {
     const { metadata } = this.options;
-    // Marks first: one that goes in between has been repaired, or is in the report.
-    const marks = await metadata.list(repairMarks.prefix, { limit: MARKS_COUNTED_MAX });
+    // In this order, since a survey writes its marks before its report.
     const report = (await auditReports.get(metadata, REPORT_ID))?.value ?? EMPTY_REPORT;
+    const marks = await metadata.list(repairMarks.prefix, { limit: MARKS_COUNTED_MAX });
     const bookies = await this.readBookies();
     return {
       bookies: [...bookies]

@@ -1,4 +1,4 @@
-import { append, settle, specOf, startCluster } from './cluster.ts';
+import { append, GRACE_MS, settle, specOf, startCluster } from './cluster.ts';
 
 const SINGLE = specOf(1, 1, 1);
 
@@ -16,31 +16,56 @@ test('ids are unique across brokers, and can be asked to rise', async () => {
 });
 
 test('an id that a bookie has seen is not used again after the metadata goes back', async () => {
-  const { create, connect, openMetadata } = await startCluster(1);
+  const { create, connect, openMetadata, bookies } = await startCluster(1);
   const writer = await create(1, 1, 1);
   await append(writer);
+  await bookies[0]!.register();
   const draft = await connect(await openMetadata()).draft(SINGLE);
   expect(draft.ledgerId).toBeGreaterThan(writer.ledgerId);
 });
 
-test('a tombstone stays until every bookie has obeyed it', async () => {
-  const { create, commit, ledgers, metadata, bookies, clock } = await startCluster(2);
-  const writer = await create(2, 2, 2);
-  await append(writer);
-  const request = { ledgerId: writer.ledgerId, firstEntryId: 0, lastEntryId: 0, bytesMax: 1, fence: false };
-  const isGone = () => Promise.all(bookies.map(async ({ real }) => (await real.read(request)) === 'absent'));
+test('a bookie that is away gets its tombstones when it returns, even from another auditor', async () => {
+  const { written, commit, ledgers, keys, bookies, audit } = await startCluster(2);
+  const [first, second] = [await written(2, 2, 2, 1), await written(2, 2, 2, 1)];
+  const auditor = audit();
+  await bookies[1]!.kill();
+  for (const ledgerId of [first, second]) {
+    await commit(ledgers.deletion(ledgerId));
+    await settle();
+    expect(await bookies[0]!.holds(ledgerId)).toEqual([]);
+  }
+  expect(await keys('/tombstones/')).toEqual([]);
+  expect(bookies[1]!.calls).not.toContain('deleteLedgers');
 
-  bookies[1]!.rule = () => 'fail';
-  await commit(await ledgers.deletion(writer.ledgerId));
-  ledgers.collect();
+  await auditor.close();
+  audit();
   await settle();
-  expect(await isGone()).toEqual([true, false]);
-  expect((await metadata.list('/tombstones/')).items).toHaveLength(1);
+  await bookies[1]!.register();
+  await settle();
+  expect(await bookies[1]!.real.holdings([first, second])).toEqual([[], []]);
+  expect(await keys('/tombstone-arrears/')).toEqual([]);
+});
 
-  bookies[1]!.rule = () => 'pass';
-  clock.advance(5000);
+test('a bookie that fails a deletion is asked again, and then refuses the ledger', async () => {
+  const { create, commit, ledgers, bookies, audit, pass } = await startCluster(2);
+  const writer = await create(1, 1, 1);
+  audit();
+  for (const bookie of bookies) bookie.rule = () => 'fail';
+  await commit(ledgers.deletion(writer.ledgerId));
   await settle();
-  expect(await isGone()).toEqual([true, true]);
-  expect((await metadata.list('/tombstones/')).items).toEqual([]);
+  for (const bookie of bookies) bookie.rule = () => 'pass';
+  await pass(5000);
   await expect(append(writer)).rejects.toMatchObject({ code: 'Fenced' });
+});
+
+test('the tombstones of a lost bookie are dropped', async () => {
+  const { written, commit, ledgers, keys, bookies, audit, pass } = await startCluster(2);
+  const ledgerId = await written(2, 2, 2, 1);
+  audit();
+  await bookies[1]!.kill();
+  await commit(ledgers.deletion(ledgerId));
+  await settle();
+  expect(await keys('/tombstone-arrears/')).toHaveLength(1);
+  await pass(GRACE_MS);
+  expect(await keys('/tombstone-arrears/')).toEqual([]);
 });

@@ -10,7 +10,7 @@ test('keeps what was confirmed, and shuts the old writer out', async () => {
 
   expect(await readAll(await connect().recover(writer.ledgerId))).toEqual(texts(0, 5));
   await expect(append(writer)).rejects.toMatchObject({ code: 'Fenced' });
-  expect((await commit(writer.closure())).applied).toBe(false);
+  expect((await commit(await writer.closure())).applied).toBe(false);
 });
 
 test('an entry that it keeps is first copied to an ack quorum', async () => {
@@ -126,3 +126,104 @@ test.each(Array.from({ length: 60 }, (_, seed) => seed))(
     expect(await readAll(first!)).toEqual(texts(0, first!.lastEntryId + 1));
   },
 );
+
+test.each([
+  [3, 3, 2, 3],
+  [3, 2, 2, 3],
+  [3, 2, 2, 4],
+  [2, 2, 2, 3],
+])('at %i/%i/%i on %i bookies, it succeeds whichever of them is dead', async (e, w, a, bookieCount) => {
+  for (let slot = 0; slot < e; slot++) {
+    const { create, connect, ensembleOf, copiesOf } = await startCluster(bookieCount);
+    const writer = await create(e, w, a);
+    await append(writer, 800);
+    await settle();
+    await (await ensembleOf(writer.ledgerId))[slot]!.kill();
+    expect(await readAll(await connect().recover(writer.ledgerId))).toEqual(texts(0, 800));
+    expect(await copiesOf(writer.ledgerId)).toBeGreaterThanOrEqual(1);
+  }
+});
+
+test('what it writes back without a dead bookie has an ack quorum, or it does not close', async () => {
+  const { create, connect, bookies, addBookie, copiesOf } = await startCluster(2);
+  const writer = await create(2, 2, 2);
+  await append(writer, 3);
+  await bookies[0]!.kill();
+  await expect(connect().recover(writer.ledgerId)).rejects.toThrow('2 bookies are needed');
+
+  await addBookie();
+  await connect().recover(writer.ledgerId);
+  expect(await copiesOf(writer.ledgerId)).toBe(2);
+});
+
+test('does not wait for a frozen bookie', async () => {
+  const { create, connect, ensembleOf, pass } = await startCluster(3);
+  const [lenient, strict] = [await create(3, 3, 2), await create(2, 2, 2)];
+  await Promise.all([append(lenient), append(strict)]);
+  (await ensembleOf(strict.ledgerId))[0]!.rule = () => 'hold';
+  expect((await connect().recover(lenient.ledgerId)).lastEntryId).toBe(0);
+
+  const recovery = connect().recover(strict.ledgerId);
+  await pass(300);
+  expect((await recovery).lastEntryId).toBe(0);
+});
+
+test('a vacancy counts as fenced, and as a denial', async () => {
+  const { create, connect, bookies, addBookie } = await startCluster(2);
+  const writer = await create(3, 3, 2);
+  await append(writer, 2);
+  await bookies[0]!.kill();
+  await addBookie();
+  expect(await readAll(await connect().recover(writer.ledgerId))).toEqual(texts(0, 2));
+});
+
+test('does not name a spare that was drained while it wrote there', async () => {
+  const { create, connect, intercept, bookies, addBookie, admin, record } = await startCluster(2);
+  const writer = await create(2, 2, 2);
+  await append(writer);
+  await bookies[0]!.kill();
+  const [drained, other] = [await addBookie(), await addBookie()];
+  await other.kill();
+  const store = intercept(async (apply, operations) => {
+    if (operations.length > 1 && !other.isHealthy) {
+      await admin.decommission(drained.id, 0);
+      await other.register();
+    }
+    return apply();
+  });
+  await connect(store).recover(writer.ledgerId);
+  expect((await record(writer.ledgerId)).fragments[0]!.bookies.toSorted()).toEqual([
+    bookies[1]!.id,
+    other.id,
+  ]);
+});
+
+test('a wiped bookie cannot forget a fence: it returns as another, which the old writer cannot add', async () => {
+  const { create, connect, bookies, addBookie } = await startCluster(3);
+  const writer = await create(3, 3, 2);
+  const [b0, b1, b2] = bookies;
+  b2!.rule = () => 'fail';
+  expect((await connect().recover(writer.ledgerId)).lastEntryId).toBe(-1);
+  b2!.rule = () => 'pass';
+  b0!.rule = () => 'hold';
+  await b1!.kill();
+  const reborn = await addBookie({ address: 'host-1:3181' });
+
+  await expect(append(writer)).rejects.toMatchObject({ code: 'Fenced' });
+  expect(await reborn.holds(writer.ledgerId)).toEqual([]);
+});
+
+test('a wiped bookie cannot deny an entry that it confirmed', async () => {
+  const { create, connect, bookies, addBookie } = await startCluster(3);
+  const writer = await create(3, 3, 2);
+  const [b0, b1, b2] = bookies;
+  b1!.rule = (method, { kind }) => (method === 'append' && kind === 'data' ? 'fail' : 'pass');
+  await append(writer);
+  await b0!.kill();
+  await addBookie({ address: 'host-0:3181' });
+
+  b2!.rule = (method) => (method === 'read' ? 'fail' : 'pass');
+  await expect(connect().recover(writer.ledgerId)).rejects.toThrow('cannot find the end of ledger');
+  b2!.rule = () => 'pass';
+  expect(await readAll(await connect().recover(writer.ledgerId))).toEqual(texts(0, 1));
+});

@@ -10,7 +10,7 @@ test.each([
   const { create, commit, ledgers, bookies } = await startCluster(e);
   const writer = await create(e, w, a);
   await Promise.all([1, 300, 7, 900, 1].map((count) => append(writer, count)));
-  await commit(writer.closure());
+  await commit(await writer.closure());
   await settle();
 
   expect(await readAll(await ledgers.recover(writer.ledgerId))).toEqual(texts(0, 1209));
@@ -67,11 +67,11 @@ test('goes on without one bookie of three, stops without two, and closes at what
   await append(writer, 2);
 
   bookies[1]!.rule = () => 'fail';
-  await expect(append(writer)).rejects.toMatchObject({ code: 'Unavailable' });
+  await expect(append(writer)).rejects.toThrow('2 bookies are needed to confirm a write, and 1 is available');
   bookies[1]!.rule = () => 'pass';
   await expect(append(writer)).rejects.toMatchObject({ code: 'Unavailable' });
 
-  await commit(writer.closure());
+  await commit(await writer.closure());
   expect(await readAll(await ledgers.recover(writer.ledgerId))).toEqual(texts(0, 2));
 });
 
@@ -90,5 +90,7 @@ test('a read tries every replica, and does not call a failure a loss', async () 
 test('refuses impossible quorums, and says how many bookies are missing', async () => {
   const { create } = await startCluster(2);
   await expect(create(2, 1, 2)).rejects.toThrow('ensemble >= write quorum >= ack quorum');
-  await expect(create(3, 3, 2)).rejects.toThrow('3 bookies are needed, and 2 are running');
+  await expect(create(3, 3, 3)).rejects.toThrow(
+    '3 bookies are needed to confirm a write, and 2 are available',
+  );
 });

@@ -1,5 +1,5 @@
 import { GemingaError } from '@geminga/protocol';
-import { Pauses, type Service } from '@geminga/runtime';
+import { every, Pauses, type Service } from '@geminga/runtime';
 import { ledgerContext, type LedgersOptions } from '../ledgers.ts';
 import { repairMarks, tombstones } from '../records.ts';
 import { Chore } from './chore.ts';
@@ -8,6 +8,8 @@ import { Copier } from './copier.ts';
 import { Repairer } from './repairer.ts';
 import { Roll } from './roll.ts';
 import { Surveyor } from './surveyor.ts';
+
+const FULL_PASS_INTERVAL_MS = 24 * 3600_000;
 
 export interface AuditorOptions extends LedgersOptions {
   /** How long a bookie may be away before its replicas are restored elsewhere. */
@@ -62,11 +64,16 @@ export function startAuditor(options: AuditorOptions): Service {
     repairer.hurry();
     for (const chore of chores) chore.wake();
   });
+  const fullPasses = every(clock, FULL_PASS_INTERVAL_MS, () => {
+    surveyor.doubtAll();
+    surveying.wake();
+  });
   for (const chore of chores) chore.wake();
 
   return {
     async close() {
       subscription.cancel();
+      fullPasses.cancel();
       context.pauses.stop();
       await Promise.all(chores.map((chore) => chore.close()));
     },

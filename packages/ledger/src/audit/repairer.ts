@@ -65,6 +65,7 @@ export class Repairer {
     const { metadata, bookies, clock, pauses } = this.context;
     const inventory = new Inventory(bookies);
     const unmarked = new Set([...this.open.keys(), ...this.stuck.keys()]);
+    let nextMs = Infinity;
     for await (const page of pagesOf(metadata, repairMarks.prefix, MARKS_PER_PAGE)) {
       if (pauses.isStopped()) return Infinity;
       const due = new Map<number, Item>();
@@ -75,15 +76,15 @@ export class Repairer {
         if (delay?.markRevision !== mark.revision || delay.retryAtMs <= clock.monotonic())
           due.set(ledgerId, mark);
       }
-      await this.repairPage(due, inventory);
+      if (!(await this.repairPage(due, inventory))) nextMs = 0;
     }
     for (const ledgerId of unmarked) this.forget(ledgerId);
-    let nextMs = Infinity;
     for (const { retryAtMs } of this.delays()) nextMs = Math.min(nextMs, retryAtMs);
     return nextMs - clock.monotonic();
   }
 
-  private async repairPage(marks: ReadonlyMap<number, Item>, inventory: Inventory): Promise<void> {
+  /** Resolves with false if a mark was written again meanwhile, which calls for another look. */
+  private async repairPage(marks: ReadonlyMap<number, Item>, inventory: Inventory): Promise<boolean> {
     const { metadata, pauses } = this.context;
     const done: Item[] = [];
     const conclude = (ledgerId: number, mark: Item, verdict: Verdict): void => {
@@ -125,12 +126,12 @@ export class Repairer {
       }
     };
     await Promise.all(Array.from({ length: LEDGERS_AT_ONCE }, work));
-    if (done.length === 0) return;
-    // A mark that was written again fails this, and has also asked for the pass that makes up for it.
-    await metadata.transact(
+    if (done.length === 0) return true;
+    const { applied } = await metadata.transact(
       done.map(({ key, revision }) => ({ key, revision })),
       done.map(({ key }) => ({ kind: 'delete', key })),
     );
+    return applied;
   }
 
   private async repair(

@@ -12,13 +12,11 @@ import { Survey } from './survey.ts';
 
 /** While anything is amiss, this is how progress gets counted, and how a spare that was out of reach is found. */
 const UNSETTLED_INTERVAL_MS = 5000;
-const FULL_PASS_INTERVAL_MS = 24 * 3600_000;
 
 /** Decides when ledgers are surveyed and how deeply, and publishes what was found. */
 export class Surveyor {
   /** By bookie, its `conditionOf` when its holdings were last checked. A new auditor trusts none. */
   private readonly checked = new Map<string, string>();
-  private fullPassAtMs = 0;
   private conditions = '';
   private hasResumed = false;
 
@@ -40,16 +38,17 @@ export class Surveyor {
     return this.conditions !== before;
   }
 
+  /** Has the next survey check every replica. */
+  doubtAll(): void {
+    this.checked.clear();
+  }
+
   /** Resolves with how soon it is worth running again. */
   async run(): Promise<number> {
     const { metadata, bookies, clock, roll } = this.context;
     const stored = await auditReports.get(metadata, REPORT_ID);
     if (stored && !this.hasResumed) roll.resume(stored.value);
     this.hasResumed = true;
-    if (clock.monotonic() >= this.fullPassAtMs) {
-      this.checked.clear();
-      this.fullPassAtMs = clock.monotonic() + FULL_PASS_INTERVAL_MS;
-    }
     this.observe();
 
     const startMs = clock.now();
@@ -105,7 +104,6 @@ export class Surveyor {
     );
     const graceEnds = Object.values(evacuations).map(({ repairAtMs }) => repairAtMs ?? 0);
     return Math.min(
-      this.fullPassAtMs - clock.monotonic(),
       basis === null || underReplicatedLedgers > 0 || isLeaving ? UNSETTLED_INTERVAL_MS : Infinity,
       ...graceEnds.filter((atMs) => atMs > startMs).map((atMs) => atMs - clock.now()),
     );
