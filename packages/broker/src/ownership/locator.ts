@@ -43,7 +43,9 @@ export class Locator {
     if (brokerId !== this.self.id) return { bundleId, brokerId, broker: broker.value, local: undefined };
 
     const local = this.self.bundles?.get(bundleId);
-    return local && !local.endReason ? { bundleId, brokerId, broker: broker.value, local } : undefined;
+    return local?.createRevision === owner.createRevision && !local.endReason
+      ? { bundleId, brokerId, broker: broker.value, local }
+      : undefined;
   }
 
   async locate(topic: TopicName): Promise<Location> {

@@ -20,7 +20,7 @@ export class Tenure {
 
   constructor(
     private readonly leaseId: string,
-    view: ClusterView,
+    private readonly view: ClusterView,
     private readonly context: BundleContext,
   ) {
     this.pauses = new Pauses(context.topics.clock);
@@ -70,6 +70,8 @@ export class Tenure {
     const bundle = this.owned.get(bundleId) ?? new OwnedBundle(bundleId, ours.createRevision, this.context);
     this.owned.set(bundleId, bundle);
     if (ours.value.handover) void this.release(bundle);
+    // Lookups heard of the key before there was a bundle to give them.
+    else this.view.moved.emit();
   }
 
   private drop(bundle: OwnedBundle): void {
