@@ -81,7 +81,7 @@ function describe({ etcd, brokers, bookies, directory }: LocalCluster): string {
     `Data and logs are in ${directory}`,
     'Try this in another terminal:',
     `  echo hello | ${client('produce greetings')}`,
-    `  ${client('admin topics lookup greetings')}`,
+    `  ${client('consume greetings -s me -p earliest -n 1')}`,
     'Ctrl-C stops everything.',
   ].join('\n');
 }
