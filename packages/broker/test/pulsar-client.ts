@@ -66,10 +66,10 @@ function replyOf({ type, bytes, commandStart, commandEnd, entryStart, end }) {
     return { name, ...body };
   }
   const fields = fieldsOf(new ProtoReader(bytes, commandStart, commandEnd));
-  const { 1: ledgerId, 2: entryId } = fields[type === 7 ? 3 : 2];
+  const { 1: ledgerId, 2: entryId, 3: partition } = fields[type === 7 ? 3 : 2];
   if (type === 7) return { name: 'receipt', sequenceId: fields[2], ledgerId, entryId };
   const text = String(splitEntry(bytes.subarray(entryStart, end)).payload);
-  return { name: 'message', consumerId: fields[1], ledgerId, entryId, epoch: fields[5], text };
+  return { name: 'message', consumerId: fields[1], ledgerId, entryId, partition, epoch: fields[5], text };
 }
 
 /** A bare Pulsar connection, for saying what official clients would not. */

@@ -25,16 +25,21 @@ const NO_MESSAGE: MessageId = { ledgerId: -1, entryId: -1 };
 
 /** The consumer commands of one connection. */
 export class Consumers {
-  private readonly handles = new Handles<PulsarConsumer>();
+  private readonly handles: Handles<PulsarConsumer>;
   private resumeCount = 0;
 
-  constructor(private readonly peer: Peer) {}
+  constructor(private readonly peer: Peer) {
+    this.handles = new Handles(peer.clock);
+  }
 
   subscribe(command: SubscribeCommand): void {
-    this.succeedAfter(command, async () => {
+    const { requestId, consumerId } = command;
+    this.peer.serve(requestId, async () => {
       checkSubscribeOptions(command);
-      await this.handles.getOrOpen(command.consumerId, () =>
-        PulsarConsumer.open(this.peer, this.handles, command),
+      await this.handles.getOrOpen(
+        consumerId,
+        () => PulsarConsumer.open(this.peer, this.handles, command),
+        () => this.peer.link.send('success', { requestId }),
       );
     });
   }

@@ -1,4 +1,8 @@
 import { GemingaError, type Uint64 } from '@geminga/protocol';
+import type { Clock } from '@geminga/runtime';
+
+/** Longer than a lookup waits, and shorter than the 30 s after which clients give up without a reason. */
+const OPEN_TIMEOUT_MS = 20_000;
 
 interface Closable {
   /** Why the broker ended it, if it has. */
@@ -9,8 +13,10 @@ interface Closable {
 /** A connection's producers, or its consumers, by the ids that the client chose. Repeats are harmless. */
 export class Handles<Handle extends Closable> {
   private readonly open = new Map<Uint64, Handle>();
-  /** One token for each attempt, so that an attempt can tell that it was cancelled. */
-  private readonly attempts = new Map<Uint64, object>();
+  /** The latest attempt to open each id, until it has settled. */
+  private readonly attempts = new Map<Uint64, Attempt>();
+
+  constructor(private readonly clock: Clock) {}
 
   get(id: Uint64): Handle | undefined {
     return this.open.get(id);
@@ -20,25 +26,30 @@ export class Handles<Handle extends Closable> {
     return this.open.values();
   }
 
-  async getOrOpen(id: Uint64, create: () => Promise<Handle>): Promise<Handle> {
+  /** `announce` runs in the same step that opens the handle, so that news of its end cannot come first. */
+  async getOrOpen(
+    id: Uint64,
+    create: () => Promise<Handle>,
+    announce: (handle: Handle) => void,
+  ): Promise<void> {
     const existing = this.open.get(id);
-    if (existing) return existing;
-    if (this.attempts.has(id)) throw new GemingaError('Unavailable', `handle ${id} is still being opened`);
+    if (existing) return announce(existing);
+    const earlier = this.attempts.get(id);
+    if (earlier && !earlier.isCancelled) {
+      throw new GemingaError('Unavailable', `handle ${id} is still being opened`);
+    }
 
-    const attempt = {};
-    this.attempts.set(id, attempt);
-    try {
+    const attempt = new Attempt(this.clock, earlier, async () => {
       const handle = await create();
       if (handle.endReason) throw handle.endReason;
-      if (this.attempts.get(id) === attempt) {
-        this.open.set(id, handle);
-        return handle;
-      }
-      await handle.close();
-      throw new GemingaError('Unavailable', `handle ${id} was closed while it was being opened`);
-    } finally {
-      if (this.attempts.get(id) === attempt) this.attempts.delete(id);
-    }
+      if (attempt.isCancelled) return handle.close();
+      this.attempts.delete(id);
+      this.open.set(id, handle);
+      announce(handle);
+    });
+    this.attempts.set(id, attempt);
+    void attempt.settled.then(() => this.attempts.get(id) === attempt && this.attempts.delete(id));
+    return attempt.outcome;
   }
 
   /** Drops a handle that has ended. Returns false if the id does not stand for it any more. */
@@ -50,12 +61,37 @@ export class Handles<Handle extends Closable> {
   async close(id: Uint64): Promise<void> {
     const handle = this.open.get(id);
     this.open.delete(id);
-    this.attempts.delete(id);
+    this.attempts.get(id)?.cancel(`handle ${id} was closed while it was being opened`);
     await handle?.close();
   }
 
   async closeAll(): Promise<void> {
-    this.attempts.clear();
-    await Promise.allSettled([...this.open.keys()].map((id) => this.close(id)));
+    await Promise.allSettled([...this.open.keys(), ...this.attempts.keys()].map((id) => this.close(id)));
+  }
+}
+
+/** One try at opening a handle. Its client is answered when it is cancelled, though its work may go on. */
+class Attempt {
+  isCancelled = false;
+  readonly outcome: Promise<void>;
+  readonly settled: Promise<void>;
+  private reject!: (reason: unknown) => void;
+
+  /** It waits for an `earlier` one, which would otherwise hold the name or subscription that it wants. */
+  constructor(clock: Clock, earlier: Attempt | undefined, work: () => Promise<void>) {
+    const timeout = clock.after(OPEN_TIMEOUT_MS, () => {
+      this.cancel(`the topic was not ready within ${OPEN_TIMEOUT_MS / 1000} s`);
+    });
+    const working = earlier ? earlier.settled.then(() => (this.isCancelled ? undefined : work())) : work();
+    this.settled = working.catch(() => undefined);
+    this.outcome = new Promise<void>((resolve, reject) => {
+      this.reject = reject;
+      working.then(resolve, reject);
+    }).finally(() => timeout.cancel());
+  }
+
+  cancel(why: string): void {
+    this.isCancelled = true;
+    this.reject(new GemingaError('Unavailable', why));
   }
 }

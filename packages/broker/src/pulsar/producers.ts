@@ -23,23 +23,27 @@ type Unanswered = Send & { readonly refusal?: GemingaError };
 
 /** The producer commands of one connection. */
 export class Producers {
-  private readonly handles = new Handles<PulsarProducer>();
+  private readonly handles: Handles<PulsarProducer>;
 
-  constructor(private readonly peer: Peer) {}
+  constructor(private readonly peer: Peer) {
+    this.handles = new Handles(peer.clock);
+  }
 
   open(command: ProducerCommand): void {
     const { requestId, producerId } = command;
     this.peer.serve(requestId, async () => {
       checkProducerOptions(command);
-      const { name } = await this.handles.getOrOpen(producerId, () =>
-        PulsarProducer.open(this.peer, this.handles, command),
+      await this.handles.getOrOpen(
+        producerId,
+        () => PulsarProducer.open(this.peer, this.handles, command),
+        ({ name }) =>
+          this.peer.link.send('producerSuccess', {
+            requestId,
+            producerName: name,
+            lastSequenceId: -1,
+            schemaVersion: NO_SCHEMA_VERSION,
+          }),
       );
-      this.peer.link.send('producerSuccess', {
-        requestId,
-        producerName: name,
-        lastSequenceId: -1,
-        schemaVersion: NO_SCHEMA_VERSION,
-      });
     });
   }
 
