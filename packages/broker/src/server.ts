@@ -1,9 +1,12 @@
 import { Closer, formatAddress, type ListenAddress, openPort, type Service } from '@geminga/runtime';
+import type { AdminService } from './admin/api.ts';
+import { forwardOver } from './admin/grpc.ts';
+import { createAdminService } from './admin/service.ts';
 import { nodeProcess } from './balancer/index.ts';
 import { Broker, type BrokerOptions } from './broker.ts';
 import type { Door } from './door.ts';
 import { openGrpcDoor } from './grpc/door.ts';
-import { openHttpDoor } from './http-door.ts';
+import { openHttpDoor } from './http/door.ts';
 import type { BrokerEndpoints } from './ownership/records.ts';
 import { PeerChannels } from './peers/channels.ts';
 import { watchPeerOverGrpc } from './peers/watch.ts';
@@ -22,6 +25,7 @@ export interface BrokerServerOptions extends Omit<BrokerOptions, 'watchPeer'> {
 
 export interface BrokerServer extends Service {
   readonly broker: Broker;
+  readonly admin: AdminService;
   readonly endpoints: BrokerEndpoints;
 }
 
@@ -48,7 +52,8 @@ export function startBrokerServer(options: BrokerServerOptions): Promise<BrokerS
       await Broker.open({ probe: nodeProcess, ...options, watchPeer: watchPeerOverGrpc(clock) }),
     );
     const peers = afterDoors.add(new PeerChannels(broker.view.brokers, clock));
-    const common = { service: broker, keepAliveIntervalMs, clock, logger };
+    const admin = createAdminService(broker, forwardOver(peers));
+    const common = { service: broker, admin, keepAliveIntervalMs, clock, logger };
     const pulsar = await openDoor('--pulsar-port', options.pulsarPort, (address) =>
       openPulsarDoor({ ...common, address, advertisedHost, version, isReady: () => broker.isReady }),
     );
@@ -56,10 +61,10 @@ export function startBrokerServer(options: BrokerServerOptions): Promise<BrokerS
       openGrpcDoor({ ...common, address, peers, advertisedHost }),
     );
     const http = await openDoor('--http-port', options.httpPort, (address) =>
-      openHttpDoor({ address, isReady: () => broker.isReady }),
+      openHttpDoor({ ...common, address, advertisedHost, version, isReady: () => broker.isReady }),
     );
     const endpoints = { pulsarUrl: `pulsar://${pulsar}`, grpcAddress, httpUrl: `http://${http}` };
     await broker.join(http, endpoints);
-    return { broker, endpoints, close: () => parts.close() };
+    return { broker, admin, endpoints, close: () => parts.close() };
   });
 }

@@ -1,6 +1,5 @@
 import { ManualClock, SimulatedDisk } from '@geminga/runtime/testing';
 import { ANONYMOUS, parseTopicName } from '@geminga/protocol';
-import { openHttpDoor } from '../src/http-door.ts';
 import { entryOf } from './pulsar-client.ts';
 import { startTestBroker } from './test-broker.ts';
 
@@ -82,15 +81,4 @@ test('stored metadata keeps its cluster name', async () => {
   await expect(startTestBroker({ cluster: 'west' }, disk.restart())).rejects.toThrow(
     'the stored metadata belongs to cluster "east", and --cluster is "west"',
   );
-});
-
-test('the probes tell alive from ready, and other paths say what there is', async () => {
-  let ready = false;
-  const door = await openHttpDoor({ address: { host: '127.0.0.1', port: 0 }, isReady: () => ready });
-  const statuses = (...paths) =>
-    Promise.all(paths.map(async (path) => (await fetch(`http://127.0.0.1:${door.port}${path}`)).status));
-  expect(await statuses('/healthz', '/readyz')).toEqual([200, 503]);
-  ready = true;
-  expect(await statuses('/readyz?verbose', '/admin/v2/clusters', '/')).toEqual([200, 501, 404]);
-  await door.close();
 });

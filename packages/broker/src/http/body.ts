@@ -1,0 +1,81 @@
+import type { IncomingMessage } from 'node:http';
+import { GemingaError, notImplemented, quote } from '@geminga/protocol';
+import { Refusal } from './refusal.ts';
+
+/** Several times what the boundaries of the most bundles take. */
+const BODY_BYTES_MAX = 256 * 1024;
+const JSON_TYPE = /^application\/([\w.-]+\+)?json\s*(;|$)/i;
+
+export type Fields = Readonly<Record<string, unknown>>;
+
+/** Undefined if the body is empty or `null`. */
+export async function readJson(request: IncomingMessage): Promise<unknown> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  try {
+    for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+      bytes += chunk.length;
+      if (bytes > BODY_BYTES_MAX) break;
+      chunks.push(chunk);
+    }
+  } catch {
+    throw new Refusal(400, 'the body was cut short');
+  }
+  if (bytes > BODY_BYTES_MAX) {
+    // Closing with unread input would reset the connection, and could cost the client this answer.
+    request.resume();
+    throw new Refusal(413, `a body is at most ${BODY_BYTES_MAX} bytes`);
+  }
+  if (bytes === 0) return undefined;
+  if (!JSON_TYPE.test(request.headers['content-type'] ?? '')) {
+    throw new Refusal(415, 'a body needs the header Content-Type: application/json');
+  }
+  try {
+    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks))) ?? undefined;
+  } catch (error) {
+    throw new Refusal(400, `the body is not JSON: ${GemingaError.from(error).message}`);
+  }
+}
+
+/**
+ * An object's fields. Clients send all that they know, so one that is not `understood` is refused only if it
+ * asks for something: if it is neither empty nor what `unset` has for it.
+ */
+export function fieldsOf(
+  what: string,
+  value: unknown,
+  understood: readonly string[],
+  unset: Fields = {},
+): Fields {
+  if (value === undefined || value === null) return {};
+  if (typeof value !== 'object' || Array.isArray(value))
+    throw new Refusal(400, `${what} must be a JSON object`);
+  for (const [name, field] of Object.entries(value)) {
+    if (understood.includes(name) || isEmpty(field) || field === unset[name]) continue;
+    throw notImplemented(`${quote(name)} in ${what}`);
+  }
+  return value as Fields;
+}
+
+export function integerOf(what: string, value: unknown): number {
+  if (typeof value === 'number' && Number.isInteger(value)) return value;
+  throw new Refusal(400, `${what} must be a whole number`);
+}
+
+export function listOf(what: string, value: unknown): unknown[] {
+  if (value === undefined || value === null) return [];
+  if (Array.isArray(value)) return value;
+  throw new Refusal(400, `${what} must be a list`);
+}
+
+export function stringsOf(what: string, value: unknown): string[] {
+  const list = listOf(what, value);
+  if (list.every((item) => typeof item === 'string')) return list;
+  throw new Refusal(400, `${what} must be a list of strings`);
+}
+
+function isEmpty(value: unknown, depthLeft = 2): boolean {
+  if (typeof value !== 'object' || value === null) return !value;
+  if (Array.isArray(value)) return value.length === 0;
+  return depthLeft > 0 && Object.values(value).every((field) => isEmpty(field, depthLeft - 1));
+}

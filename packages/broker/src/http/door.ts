@@ -1,0 +1,109 @@
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { promisify } from 'node:util';
+import { ANONYMOUS } from '@geminga/protocol';
+import { listen, type ListenAddress, type Logger } from '@geminga/runtime';
+import type { AdminService } from '../admin/api.ts';
+import type { Door, MessagingService } from '../door.ts';
+import { readJson } from './body.ts';
+import { Query } from './query.ts';
+import { Refusal } from './refusal.ts';
+import { Router } from './router.ts';
+import { clusterRoutes } from './routes/cluster.ts';
+import { lookupRoutes } from './routes/lookup.ts';
+import { namespaceRoutes } from './routes/namespaces.ts';
+import { policyRoutes } from './routes/policies.ts';
+import { probeRoutes } from './routes/probes.ts';
+import { statsRoutes } from './routes/stats.ts';
+import { tenantRoutes } from './routes/tenants.ts';
+import { topicRoutes } from './routes/topics.ts';
+
+export interface HttpDoorOptions {
+  readonly admin: AdminService;
+  readonly service: MessagingService;
+  readonly address: ListenAddress;
+  /** Without it there is one broker, and its URLs are given with the host that the caller used. */
+  readonly advertisedHost: string | undefined;
+  readonly isReady: () => boolean;
+  readonly version: string;
+  readonly logger: Logger;
+}
+
+/** Serves the probes and Pulsar's REST API. Error bodies have a `reason`, as Pulsar's do. */
+export async function openHttpDoor(options: HttpDoorOptions): Promise<Door> {
+  const router = new Router([
+    ...probeRoutes(options.isReady, options.version),
+    ...clusterRoutes,
+    ...tenantRoutes,
+    ...namespaceRoutes,
+    ...topicRoutes,
+    ...statsRoutes,
+    ...policyRoutes,
+    ...lookupRoutes,
+  ]);
+  const server = createServer((request, response) => {
+    serve(request, router, options).then(
+      (result) => respond(response, result === undefined ? 204 : 200, result),
+      (error: unknown) => {
+        const { status, message, headers, cause } = Refusal.from(error);
+        if (status === 500) options.logger.error({ err: cause }, 'an HTTP request failed unexpectedly');
+        respond(response, status, { reason: message }, headers);
+      },
+    );
+  });
+  const port = await listen(server, options.address);
+  return {
+    port,
+    async close() {
+      const closed = promisify(server.close.bind(server))();
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}
+
+async function serve(request: IncomingMessage, router: Router, options: HttpDoorOptions): Promise<unknown> {
+  const { method = '', url = '', headers } = request;
+  const [, path = '', query = ''] = /^([^?]*)\??(.*)$/s.exec(url) ?? [];
+  const { route, names } = router.match(method, path);
+  const isRead = route.method === 'GET';
+  if (!isRead) checkSameOrigin(request);
+  try {
+    const result = await route.serve({
+      admin: options.admin,
+      service: options.service,
+      principal: ANONYMOUS,
+      query: new Query(query, route.query ?? []),
+      body: isRead ? undefined : await readJson(request),
+      name: (name) => names.get(name) ?? '',
+      reachable: (own) => (options.advertisedHost === undefined ? atHost(own, headers.host) : own),
+    });
+    return isRead ? result : undefined;
+  } catch (error) {
+    throw Refusal.from(error, route.statuses);
+  }
+}
+
+/** A browser names the page that it acts for, and would let any page post a form here. */
+function checkSameOrigin({ headers: { origin, host } }: IncomingMessage): void {
+  if (origin !== undefined && origin.replace(/^https?:\/\//, '') !== host) {
+    throw new Refusal(403, 'a page of another site may not change anything here');
+  }
+}
+
+function atHost(url: string, hostHeader = ''): string {
+  if (!URL.canParse(`http://${hostHeader}`)) return url;
+  const { hostname } = new URL(`http://${hostHeader}`);
+  return url.replace(/\/\/.*:/, () => `//${hostname}:`);
+}
+
+function respond(response: ServerResponse, status: number, body: unknown, headers = {}): void {
+  if (body === undefined) return void response.writeHead(status).end();
+  const isText = typeof body === 'string';
+  response
+    .writeHead(status, {
+      ...headers,
+      'content-type': isText ? 'text/plain; charset=utf-8' : 'application/json',
+      'x-content-type-options': 'nosniff',
+    })
+    .end(isText ? body : `${JSON.stringify(body)}\n`);
+}

@@ -1,0 +1,73 @@
+import { notImplemented, parseTopicName, type Principal } from '@geminga/protocol';
+import type { Page, PageRequest } from '@geminga/protocol/admin';
+import type { AdminService } from '../admin/api.ts';
+import type { MessagingService } from '../door.ts';
+import type { Query } from './query.ts';
+import type { Statuses } from './refusal.ts';
+
+export const V2 = '/admin/v2';
+export const NAMESPACE = `${V2}/namespaces/:tenant/:namespace`;
+export const TOPIC = `${V2}/persistent/:tenant/:namespace/:topic`;
+
+export type Method = 'GET' | 'PUT' | 'POST' | 'DELETE';
+
+/** One request, as a route sees it. */
+export interface Call {
+  readonly admin: AdminService;
+  /** For what clients with an `http://` address ask, which takes no more rights than over the binary protocol. */
+  readonly service: MessagingService;
+  readonly principal: Principal;
+  readonly query: Query;
+  /** Parsed JSON, or undefined if there is none. */
+  readonly body: unknown;
+  /** The decoded value of `:name` in the route's path. */
+  readonly name: (name: string) => string;
+  /** One of a broker's URLs, as this caller can reach it. */
+  readonly reachable: (url: string) => string;
+}
+
+export interface Route {
+  readonly method: Method;
+  readonly path: string;
+  /** The query parameters that it reads. Any other that asks for something is refused. */
+  readonly query?: readonly string[];
+  readonly statuses?: Statuses;
+  /** A GET answers with the result: a string as plain text, and undefined as 204. All else answers 204. */
+  readonly serve: (call: Call) => Promise<unknown>;
+}
+
+export function route(
+  method: Method,
+  path: string,
+  serve: Route['serve'],
+  options: Pick<Route, 'query' | 'statuses'> = {},
+): Route {
+  return { method, path, serve, ...options };
+}
+
+/** For what Pulsar has at a path that another route would otherwise claim. */
+export function lacking(method: Method, path: string, feature: string): Route {
+  return route(method, path, () => Promise.reject(notImplemented(feature)));
+}
+
+export function namespaceOf({ name }: Call): string {
+  return `${name('tenant')}/${name('namespace')}`;
+}
+
+export function topicOf(call: Call): string {
+  return parseTopicName(`persistent://${namespaceOf(call)}/${call.name('topic')}`).full;
+}
+
+/** Pulsar's lists have no pages. */
+export async function allPages<Listed extends Page>(
+  list: (page: PageRequest) => Promise<Listed>,
+): Promise<Listed[]> {
+  const pages: Listed[] = [];
+  let pageToken = '';
+  do {
+    const page = await list({ pageToken });
+    pages.push(page);
+    pageToken = page.nextPageToken;
+  } while (pageToken !== '');
+  return pages;
+}

@@ -1,0 +1,55 @@
+import { notImplemented, quote } from '@geminga/protocol';
+import { Refusal } from './refusal.ts';
+import type { Route } from './route.ts';
+
+/** Pulsar's clients encode these as a form would, so `+` is a space in them. */
+const FORM_ENCODED = new Set(['topic', 'subscription']);
+
+export interface Match {
+  readonly route: Route;
+  readonly names: ReadonlyMap<string, string>;
+}
+
+/** Finds the first route that fits. A path's `:name` stands for any one segment. */
+export class Router {
+  private readonly entries: readonly { route: Route; pattern: string[] }[];
+
+  constructor(routes: readonly Route[]) {
+    this.entries = routes.map((route) => ({ route, pattern: segmentsOf(route.path) }));
+  }
+
+  match(method: string, path: string): Match {
+    const segments = segmentsOf(path);
+    const fitting = this.entries.filter(
+      ({ pattern }) =>
+        pattern.length === segments.length &&
+        pattern.every((part, index) => part.startsWith(':') || part === segments[index]),
+    );
+    const found = fitting.find(({ route }) => route.method === (method === 'HEAD' ? 'GET' : method));
+    if (found) return { route: found.route, names: namesIn(found.pattern, segments) };
+
+    const allow = [...new Set(fitting.map(({ route }) => route.method))].join(', ');
+    if (allow) throw new Refusal(405, `${quote(path)} takes ${allow}`, { allow });
+    // To Pulsar's clients, a 404 would say that the topic or the policy is not there.
+    if (segments[0] === 'admin' || segments[0] === 'lookup') throw notImplemented(`${method} ${quote(path)}`);
+    throw new Refusal(404, 'the paths are /healthz, /readyz, and those under /admin/v2 and /lookup/v2');
+  }
+}
+
+function segmentsOf(path: string): string[] {
+  return path.replace(/\/$/, '').split('/').slice(1);
+}
+
+function namesIn(pattern: readonly string[], segments: readonly string[]): Map<string, string> {
+  const names = new Map<string, string>();
+  for (const [index, segment] of segments.entries()) {
+    const name = pattern[index]?.startsWith(':') ? pattern[index].slice(1) : undefined;
+    if (name === undefined) continue;
+    try {
+      names.set(name, decodeURIComponent(FORM_ENCODED.has(name) ? segment.replaceAll('+', ' ') : segment));
+    } catch {
+      throw new Refusal(400, `${quote(segment)} is not percent-encoded UTF-8`);
+    }
+  }
+  return names;
+}

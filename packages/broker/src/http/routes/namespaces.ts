@@ -1,0 +1,130 @@
+import { evenBoundaries, notImplemented, quote } from '@geminga/protocol';
+import type { Namespace, SplitBundleRequest } from '@geminga/protocol/admin';
+import { fieldsOf, integerOf, listOf, stringsOf } from '../body.ts';
+import { Refusal } from '../refusal.ts';
+import { allPages, type Call, lacking, NAMESPACE, namespaceOf, type Route, route, V2 } from '../route.ts';
+import { NAMESPACE_POLICY_FIELDS, policiesAsFields, policiesInFields } from './policies.ts';
+
+/** What Pulsar's clients send for the policies that their user did not set, where that is not empty. */
+const UNSET = {
+  offload_threshold: -1,
+  offload_threshold_in_seconds: -1,
+  subscription_auth_mode: 'None',
+  schema_auto_update_compatibility_strategy: 'Full',
+  schema_compatibility_strategy: 'UNDEFINED',
+  is_allow_auto_update_schema: true,
+};
+
+export const namespaceRoutes: Route[] = [
+  route('GET', `${V2}/namespaces/:tenant`, async ({ admin, principal, name }) => {
+    const pages = await allPages((page) =>
+      admin.listNamespaces(principal, { tenant: name('tenant'), ...page }),
+    );
+    return pages.flatMap(({ namespaces }) => namespaces);
+  }),
+  route('PUT', NAMESPACE, create),
+  route('GET', NAMESPACE, async (call) => {
+    const { boundaries, policies, deleting } = await describe(call);
+    return {
+      bundles: bundlesData(boundaries),
+      replication_clusters: await clusterNames(call),
+      deleted: deleting,
+      ...policiesAsFields(policies),
+    };
+  }),
+  route(
+    'DELETE',
+    NAMESPACE,
+    (call) =>
+      call.admin.deleteNamespace(call.principal, {
+        namespace: namespaceOf(call),
+        force: call.query.flag('force'),
+      }),
+    { query: ['force'], statuses: { NotAllowed: 409 } },
+  ),
+  route('GET', `${NAMESPACE}/bundles`, async (call) => bundlesData((await describe(call)).boundaries)),
+  route('GET', `${NAMESPACE}/replication`, async (call) => {
+    await describe(call);
+    return clusterNames(call);
+  }),
+  lacking('POST', `${NAMESPACE}/replication`, 'geo-replication'),
+  route('PUT', `${NAMESPACE}/unload`, (call) =>
+    call.admin.unloadNamespace(call.principal, { namespace: namespaceOf(call) }),
+  ),
+  route(
+    'PUT',
+    `${NAMESPACE}/:bundle/unload`,
+    (call) =>
+      call.admin.unloadNamespace(call.principal, {
+        namespace: namespaceOf(call),
+        bundle: call.name('bundle'),
+        destinationBroker: call.query.text('destinationBroker'),
+      }),
+    { query: ['destinationBroker'] },
+  ),
+  route(
+    'PUT',
+    `${NAMESPACE}/:bundle/split`,
+    (call) =>
+      call.admin.splitBundle(call.principal, {
+        namespace: namespaceOf(call),
+        bundle: call.name('bundle'),
+        unload: call.query.flag('unload'),
+        ...cutsIn(call),
+      }),
+    { query: ['unload', 'splitAlgorithmName'] },
+  ),
+];
+
+async function create(call: Call): Promise<void> {
+  const clusterFields = ['replication_clusters', 'allowed_clusters'];
+  const understood = ['bundles', ...clusterFields, ...NAMESPACE_POLICY_FIELDS];
+  const fields = fieldsOf("a namespace's policies", call.body, understood, UNSET);
+  const named = clusterFields.flatMap((field) => stringsOf(field, fields[field]));
+  const known = named.length > 0 ? await clusterNames(call) : [];
+  const other = named.find((cluster) => !known.includes(cluster));
+  if (other !== undefined) throw notImplemented(`geo-replication, and ${quote(other)} is not this cluster`);
+
+  await call.admin.createNamespace(call.principal, {
+    namespace: namespaceOf(call),
+    bundles: bundleCountIn(fields.bundles),
+    policies: policiesInFields(fields),
+  });
+}
+
+function bundleCountIn(value: unknown): number | undefined {
+  const fields = fieldsOf('bundles', value, ['numBundles', 'boundaries']);
+  const boundaries = stringsOf('boundaries', fields.boundaries).map(Number);
+  if (boundaries.length === 0)
+    return fields.numBundles ? integerOf('numBundles', fields.numBundles) : undefined;
+  const count = boundaries.length - 1;
+  if (String(boundaries) === String(evenBoundaries(count))) return count;
+  throw notImplemented('creating a namespace with uneven bundles: split them afterwards');
+}
+
+function cutsIn({ query, body }: Call): Pick<SplitBundleRequest, 'byTopicCount' | 'positions'> {
+  const algorithm = query.text('splitAlgorithmName') ?? 'range_equally_divide';
+  const positions = listOf('the body', body).map((position) => integerOf('a position', position));
+  if ((algorithm === 'specified_positions_divide') !== positions.length > 0) {
+    throw new Refusal(
+      412,
+      'a list of positions and splitAlgorithmName=specified_positions_divide go together',
+    );
+  }
+  if (positions.length > 0) return { positions };
+  if (algorithm === 'topic_count_equally_divide') return { byTopicCount: true };
+  if (algorithm === 'range_equally_divide') return {};
+  throw notImplemented(`the split algorithm ${quote(algorithm)}`);
+}
+
+function describe(call: Call): Promise<Namespace> {
+  return call.admin.getNamespace(call.principal, { namespace: namespaceOf(call) });
+}
+
+async function clusterNames({ admin, principal }: Call): Promise<readonly string[]> {
+  return (await admin.listClusters(principal, {})).clusters;
+}
+
+function bundlesData(boundaries: readonly string[]): object {
+  return { boundaries, numBundles: boundaries.length - 1 };
+}

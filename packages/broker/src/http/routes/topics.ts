@@ -1,0 +1,116 @@
+import { fieldsOf, integerOf } from '../body.ts';
+import { Refusal } from '../refusal.ts';
+import { allPages, type Call, namespaceOf, type Route, route, TOPIC, topicOf, V2 } from '../route.ts';
+
+const TOPICS = `${V2}/persistent/:tenant/:namespace`;
+const NON_PERSISTENT_TOPICS = `${V2}/non-persistent/:tenant/:namespace`;
+const SUBSCRIPTION = `${TOPIC}/subscription/:subscription`;
+
+/** Topics and their subscriptions. */
+export const topicRoutes: Route[] = [
+  route('GET', TOPICS, list, { query: ['bundle'] }),
+  route('GET', `${TOPICS}/partitioned`, listPartitioned),
+  // Clients ask for these too whenever they list topics.
+  route('GET', NON_PERSISTENT_TOPICS, () => Promise.resolve([]), { query: ['bundle'] }),
+  route('GET', `${NON_PERSISTENT_TOPICS}/partitioned`, () => Promise.resolve([])),
+
+  route('PUT', TOPIC, (call) => {
+    fieldsOf("a topic's properties", call.body, []);
+    return call.admin.createTopic(call.principal, { topic: topicOf(call) });
+  }),
+  route('DELETE', TOPIC, (call) => remove(call, false), { query: ['force'] }),
+  route('PUT', `${TOPIC}/unload`, (call) => call.admin.unloadTopic(call.principal, { topic: topicOf(call) })),
+
+  route('PUT', `${TOPIC}/partitions`, (call) =>
+    call.admin.createTopic(call.principal, { topic: topicOf(call), partitions: partitionsIn(call) }),
+  ),
+  route(
+    'POST',
+    `${TOPIC}/partitions`,
+    (call) => call.admin.growTopic(call.principal, { topic: topicOf(call), partitions: partitionsIn(call) }),
+    // In Pulsar, `force` allows the count that the topic has already. Here that is always allowed.
+    { query: ['force'], statuses: { InvalidArgument: 422, NotAllowed: 422 } },
+  ),
+  route('GET', `${TOPIC}/partitions`, describe, { query: ['checkAllowAutoCreation'] }),
+  route('DELETE', `${TOPIC}/partitions`, (call) => remove(call, true), { query: ['force'] }),
+  // No partition can be missing: each exists from the moment that it is declared.
+  route('POST', `${TOPIC}/createMissedPartitions`, describe),
+
+  route('GET', `${TOPIC}/subscriptions`, async (call) => {
+    return (await call.admin.listSubscriptions(call.principal, { topic: topicOf(call) })).subscriptions;
+  }),
+  route('PUT', SUBSCRIPTION, (call) =>
+    call.admin.createSubscription(call.principal, { ...subscriptionOf(call), position: positionIn(call) }),
+  ),
+  route(
+    'DELETE',
+    SUBSCRIPTION,
+    (call) =>
+      call.admin.deleteSubscription(call.principal, {
+        ...subscriptionOf(call),
+        force: call.query.flag('force'),
+      }),
+    { query: ['force'] },
+  ),
+];
+
+async function list(call: Call): Promise<string[]> {
+  const request = { namespace: namespaceOf(call), bundle: call.query.text('bundle') };
+  const pages = await allPages((page) => call.admin.listTopics(call.principal, { ...request, ...page }));
+  return pages.flatMap(({ topics }) => topics);
+}
+
+async function listPartitioned(call: Call): Promise<string[]> {
+  const namespace = namespaceOf(call);
+  const pages = await allPages((page) =>
+    call.admin.listPartitionedTopics(call.principal, { namespace, ...page }),
+  );
+  return pages.flatMap(({ topics }) => topics.map(({ topic }) => topic));
+}
+
+async function describe(call: Call): Promise<object> {
+  const { admin, service, principal, query } = call;
+  const topic = topicOf(call);
+  // A client that is about to use the topic asks this way, and it need not exist yet.
+  if (query.flag('checkAllowAutoCreation'))
+    return { partitions: await service.countPartitions(principal, topic) };
+  const { partitions, deleting } = await admin.getTopic(principal, { topic });
+  return { partitions, deleted: deleting };
+}
+
+/** Each kind of topic has its own path, which guards against deleting more than was meant. */
+async function remove(call: Call, isPartitioned: boolean): Promise<void> {
+  const { admin, principal, query } = call;
+  const topic = topicOf(call);
+  const { partitions } = await admin.getTopic(principal, { topic });
+  if (isPartitioned !== partitions > 0) {
+    const [kind, advice] = isPartitioned ? ['not partitioned', 'without'] : ['partitioned', 'with'];
+    throw new Refusal(409, `${topic} is ${kind}: delete it ${advice} /partitions at the end of the path`);
+  }
+  await admin.deleteTopic(principal, { topic, force: query.flag('force') });
+}
+
+/** A bare number, or an object that has it. */
+function partitionsIn({ body }: Call): number {
+  const value =
+    typeof body === 'object' ? fieldsOf('a partitioned topic', body, ['partitions']).partitions : body;
+  const partitions = integerOf('the number of partitions', value);
+  if (partitions < 1) throw new Refusal(406, 'the number of partitions must be at least 1');
+  return partitions;
+}
+
+function subscriptionOf(call: Call): { topic: string; subscription: string } {
+  return { topic: topicOf(call), subscription: call.name('subscription') };
+}
+
+/** Earliest is ledger -1, and latest is ledger 2^63 - 1. */
+function positionIn({ body }: Call): string {
+  if (body === undefined || body === 'latest' || body === 'earliest') return body ?? 'latest';
+  // The path names the partition, and the size of a batch says nothing of where to start.
+  const understood = ['ledgerId', 'entryId', 'partitionIndex', 'batchSize'];
+  const fields = fieldsOf("a subscription's start", body, understood, { batchIndex: -1 });
+  const ledgerId = integerOf('ledgerId', fields.ledgerId);
+  if (ledgerId < 0) return 'earliest';
+  if (ledgerId > Number.MAX_SAFE_INTEGER) return 'latest';
+  return `${ledgerId}:${Math.max(0, integerOf('entryId', fields.entryId))}`;
+}
