@@ -21,7 +21,7 @@ importers:
         specifier: 1.10.8
         version: 1.10.8
       ajv:
-        specifier: ^8.20.0
+        specifier: 8.20.0
         version: 8.20.0
       commander:
         specifier: 14.0.3
@@ -208,7 +208,7 @@ importers:
         specifier: 1.14.7
         version: 1.14.7
       ajv:
-        specifier: ^8.20.0
+        specifier: 8.20.0
         version: 8.20.0
       denque:
         specifier: 2.1.0

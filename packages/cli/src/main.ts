@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
+import * as admin from './commands/admin.ts';
 import * as bookie from './commands/bookie.ts';
 import * as broker from './commands/broker.ts';
 import * as consume from './commands/consume.ts';
@@ -20,6 +21,7 @@ broker.register(program);
 bookie.register(program);
 produce.register(program);
 consume.register(program);
+admin.register(program);
 perf.register(program);
 
 process.on('uncaughtException', exitWith);

@@ -82,6 +82,12 @@ export const POLICIES: { readonly [Name in PolicyName]: PolicyDefinition<Policie
   },
 };
 
+export const POLICY_NAMES = Object.keys(POLICIES) as readonly PolicyName[];
+
+export function isPolicyName(text: string): text is PolicyName {
+  return Object.hasOwn(POLICIES, text);
+}
+
 /** Takes the levels from the widest to the narrowest. */
 export function effectivePolicy<Name extends PolicyName>(
   name: Name,

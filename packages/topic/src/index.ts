@@ -4,4 +4,4 @@ export { deleteTopic } from './deletion.ts';
 export { type CacheLimits, SharedCache } from './log/cache.ts';
 export type { ConsumerStats, SubscriptionStats, TopicStats, Traffic } from './stats.ts';
 export { Topic } from './topic.ts';
-export { listTopics, topicAbsence, topicCreation, topicExists } from './topic-record.ts';
+export { listTopics, topicAbsence, topicCreation, topicExists, topicRecords } from './topic-record.ts';

@@ -39,7 +39,7 @@ export interface TopicEdit {
 
 // These versions also cover the header that `log/block.ts` gives each entry: a link's for its own ledger, and
 // the topic's for the open one.
-const topicRecords = new RecordKind<TopicRecord>('topics', 1);
+export const topicRecords = new RecordKind<TopicRecord>('topics', 1);
 /** One for each closed ledger that is kept, so that no record grows with the length of a topic. */
 const linkRecords = new RecordKind<Link>('links', 1);
 

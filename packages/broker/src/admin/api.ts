@@ -1,5 +1,6 @@
 import type { Principal } from '@geminga/protocol';
-import type { AdminMethod, AdminRequest, AdminResponse } from '@geminga/protocol/admin';
+import type { AdminMethod, AdminRequest, AdminResponse, Nothing } from '@geminga/protocol/admin';
+import type { AdminCall } from './call.ts';
 
 /**
  * All that can be administered, for the doors to translate. admin.proto says what each method does, as in
@@ -14,3 +15,9 @@ export type AdminService = {
     request: AdminRequest<Method>,
   ) => Promise<AdminResponse<Method>>;
 };
+
+/** What answers one method. Where the response is empty, it returns nothing. */
+export type Handler<Method extends AdminMethod> = (
+  call: AdminCall,
+  request: AdminRequest<Method>,
+) => AdminResponse<Method> extends Nothing ? Promise<void> : Promise<AdminResponse<Method>>;

@@ -1,9 +1,23 @@
 import type { Condition, MetadataStore, Stored } from '@geminga/metadata';
 import { GemingaError, parseTopicName, partitionName, partitionOf, type TopicName } from '@geminga/protocol';
 import { listTopics, topicExists } from '@geminga/topic';
-import { namespaceIdOf, type NamespaceRecord, namespaceRecords, topicIdOf, topicSpecs } from './records.ts';
+import {
+  namespaceIdOf,
+  type NamespaceRecord,
+  namespaceRecords,
+  type TenantRecord,
+  tenantRecords,
+  topicIdOf,
+  topicSpecs,
+} from './records.ts';
 
 /* What exists right now. These ask the store, since a mirror may not show what was made a moment ago. */
+
+export async function getTenant(metadata: MetadataStore, id: string): Promise<Stored<TenantRecord>> {
+  const tenant = await tenantRecords.get(metadata, id);
+  if (!tenant) throw new GemingaError('NotFound', `tenant ${id} does not exist`);
+  return tenant;
+}
 
 export async function getNamespace(metadata: MetadataStore, id: string): Promise<Stored<NamespaceRecord>> {
   const namespace = await namespaceRecords.get(metadata, id);

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { Message } from '@geminga/client';
+import { escapeControls } from '../escape-controls.ts';
 
 /** Rows are printed as they come, so the widths are fixed. A longer cell pushes the rest along. */
 const WIDTHS = [16, 24, 12, 20];
@@ -24,13 +25,6 @@ export function toTableRow(message: Message): string {
 
 function row(cells: readonly string[]): string {
   return cells.map((cell, column) => escapeControls(cell).padEnd(WIDTHS[column] ?? 0)).join('  ');
-}
-
-/** Keeps a message on its line, and keeps it from driving the terminal. */
-function escapeControls(text: string): string {
-  return text.replace(/\p{Cc}/gu, (control) =>
-    control < ' ' ? JSON.stringify(control).slice(1, -1) : `\\u00${control.charCodeAt(0).toString(16)}`,
-  );
 }
 
 function base64(bytes: Buffer): string {

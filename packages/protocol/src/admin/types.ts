@@ -151,11 +151,10 @@ export interface Broker extends Endpoints {
 export interface BrokerLoad {
   readonly cpu: number;
   readonly memoryBytes: number;
+  readonly memoryBytesMax: number;
   readonly topics: number;
-  readonly messagesInPerSecond: number;
-  readonly bytesInPerSecond: number;
-  readonly messagesOutPerSecond: number;
-  readonly bytesOutPerSecond: number;
+  readonly messagesPerSecond: number;
+  readonly bytesPerSecond: number;
 }
 
 export interface Bookies {

@@ -1,0 +1,71 @@
+import { leaderRecords } from '@geminga/metadata';
+import { effectivePolicy, GemingaError } from '@geminga/protocol';
+import type { Broker, BrokerLoad } from '@geminga/protocol/admin';
+import { type LoadRecord, loadRecords } from '../balancer/index.ts';
+import { CLUSTER_ID, clusterRecords } from '../cluster/records.ts';
+import { brokerRecords } from '../ownership/records.ts';
+import type { Handler } from './api.ts';
+import type { AdminCall } from './call.ts';
+
+const LEADING_ROLE = 'balancer';
+
+export const listBrokers: Handler<'listBrokers'> = async (call) => {
+  call.cluster('inspect');
+  return { brokers: await describeBrokers(call) };
+};
+
+export const getLeader: Handler<'getLeader'> = async (call) => {
+  call.cluster('inspect');
+  const leader = (await describeBrokers(call)).find((broker) => broker.leader);
+  if (!leader) throw new GemingaError('Unavailable', 'a leader is being elected');
+  return leader;
+};
+
+export const checkHealth: Handler<'checkHealth'> = async (call) => {
+  call.cluster('inspect');
+  const { isReady, view, options } = call.broker;
+  if (!isReady) throw new GemingaError('Unavailable', 'the broker is not a member of the cluster just now');
+  const cluster = await clusterRecords.get(call.metadata, CLUSTER_ID);
+  const { ackQuorum } = effectivePolicy('persistence', [view.defaultPolicies, cluster?.value.policies]);
+  const writable = [...options.bookies.all().values()].filter(
+    ({ state, live, isReachable }) => state === 'active' && isReachable && live?.writable,
+  ).length;
+  if (writable < ackQuorum) {
+    throw new GemingaError(
+      'Unavailable',
+      `writes need ${ackQuorum} writable bookies, and there are ${writable}`,
+    );
+  }
+};
+
+async function describeBrokers({ metadata, broker: { view } }: AdminCall): Promise<Broker[]> {
+  const [brokers, loads, leader] = await Promise.all([
+    brokerRecords.list(metadata),
+    loadRecords.list(metadata),
+    leaderRecords.get(metadata, LEADING_ROLE),
+  ]);
+  const bundles = new Map<string, number>();
+  for (const { value } of view.owners.records.values()) {
+    bundles.set(value.brokerId, (bundles.get(value.brokerId) ?? 0) + 1);
+  }
+  return [...brokers].map(([id, { value }]) => {
+    const { pulsarUrl, grpcAddress, httpUrl, labels, leaving } = value;
+    const load = loads.get(id)?.value;
+    return {
+      id,
+      pulsarUrl,
+      grpcAddress,
+      httpUrl,
+      labels,
+      leader: leader?.value.holder === id,
+      leaving,
+      bundles: bundles.get(id) ?? 0,
+      load: load && describeLoad(load),
+    };
+  });
+}
+
+function describeLoad({ process, topics, messagesPerSecond, bytesPerSecond }: LoadRecord): BrokerLoad {
+  const { cpu = 0, memoryBytes = 0, memoryBytesMax = 0 } = process ?? {};
+  return { cpu, memoryBytes, memoryBytesMax, topics, messagesPerSecond, bytesPerSecond };
+}

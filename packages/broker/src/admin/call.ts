@@ -1,0 +1,121 @@
+import type { MetadataStore } from '@geminga/metadata';
+import {
+  authorize,
+  checkName,
+  GemingaError,
+  parseNamespaceName,
+  parseTopicName,
+  type Principal,
+  type Resource,
+  type TopicName,
+} from '@geminga/protocol';
+import type { AdminMethod, AdminRequest, AdminResponse } from '@geminga/protocol/admin';
+import type { Clock } from '@geminga/runtime';
+import pLimit from 'p-limit';
+import type { Broker } from '../broker.ts';
+import { namespaceIdOf } from '../cluster/records.ts';
+import type { OwnedBundle } from '../ownership/owned-bundle.ts';
+import type { BrokerRecord } from '../ownership/records.ts';
+
+/** Long enough for the lease of an owner that has died to end. */
+const RETRY_FOR_MS = 10_000;
+const RETRY_PAUSE_MS = 50;
+const TOPICS_AT_ONCE = 32;
+
+type AdminAction = 'inspect' | 'administer';
+
+/** Makes a call at another broker, which does not pass it on. */
+export type Forward = <Method extends AdminMethod>(
+  owner: BrokerRecord,
+  principal: Principal,
+  method: Method,
+  request: AdminRequest<Method>,
+) => Promise<AdminResponse<Method>>;
+
+/** One caller's request. A handler gets its names from here, parsed and authorised in one step. */
+export class AdminCall {
+  readonly metadata: MetadataStore;
+  readonly clock: Clock;
+
+  constructor(
+    readonly broker: Broker,
+    private readonly principal: Principal,
+    /** Undefined if the call may not be forwarded. */
+    private readonly forward: Forward | undefined,
+  ) {
+    this.metadata = broker.options.metadata;
+    this.clock = broker.options.clock;
+  }
+
+  cluster(action: AdminAction): void {
+    this.authorize(action, {});
+  }
+
+  tenant(action: AdminAction, tenant: string): string {
+    checkName('tenant', tenant);
+    this.authorize(action, { tenant });
+    return tenant;
+  }
+
+  /** Returns the namespace's id. */
+  namespace(action: AdminAction, text: string): string {
+    const name = parseNamespaceName(text);
+    this.authorize(action, name);
+    return namespaceIdOf(name);
+  }
+
+  topic(action: AdminAction, text: string): TopicName {
+    const name = parseTopicName(text);
+    this.authorize(action, name);
+    return name;
+  }
+
+  /**
+   * Runs `locally` if this broker owns the partition or topic, and otherwise has its owner handle `request`
+   * for it. It tries again when the topic moves, so the work must be safe to repeat.
+   */
+  async atOwner<Method extends AdminMethod>(
+    topic: TopicName,
+    method: Method,
+    request: Omit<AdminRequest<Method>, 'topic'>,
+    locally: (bundle: OwnedBundle, brokerId: string) => Promise<AdminResponse<Method>>,
+  ): Promise<AdminResponse<Method>> {
+    const { broker, principal, forward, clock } = this;
+    const deadlineMs = clock.monotonic() + RETRY_FOR_MS;
+    for (;;) {
+      const { local, brokerId, broker: owner } = await broker.locator.locate(topic);
+      try {
+        if (local) return await locally(local, brokerId);
+        if (!forward) throw new GemingaError('NotOwner', `${topic.full} is served by ${brokerId}`);
+        const forwarded = { ...request, topic: topic.full } as AdminRequest<Method>;
+        return await forward(owner, principal, method, forwarded);
+      } catch (cause) {
+        const mayHaveMoved = ['NotOwner', 'Unavailable', 'Fenced'].includes(GemingaError.from(cause).code);
+        if (!mayHaveMoved || !forward || clock.monotonic() > deadlineMs) throw cause;
+      }
+      await new Promise<void>((resolve) => clock.after(RETRY_PAUSE_MS, resolve));
+    }
+  }
+
+  private authorize(action: AdminAction, resource: Resource): void {
+    authorize(this.broker.options.authorizer, this.principal, action, resource);
+  }
+}
+
+/** Works on a few items at a time, and starts no more once one has failed. */
+export function mapFew<Item, Result>(
+  items: readonly Item[],
+  work: (item: Item) => Promise<Result>,
+  atOnce = TOPICS_AT_ONCE,
+): Promise<Result[]> {
+  const limit = pLimit(atOnce);
+  return limit.map(items, work).finally(() => limit.clearQueue());
+}
+
+/** For `catch`: turns the failures that have one of these codes into undefined. */
+export function ignoring(...codes: readonly GemingaError['code'][]): (error: unknown) => undefined {
+  return (error) => {
+    if (error instanceof GemingaError && codes.includes(error.code)) return undefined;
+    throw error;
+  };
+}

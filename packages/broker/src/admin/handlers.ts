@@ -1,0 +1,29 @@
+import type { AdminMethod } from '@geminga/protocol/admin';
+import type { Handler } from './api.ts';
+import * as bookies from './bookies.ts';
+import * as brokers from './brokers.ts';
+import * as bundles from './bundles.ts';
+import * as clusters from './clusters.ts';
+import * as growth from './growth.ts';
+import * as namespaces from './namespaces.ts';
+import * as policies from './policies.ts';
+import * as subscriptions from './subscriptions.ts';
+import * as tenants from './tenants.ts';
+import * as topicDeletion from './topic-deletion.ts';
+import * as topicStats from './topic-stats.ts';
+import * as topics from './topics.ts';
+
+export const HANDLERS: { readonly [Method in AdminMethod]: Handler<Method> } = {
+  ...clusters,
+  ...tenants,
+  ...namespaces,
+  ...bundles,
+  ...topics,
+  ...growth,
+  ...topicDeletion,
+  ...topicStats,
+  ...subscriptions,
+  ...brokers,
+  ...bookies,
+  ...policies,
+};

@@ -1,0 +1,83 @@
+import { BookieAdmin } from '@geminga/ledger';
+import {
+  GemingaError,
+  isPolicyName,
+  POLICIES,
+  POLICY_NAMES,
+  type PolicyDefinition,
+  type PolicyLevel,
+  type PolicyName,
+  type PolicyOverrides,
+  quote,
+} from '@geminga/protocol';
+import type { Ajv, DefinedError } from 'ajv';
+import type { AdminCall } from './call.ts';
+
+let validator: Promise<Ajv> | undefined;
+
+/** With a level, it also refuses a policy that cannot be set there. */
+export function checkPolicyName(name: string, level?: PolicyLevel): PolicyName {
+  if (!isPolicyName(name))
+    throw invalid(`there is no policy ${quote(name)}: there are ${POLICY_NAMES.join(', ')}`);
+  const { levels } = POLICIES[name];
+  if (level === undefined || levels.includes(level)) return name;
+  throw invalid(`${name} cannot be set on a ${level}, only on a ${levels.join(' or ')}`);
+}
+
+/** Takes a user's object of policies by name, and returns it if all of them can be set at `level`. */
+export async function checkPolicies(
+  call: AdminCall,
+  level: PolicyLevel,
+  given: unknown,
+): Promise<PolicyOverrides> {
+  if (typeof given !== 'object' || given === null || Array.isArray(given)) {
+    throw invalid('the policies must be an object, with a value for each name');
+  }
+  for (const [name, value] of Object.entries(given)) await checkValue(checkPolicyName(name, level), value);
+  const policies: PolicyOverrides = given;
+  if (policies.persistence) await checkAckQuorum(call, policies.persistence.ackQuorum);
+  return policies;
+}
+
+async function checkValue(name: PolicyName, value: unknown): Promise<void> {
+  const definition: PolicyDefinition<unknown> = POLICIES[name];
+  const ajv = await (validator ??= import('ajv').then(
+    ({ Ajv }) => new Ajv({ meta: false, validateSchema: false }),
+  ));
+  const [error] = ajv.validate(definition.schema, value) ? [] : (ajv.errors as DefinedError[]);
+  const fault = error ? explain(error) : definition.faultIn?.(value);
+  if (fault !== undefined) throw invalid(`invalid ${name} policy: ${fault}`);
+}
+
+function explain(error: DefinedError): string {
+  const subject = error.instancePath === '' ? 'it' : quote(error.instancePath.slice(1).replaceAll('/', '.'));
+  switch (error.keyword) {
+    case 'required':
+      return `${subject} lacks ${quote(error.params.missingProperty)}`;
+    case 'additionalProperties':
+      return `${subject} has no field ${quote(error.params.additionalProperty)}`;
+    case 'type':
+      return `${subject} must be ${/^[aeiou]/.test(error.params.type) ? 'an' : 'a'} ${error.params.type}`;
+    case 'minimum':
+      return `${subject} must be at least ${error.params.limit}`;
+    case 'maximum':
+      return `${subject} must be at most ${error.params.limit}`;
+    default:
+      return `${subject} ${error.message ?? 'does not fit the schema'}`;
+  }
+}
+
+/** A bookie that is only away counts, since it can come back. */
+async function checkAckQuorum(call: AdminCall, ackQuorum: number): Promise<void> {
+  const { bookies } = await new BookieAdmin(call.broker.options).list();
+  const active = bookies.filter(({ state }) => state === 'active').length;
+  if (ackQuorum <= active) return;
+  throw new GemingaError(
+    'NotAllowed',
+    `an ack quorum of ${ackQuorum} needs as many bookies, and the cluster has ${active}`,
+  );
+}
+
+function invalid(message: string): GemingaError {
+  return new GemingaError('InvalidArgument', message);
+}

@@ -1,0 +1,121 @@
+import {
+  bundleHashOf,
+  formatHash,
+  formatRange,
+  GemingaError,
+  parseTopicName,
+  partitionOf,
+  rangeHolding,
+  type TopicName,
+} from '@geminga/protocol';
+import type { TopicLocation, TopicSummary } from '@geminga/protocol/admin';
+import { topicAbsence, topicCreation, topicExists, topicRecords } from '@geminga/topic';
+import { countPartitions, creationConditions, getNamespace } from '../cluster/catalog.ts';
+import { namespaceIdOf, topicIdOf, type TopicSpec, topicSpecs } from '../cluster/records.ts';
+import { parseBundleId } from '../ownership/records.ts';
+import type { Handler } from './api.ts';
+import { existingRange, holds } from './bundle-ranges.ts';
+import { ignoring, mapFew } from './call.ts';
+import { Paging } from './paging.ts';
+import { checkPartitionCount, countExisting, partitionsOf, piecesOf, storedPieces } from './partitions.ts';
+
+/** Either kind compares the other's record, so of two that race for a name, one wins. */
+export const createTopic: Handler<'createTopic'> = async (call, { topic: text, partitions = 0 }) => {
+  const { metadata } = call;
+  const topic = call.topic('administer', text);
+  if (partitionOf(topic)) {
+    throw new GemingaError(
+      'InvalidTopicName',
+      `cannot create ${topic.full}: only partitions end in -partition-N`,
+    );
+  }
+  if (partitions !== 0) checkPartitionCount(topic, partitions);
+  const { operations } =
+    partitions === 0
+      ? topicCreation(topic)
+      : { operations: [topicSpecs.put(topicIdOf(topic), { partitions, policies: {} })] };
+
+  for (;;) {
+    // It refuses only the name of a partitioned topic.
+    const conditions = await creationConditions(metadata, topic).catch(ignoring('NotAllowed'));
+    if (!conditions || (await topicExists(metadata, topic))) {
+      const kind = conditions ? 'without' : 'with';
+      throw new GemingaError('AlreadyExists', `${topic.full} exists already, ${kind} partitions`);
+    }
+    if ((await metadata.transact([...conditions, topicAbsence(topic)], operations)).applied) return;
+  }
+};
+
+export const getTopic: Handler<'getTopic'> = async (call, request) => {
+  const topic = call.topic('inspect', request.topic);
+  await countExisting(call.metadata, topic);
+  return summarise(topic, (await topicSpecs.get(call.metadata, topicIdOf(topic)))?.value);
+};
+
+export const listTopics: Handler<'listTopics'> = async (call, request) => {
+  const id = call.namespace('inspect', request.namespace);
+  const paging = new Paging(request);
+  const [namespace, stored, specs] = await Promise.all([
+    getNamespace(call.metadata, id),
+    paging.read(call.metadata, `${topicRecords.prefix}${id}/`),
+    topicSpecs.list(call.metadata, `${id}/`),
+  ]);
+  const { bundle } = request;
+  const range = bundle === undefined ? undefined : existingRange(id, namespace.value.boundaries, bundle);
+  const declared = [...specs].flatMap(([specId, { value }]) =>
+    partitionsOf(parseTopicName(specId), value.partitions).map(({ local }) => local),
+  );
+  const { names, nextPageToken } = paging.cut([...stored.keys(), ...declared]);
+  const topics = names
+    .map((local) => parseTopicName(`${id}/${local}`))
+    .filter((topic) => !range || holds(range, bundleHashOf(topic)))
+    .map(({ full }) => full);
+  return { topics, nextPageToken };
+};
+
+export const listPartitionedTopics: Handler<'listPartitionedTopics'> = async (call, request) => {
+  const id = call.namespace('inspect', request.namespace);
+  const paging = new Paging(request);
+  await getNamespace(call.metadata, id);
+  const stored = await paging.read(call.metadata, `${topicSpecs.prefix}${id}/`);
+  const { names, nextPageToken } = paging.cut(stored.keys());
+  const topics = [...stored]
+    .slice(0, names.length)
+    .map(([local, item]) => summarise(parseTopicName(`${id}/${local}`), topicSpecs.decode(item).value))
+    .filter(({ partitions }) => partitions > 0);
+  return { topics, nextPageToken };
+};
+
+export const lookupTopic: Handler<'lookupTopic'> = async (call, request) => {
+  const topic = call.topic('inspect', request.topic);
+  const locate = async (piece: TopicName): Promise<TopicLocation> => {
+    const { bundleId, brokerId, broker } = await call.broker.locator.locate(piece);
+    const { pulsarUrl, grpcAddress, httpUrl } = broker;
+    const bundle = formatRange(parseBundleId(bundleId).range);
+    return { topic: piece.full, bundle, broker: brokerId, pulsarUrl, grpcAddress, httpUrl };
+  };
+  await getNamespace(call.metadata, namespaceIdOf(topic));
+  return { locations: await mapFew(piecesOf(topic, await countPartitions(call.metadata, topic)), locate) };
+};
+
+export const getBundleRange: Handler<'getBundleRange'> = async (call, request) => {
+  const topic = call.topic('inspect', request.topic);
+  const { boundaries } = (await getNamespace(call.metadata, namespaceIdOf(topic))).value;
+  const hash = bundleHashOf(topic);
+  return { bundle: formatRange(rangeHolding(boundaries, hash)), hash: formatHash(hash) };
+};
+
+export const unloadTopic: Handler<'unloadTopic'> = async (call, request) => {
+  const topic = call.topic('administer', request.topic);
+  await mapFew(await storedPieces(call.metadata, topic), (piece) =>
+    call.atOwner(piece, 'unloadTopic', {}, async ({ topics }) => {
+      // On these words, Pulsar's C++ client keeps its connection.
+      await topics.unload(piece, new GemingaError('NotOwner', `${piece.full} is being unloaded`));
+      return {};
+    }),
+  );
+};
+
+function summarise(topic: TopicName, spec: TopicSpec | undefined): TopicSummary {
+  return { topic: topic.full, partitions: spec?.partitions ?? 0, deleting: spec?.deleting === true };
+}

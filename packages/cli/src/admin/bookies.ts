@@ -1,0 +1,99 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import type { AdminClient, Bookie, Bookies } from '@geminga/client/admin';
+import { GemingaError } from '@geminga/protocol';
+import type { Command } from 'commander';
+import { bytes, fields, names, sections, table } from './format.ts';
+import { type Invocation, perform } from './verb.ts';
+
+const POLL_MS = 500;
+
+export function addBookieVerbs(group: Command): void {
+  perform(
+    group
+      .command('list')
+      .alias('list-bookies')
+      .description('List the bookies, and count the ledgers under repair'),
+    ({ admin }) => admin.listBookies(),
+    ({ bookies, underReplicatedLedgers }: Bookies) =>
+      sections(
+        showBookies(bookies),
+        fields({ 'Under-replicated ledgers': underReplicatedLedgers ?? 'being counted' }),
+      ),
+  );
+
+  perform(
+    group
+      .command('decommission <bookie>')
+      .description(
+        'Move all ledgers off a bookie, named by its id or address, and wait until it can be stopped',
+      )
+      .option('--no-wait', 'Only start it'),
+    async ({ admin, name, flags }: Invocation<{ wait: boolean }>) => {
+      const bookie = await admin.decommissionBookie({ bookie: name });
+      return flags.wait ? untilDrained(admin, bookie) : bookie;
+    },
+    (bookie) => showBookies([bookie]),
+  );
+
+  perform(
+    group
+      .command('recommission <bookie>')
+      .description('Have a draining or decommissioned bookie take ledgers again'),
+    ({ admin, name }) => admin.recommissionBookie({ bookie: name }),
+    (bookie) => showBookies([bookie]),
+  );
+}
+
+/** Reports each change on stderr. It only looks, since asking again would undo someone's `recommission`. */
+async function untilDrained(admin: AdminClient, first: Bookie): Promise<Bookie> {
+  let bookie = first;
+  let shown = '';
+  const report = (lines: readonly string[]): void => {
+    const text = names(lines).join('\n');
+    if (text !== shown) process.stderr.write(`${(shown = text)}\n`);
+  };
+  while (bookie.state === 'draining') {
+    try {
+      await pause(POLL_MS);
+      bookie = (await admin.listBookies()).bookies.find(({ id }) => id === first.id) ?? {
+        ...bookie,
+        state: 'lost',
+      };
+      if (bookie.state === 'draining')
+        report([`draining ${bookie.address}: ${progressOf(bookie) ?? 'starting'}`, ...blockersOf(bookie)]);
+    } catch (error) {
+      if (!(error instanceof GemingaError && error.retryable)) throw error;
+      report([`cannot see the progress just now: ${error.message}`]);
+    }
+  }
+  if (bookie.state === 'active') throw new Error(`bookie ${bookie.address} was recommissioned meanwhile`);
+  return bookie;
+}
+
+function showBookies(bookies: readonly Bookie[]): string[] {
+  const rows = table(bookies, {
+    ADDRESS: (row) => row.address,
+    ID: (row) => row.id,
+    ZONE: (row) => row.zone,
+    STATE: (row) => row.state,
+    RUNNING: (row) => (row.running ? 'yes' : 'no'),
+    WRITABLE: (row) => (row.writable ? 'yes' : 'no'),
+    USED: (row) => (row.running ? bytes(row.usedBytes) : undefined),
+    FREE: (row) => (row.running ? bytes(row.freeBytes) : undefined),
+    PROGRESS: progressOf,
+  });
+  return sections(rows, names(bookies.flatMap(blockersOf)));
+}
+
+function progressOf({ progress }: Bookie): string | undefined {
+  if (!progress) return undefined;
+  const { ledgersLeft, bytesCopied, repairStartsInMs } = progress;
+  if (repairStartsInMs > 0) return `repair starts in ${Math.ceil(repairStartsInMs / 1000)} s`;
+  return `${ledgersLeft} ledgers left, ${bytes(bytesCopied)} copied`;
+}
+
+function blockersOf({ address, progress }: Bookie): string[] {
+  return (progress?.blockers ?? []).map(
+    ({ ledgerId, topic, reason }) => `ledger ${ledgerId} of ${topic} cannot leave ${address} yet: ${reason}`,
+  );
+}

@@ -1,0 +1,59 @@
+import type { AdminClient } from '@geminga/client/admin';
+import { notImplemented } from '@geminga/protocol';
+import { type Command, Option } from 'commander';
+import type { ClientFlags } from '../client-flags.ts';
+
+/** The broker bounds each step of its work. This is for one that has frozen. */
+const OPERATION_TIMEOUT_MS = 10 * 60_000;
+
+export interface Invocation<Flags> {
+  readonly admin: AdminClient;
+  /** The verb's argument, or empty if it has none. */
+  readonly name: string;
+  readonly flags: Flags & ClientFlags;
+}
+
+/**
+ * Gives a verb its action. `--output json` prints what `act` returns, and otherwise `show` makes lines of it.
+ * A verb without `show` is silent when it succeeds.
+ */
+export function perform<Flags, Result>(
+  command: Command,
+  act: (invocation: Invocation<Flags>) => Promise<Result>,
+  show: (result: Result) => readonly string[] = () => [],
+): void {
+  command.action(async () => {
+    const flags = command.optsWithGlobals() as Flags & ClientFlags;
+    const { AdminClient } = await import('@geminga/client/admin');
+    const admin = new AdminClient({ url: flags.url, operationTimeoutMs: OPERATION_TIMEOUT_MS });
+    try {
+      const result = await act({ admin, name: command.args[0] ?? '', flags });
+      const lines = flags.output === 'json' ? [JSON.stringify(result, undefined, 2)] : show(result);
+      process.stdout.write(lines.map((line) => `${line}\n`).join(''));
+    } finally {
+      admin.close();
+    }
+  });
+}
+
+/** Declares a flag of pulsar-admin's, so as to say what is missing instead of calling it unknown. */
+export function unsupported(flags: string, feature: string): Option {
+  const option = new Option(flags).hideHelp();
+  return option.argParser(() => {
+    throw notImplemented(`${feature} (${option.long ?? flags})`);
+  });
+}
+
+/** Parses a flag that takes commas, and can be repeated. */
+export function commaList(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, ...text.split(',').map((item) => item.trim())].filter((item) => item !== '');
+}
+
+export async function gather<Page, Item>(
+  pages: AsyncIterable<Page>,
+  itemsOf: (page: Page) => readonly Item[],
+): Promise<Item[]> {
+  const items: Item[] = [];
+  for await (const page of pages) items.push(...itemsOf(page));
+  return items;
+}

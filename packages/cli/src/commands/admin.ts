@@ -1,0 +1,15 @@
+import type { Command } from 'commander';
+
+export function register(program: Command): void {
+  // Its many verbs are declared only once it is chosen, so it takes its arguments unparsed.
+  program
+    .command('admin')
+    .description('Administer clusters, tenants, namespaces, topics, brokers and bookies')
+    .argument('[arguments...]', 'See geminga admin --help')
+    .allowUnknownOption()
+    .helpOption(false)
+    .action(async (args: string[]) => {
+      const { runAdmin } = await import('../admin/program.ts');
+      await runAdmin(args);
+    });
+}
