@@ -8,6 +8,7 @@ import { Holdings } from './holdings.ts';
 import type { Leadership } from './leadership.ts';
 import { BALANCING_DEFAULTS, type BalancingOptions } from './options.ts';
 import { Placer } from './placer.ts';
+import { Rounds } from './rounds.ts';
 import { Rules } from './rules.ts';
 
 export interface BalancerContext extends MetadataContext {
@@ -31,5 +32,6 @@ export function startBalancer(context: BalancerContext): Service {
     attempts: new Attempts(context, holdings),
   };
   parts.add(new Placer(leadership));
+  parts.add(new Rounds(leadership));
   return parts;
 }
