@@ -134,6 +134,16 @@ export function routingKeyOf(entry: Buffer): Uint8Array {
   return isBase64 ? Buffer.from(Buffer.from(key).toString('latin1'), 'base64') : key;
 }
 
+/** The key that picks the entry's partition, as it is stored: a binary one in base64. */
+export function partitionKeyOf(entry: Buffer): string | undefined {
+  for (const reader = metadataReader(entry); !reader.done;) {
+    const field = reader.uint();
+    if (field === ENTRY.key) return Buffer.from(reader.view()).toString();
+    reader.skip(field);
+  }
+  return undefined;
+}
+
 function metadataReader(entry: Buffer): ProtoReader {
   return new ProtoReader(entry, METADATA_AT, metadataEnd(entry));
 }

@@ -82,6 +82,8 @@ export interface Consumer {
   redeliver(ids: readonly EntryId[]): void;
   /** The same for all that it holds. */
   redeliverAll(): void;
+  /** Like `redeliver`, for entries that the client never saw. No redelivery is counted. */
+  giveBack(ids: readonly EntryId[]): void;
   /** The entry up to which everything is acknowledged. Both its ids are -1 if there is none. */
   ackedThrough(): EntryId;
   lastMessage(): Promise<LastMessage | undefined>;

@@ -111,8 +111,11 @@ export class TopicConsumer implements Consumer, Attendee {
   }
 
   redeliver(ids: readonly EntryId[]): void {
-    const offsets = ids.map((id) => this.host.chain.offsetOf(id)).filter((offset) => offset !== undefined);
-    if (!this.gone) this.subscription.redeliver(this, offsets);
+    if (!this.gone) this.subscription.redeliver(this, this.offsetsOf(ids));
+  }
+
+  giveBack(ids: readonly EntryId[]): void {
+    if (!this.gone) this.subscription.redeliver(this, this.offsetsOf(ids), false);
   }
 
   redeliverAll(): void {
@@ -154,6 +157,10 @@ export class TopicConsumer implements Consumer, Attendee {
       this.host.left(this.subscription);
     }
     await this.host.flush(this.subscription);
+  }
+
+  private offsetsOf(ids: readonly EntryId[]): number[] {
+    return ids.map((id) => this.host.chain.offsetOf(id)).filter((offset) => offset !== undefined);
   }
 
   private ackRange(from: number, last: number, unacked: BatchMask | undefined): void {

@@ -117,7 +117,7 @@ export class Subscription {
   }
 
   /** Takes back those of `offsets` that the attendee holds, or else all that it holds, to send again. */
-  redeliver(attendee: Attendee, offsets?: readonly number[]): void {
+  redeliver(attendee: Attendee, offsets?: readonly number[], isCounted = true): void {
     let taken = new OffsetSet();
     if (offsets) {
       for (const offset of offsets) if (attendee.held.has(offset)) taken.add(offset);
@@ -125,7 +125,7 @@ export class Subscription {
     } else {
       [taken, attendee.held] = [attendee.held, taken];
     }
-    for (const offset of taken) {
+    for (const offset of isCounted ? taken : []) {
       const count = this.redeliveryCountOf(offset);
       if (count === 0 && this.redeliveryCounts.size >= REDELIVERY_COUNTS_MAX) break;
       this.redeliveryCounts.set(offset, count + 1);

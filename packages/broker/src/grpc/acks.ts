@@ -1,6 +1,7 @@
 import { BATCH_MESSAGES_MAX, markAcked, maskWithout, type BatchMask } from '@geminga/protocol';
 import type { MessageId } from '@geminga/protocol/grpc';
 import type { EntryId } from '@geminga/topic';
+import type { Placed } from '../routing/api.ts';
 import { invalid, toEntryId } from './wire.ts';
 
 /** An id of a few bytes can ask for a mask of 128 KiB. One request gets this much in all. */
@@ -8,7 +9,7 @@ const MASK_BYTES_MAX = 16 * 1024 * 1024;
 
 /** An acknowledgement as a topic takes it. */
 export interface EntryAck {
-  readonly id: EntryId;
+  readonly id: Placed<EntryId>;
   readonly unacked: BatchMask | undefined;
 }
 
@@ -24,6 +25,10 @@ function checkBatchFields({ batchIndex, batchSize }: MessageId): void {
   }
 }
 
+export function entryKeyOf({ ledgerId, entryId, partition }: MessageId): string {
+  return `${partition ?? ''}:${ledgerId}:${entryId}`;
+}
+
 /** The ids of one batch become one acknowledgement. Throws if any id is unsound. */
 export function groupAcks(ids: readonly MessageId[]): EntryAck[] {
   const acks: EntryAck[] = [];
@@ -31,12 +36,12 @@ export function groupAcks(ids: readonly MessageId[]): EntryAck[] {
   let maskBytes = 0;
   for (const id of ids) {
     checkBatchFields(id);
-    const { ledgerId, entryId, batchIndex, batchSize } = id;
+    const { batchIndex, batchSize } = id;
     if (batchIndex === undefined) {
       acks.push({ id: toEntryId(id), unacked: undefined });
       continue;
     }
-    const key = `${ledgerId}:${entryId}/${batchSize}`;
+    const key = `${entryKeyOf(id)}/${batchSize}`;
     const mask = masks.get(key);
     if (mask !== undefined) {
       markAcked(mask, batchIndex);

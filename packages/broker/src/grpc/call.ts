@@ -1,15 +1,23 @@
-import { GemingaError } from '@geminga/protocol';
-import { ERROR_CODE_TRAILER, STATUS_NAMES, Valve, type Init } from '@geminga/protocol/grpc';
+import { ANONYMOUS, GemingaError } from '@geminga/protocol';
+import { DIRECT_HEADER, ERROR_CODE_TRAILER, STATUS_NAMES, Valve, type Init } from '@geminga/protocol/grpc';
 import { type Clock, type Logger, oncePerTurn } from '@geminga/runtime';
-import { Metadata, status, type ServerDuplexStream, type StatusObject } from '@grpc/grpc-js';
+import { Metadata, status } from '@grpc/grpc-js';
+import type { handleUnaryCall, ServerDuplexStream, ServerUnaryCall, StatusObject } from '@grpc/grpc-js';
 import type { Writable } from 'node:stream';
 import type { Broker } from '../broker.ts';
+import type { Caller } from '../routing/api.ts';
+import type { Router } from '../routing/router.ts';
 import type { Decoded } from './decoded.ts';
 
 export interface CallContext {
   readonly service: Broker;
+  readonly router: Router;
   readonly clock: Clock;
   readonly logger: Logger;
+}
+
+export function callerOf({ metadata }: { readonly metadata: Metadata }): Caller {
+  return { principal: ANONYMOUS, isDirect: metadata.get(DIRECT_HEADER).includes('1') };
 }
 
 export function toStatus(cause: unknown, logger: Logger): StatusObject {
@@ -18,6 +26,18 @@ export function toStatus(cause: unknown, logger: Logger): StatusObject {
   const metadata = new Metadata();
   metadata.set(ERROR_CODE_TRAILER, error.code);
   return { code: status[STATUS_NAMES[error.code]], details: error.message, metadata };
+}
+
+export function answer<Request, Response>(
+  logger: Logger,
+  respond: (call: ServerUnaryCall<Request, unknown>) => Promise<Response>,
+): handleUnaryCall<Request, Response> {
+  return (call, callback) => {
+    respond(call).then(
+      (response) => callback(null, response),
+      (error: unknown) => callback(toStatus(error, logger)),
+    );
+  };
 }
 
 /**
@@ -41,6 +61,7 @@ export abstract class StreamingCall<Response> {
     responses.once('cancelled', () => {
       this.finish();
       this.state = 'ended';
+      void this.opening.then(() => this.abandon());
     });
   }
 
@@ -49,6 +70,9 @@ export abstract class StreamingCall<Response> {
 
   /** Releases whatever was opened. Called once, and never while it is still being opened. */
   protected abstract close(): Promise<void>;
+
+  /** The peer has gone, so what `close` may be waiting for is of no use. It comes after `close` was called. */
+  protected abstract abandon(): void;
 
   protected get isRunning(): boolean {
     return this.state === 'running';

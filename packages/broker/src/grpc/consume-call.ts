@@ -1,18 +1,19 @@
-import { ANONYMOUS, GemingaError, type Uint64 } from '@geminga/protocol';
+import { GemingaError, type Uint64 } from '@geminga/protocol';
 import { FORMATS, POSITIONS, SUBSCRIPTION_MODES, toErrorDetail } from '@geminga/protocol/grpc';
 import type { ConsumeReceipt, ConsumeRequest, ConsumeResponse, Init } from '@geminga/protocol/grpc';
 import { invariant } from '@geminga/runtime';
-import type { Consumer, ConsumerRequest, ConsumerSink, Delivery } from '@geminga/topic';
-import { cumulativeAckOf, groupAcks } from './acks.ts';
-import { DuplexCall } from './call.ts';
+import type { ConsumerRequest, Delivery } from '@geminga/topic';
+import { hasRoomIn, type Placed, type Subscriber, type SubscriberSink } from '../routing/api.ts';
+import { cumulativeAckOf, entryKeyOf, groupAcks } from './acks.ts';
+import { callerOf, DuplexCall } from './call.ts';
 import { DeliveryQueue } from './delivery-queue.ts';
 import { enumValue, invalid, toEntryId } from './wire.ts';
 
 /** Reading stops here, for a peer that does not take its receipts. Each costs a few hundred bytes. */
 const RECEIPTS_OWED_MAX = 1024;
 
-export class ConsumeCall extends DuplexCall<ConsumeRequest, ConsumeResponse> implements ConsumerSink {
-  private consumer: Consumer | undefined;
+export class ConsumeCall extends DuplexCall<ConsumeRequest, ConsumeResponse> implements SubscriberSink {
+  private consumer: Subscriber | undefined;
   private deliveries: DeliveryQueue | undefined;
   private isGreetingDue = false;
   private unsentActive: boolean | undefined;
@@ -20,12 +21,13 @@ export class ConsumeCall extends DuplexCall<ConsumeRequest, ConsumeResponse> imp
   private readonly underway = new Set<Promise<void>>();
   private isUnsubscribing = false;
   private isPaused = false;
+  private readonly onRoom = (): void => this.adjustValve();
 
   get writable(): boolean {
-    return !this.isPaused && (this.deliveries?.hasRoom ?? false);
+    return this.isRunning && !this.isPaused && (this.deliveries?.hasRoom ?? false);
   }
 
-  deliver(delivery: Delivery): void {
+  deliver(delivery: Placed<Delivery>): void {
     this.deliveries?.push(delivery);
     this.wake();
   }
@@ -53,7 +55,12 @@ export class ConsumeCall extends DuplexCall<ConsumeRequest, ConsumeResponse> imp
       ready: () => this.wake(),
       refund: (permits) => this.consumer?.grant(permits),
     });
-    this.consumer = await this.context.service.openConsumer(ANONYMOUS, subscribe.topic, request, this);
+    this.consumer = await this.context.router.openConsumer(
+      callerOf(this.call),
+      subscribe.topic,
+      request,
+      this,
+    );
     this.isGreetingDue = true;
     this.wake();
   }
@@ -79,7 +86,8 @@ export class ConsumeCall extends DuplexCall<ConsumeRequest, ConsumeResponse> imp
   }
 
   protected hasRoom(): boolean {
-    return !this.isUnsubscribing && this.underway.size + this.receipts.length < RECEIPTS_OWED_MAX;
+    if (this.isUnsubscribing || !this.consumer || !hasRoomIn(this.consumer, this.onRoom)) return false;
+    return this.underway.size + this.receipts.length < RECEIPTS_OWED_MAX;
   }
 
   protected nextResponse(): Init<ConsumeResponse> | undefined {
@@ -97,19 +105,22 @@ export class ConsumeCall extends DuplexCall<ConsumeRequest, ConsumeResponse> imp
   }
 
   protected async close(): Promise<void> {
-    // A peer may ask to unsubscribe and half-close at once.
-    if (this.isUnsubscribing) await Promise.all(this.underway);
-    await Promise.all([this.consumer?.close(), ...this.underway]);
+    await Promise.all(this.underway);
+    await this.consumer?.close();
   }
 
-  private takeDeliveries(consumer: Consumer): Init<ConsumeResponse> | undefined {
+  protected abandon(): void {
+    this.consumer?.abandon();
+  }
+
+  private takeDeliveries(consumer: Subscriber): Init<ConsumeResponse> | undefined {
     const wasBackedUp = !this.writable;
     const taken = this.deliveries?.take();
     if (wasBackedUp) consumer.resume();
     return taken;
   }
 
-  private async unsubscribe(consumer: Consumer, force: boolean): Promise<void> {
+  private async unsubscribe(consumer: Subscriber, force: boolean): Promise<void> {
     this.isUnsubscribing = true;
     try {
       await consumer.unsubscribe(force);
@@ -143,7 +154,7 @@ export class ConsumeCall extends DuplexCall<ConsumeRequest, ConsumeResponse> imp
   }
 }
 
-function apply({ ack, cumulativeAck, negativeAck, permits }: ConsumeRequest, consumer: Consumer): void {
+function apply({ ack, cumulativeAck, negativeAck, permits }: ConsumeRequest, consumer: Subscriber): void {
   // Both are checked before either takes effect.
   const acks = groupAcks(ack);
   const through = cumulativeAck && cumulativeAckOf(cumulativeAck);
@@ -152,7 +163,7 @@ function apply({ ack, cumulativeAck, negativeAck, permits }: ConsumeRequest, con
   if (through !== undefined) consumer.ackThrough(through.id, through.unacked);
   if (negativeAck.length > 0) {
     // Several messages of one batch count as one redelivery.
-    const entries = new Map(negativeAck.map((id) => [`${id.ledgerId}:${id.entryId}`, toEntryId(id)]));
+    const entries = new Map(negativeAck.map((id) => [entryKeyOf(id), toEntryId(id)]));
     consumer.redeliver([...entries.values()]);
   }
   if (permits > 0) consumer.grant(permits);

@@ -6,6 +6,7 @@ import type { OpenedEntry } from '@geminga/protocol/messages';
 import type { Delivery } from '@geminga/topic';
 import Denque from 'denque';
 import { isUtf8 } from 'node:buffer';
+import type { Placed } from '../routing/api.ts';
 import { toMessageId } from './wire.ts';
 
 /** The topic stops delivering while this much has not been written. */
@@ -29,7 +30,7 @@ interface Sized {
 
 /** Deliveries on their way into responses. Entries are opened one at a time, as the peer takes them. */
 export class DeliveryQueue {
-  private readonly deliveries = new Denque<Delivery>();
+  private readonly deliveries = new Denque<Placed<Delivery>>();
   private queuedBytes = 0;
   /** The open entry's next message, and those after it. */
   private next: Sized | undefined;
@@ -50,7 +51,7 @@ export class DeliveryQueue {
     return this.deliveries.isEmpty() && this.next === undefined;
   }
 
-  push(delivery: Delivery): void {
+  push(delivery: Placed<Delivery>): void {
     this.deliveries.push(delivery);
     this.queuedBytes += bytesOf(delivery);
   }
@@ -71,8 +72,8 @@ export class DeliveryQueue {
       bytes += bytesOf(next);
       if (bytes > RESPONSE_BYTES_MAX && entries.length > 0) break;
       this.dropFront(next);
-      const { ledgerId, entryId, entry, redeliveryCount, unacked } = next;
-      entries.push({ ledgerId, entryId, entry, redeliveryCount, batchMask: unacked });
+      const { ledgerId, entryId, entry, redeliveryCount, unacked, partition } = next;
+      entries.push({ ledgerId, entryId, entry, redeliveryCount, batchMask: unacked, partition });
     }
     return entries;
   }
@@ -112,7 +113,7 @@ export class DeliveryQueue {
     return this.next;
   }
 
-  private *open(delivery: Delivery): Generator<Sized, undefined> {
+  private *open(delivery: Placed<Delivery>): Generator<Sized, undefined> {
     const { entry, unacked, redeliveryCount } = delivery;
     let opened: OpenedEntry;
     try {

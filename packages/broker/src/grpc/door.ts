@@ -2,10 +2,13 @@ import { createServer, type Socket } from 'node:net';
 import { messagingService, REQUEST_BYTES_MAX } from '@geminga/protocol/grpc';
 import { type Clock, type Logger, listen, type ListenAddress } from '@geminga/runtime';
 import { Server, ServerCredentials } from '@grpc/grpc-js';
+import type { AdminService } from '../admin/api.ts';
+import { addAdminService } from '../admin/grpc.ts';
 import type { Broker } from '../broker.ts';
 import type { Door } from '../door.ts';
 import type { PeerChannels } from '../peers/channels.ts';
 import { addPeerService } from '../peers/service.ts';
+import { Router } from '../routing/router.ts';
 import type { CallContext } from './call.ts';
 import { ConsumeCall } from './consume-call.ts';
 import { withDecodedRequests } from './decoded.ts';
@@ -20,6 +23,7 @@ const CLOSE_GRACE_MS = 1000;
 
 export interface GrpcDoorOptions {
   readonly service: Broker;
+  readonly admin: AdminService;
   readonly peers: PeerChannels;
   /** Undefined only in standalone, whose clients then keep to the address that they came by. */
   readonly advertisedHost: string | undefined;
@@ -33,7 +37,8 @@ export interface GrpcDoorOptions {
 /** Rejects as `net.Server.listen` does, for example with the code EADDRINUSE. */
 export async function openGrpcDoor(options: GrpcDoorOptions): Promise<Door> {
   const { service, address, clock, logger, keepAliveIntervalMs } = options;
-  const context: CallContext = { service, clock, logger };
+  const router = new Router(service, options.peers, clock);
+  const context: CallContext = { service, router, clock, logger };
   const server = new Server({
     'grpc.enable_channelz': 0,
     'grpc.keepalive_time_ms': keepAliveIntervalMs,
@@ -46,7 +51,8 @@ export async function openGrpcDoor(options: GrpcDoorOptions): Promise<Door> {
     consume: (call: ConsumeCall['call']) => new ConsumeCall(call, context),
     read: (call: ReadCall['call']) => new ReadCall(call, context),
   });
-  const peerService = addPeerService(server, service, logger);
+  const peerService = addPeerService(server, context);
+  addAdminService(server, options.admin, service, logger);
   const health = addStandardServices(server);
 
   // grpc-js would print a failure to listen and reduce it to text, so the listening socket is ours.
@@ -66,6 +72,7 @@ export async function openGrpcDoor(options: GrpcDoorOptions): Promise<Door> {
     async close() {
       health.stopServing();
       const closed = new Promise((resolve) => listener.close(resolve));
+      router.close();
       peerService.close();
       server.tryShutdown(() => undefined);
       const deadline = clock.after(CLOSE_GRACE_MS, () => {

@@ -1,10 +1,10 @@
-import { ANONYMOUS, GemingaError, type Uint64 } from '@geminga/protocol';
+import { GemingaError, type Uint64 } from '@geminga/protocol';
 import { toErrorDetail } from '@geminga/protocol/grpc';
 import type { Init, ProduceRequest, ProduceResponse, PublishReceipt } from '@geminga/protocol/grpc';
 import { invariant } from '@geminga/runtime';
-import type { Producer, ProducerListener } from '@geminga/topic';
 import Denque from 'denque';
-import { DuplexCall } from './call.ts';
+import { hasRoomIn, type Publisher, type PublisherListener } from '../routing/api.ts';
+import { callerOf, DuplexCall } from './call.ts';
 import { Packer } from './packer.ts';
 import { checkMessageCount, invalid, notStored, toMessageId } from './wire.ts';
 
@@ -21,21 +21,24 @@ interface Pending {
   readonly refusal: GemingaError | undefined;
 }
 
-export class ProduceCall extends DuplexCall<ProduceRequest, ProduceResponse> implements ProducerListener {
-  private opened: { readonly producer: Producer; readonly packer: Packer } | undefined;
+export class ProduceCall extends DuplexCall<ProduceRequest, ProduceResponse> implements PublisherListener {
+  private opened: { readonly producer: Publisher; readonly packer: Packer } | undefined;
   private greeting: ProduceResponse['opened'];
   private readonly pending = new Denque<Pending>();
   private readonly receipts: Init<PublishReceipt>[] = [];
   private receiptsOwed = 0;
   private readonly onRoom = (): void => this.adjustValve();
 
-  confirmed(ledgerId: number, firstEntryId: number, count: number): void {
+  confirmed(ledgerId: number, firstEntryId: number, count: number, partition?: number): void {
     for (let entryId = firstEntryId; entryId < firstEntryId + count; entryId++) {
       const sequenceIds = this.pending.shift()?.sequenceIds;
       invariant(sequenceIds, 'only published entries are confirmed');
       const batchSize = sequenceIds.length > 1 ? sequenceIds.length : undefined;
       sequenceIds.forEach((sequenceId, index) => {
-        this.receipts.push({ id: toMessageId({ ledgerId, entryId }, index, batchSize), sequenceId });
+        this.receipts.push({
+          id: toMessageId({ ledgerId, entryId, partition }, index, batchSize),
+          sequenceId,
+        });
       });
       this.releaseRefusals();
     }
@@ -49,8 +52,8 @@ export class ProduceCall extends DuplexCall<ProduceRequest, ProduceResponse> imp
   protected async open({ open }: ProduceRequest): Promise<void> {
     if (open === undefined) throw invalid('the first request must set `open`');
     const packer = await Packer.create(open, this.context.clock);
-    const request = { name: open.producerName || undefined };
-    const producer = await this.context.service.openProducer(ANONYMOUS, open.topic, request, this);
+    const request = { name: open.producerName || undefined, isBrief: false };
+    const producer = await this.context.router.openProducer(callerOf(this.call), open.topic, request, this);
     this.opened = { producer, packer };
     this.greeting = { producerName: producer.name };
     this.wake();
@@ -73,9 +76,8 @@ export class ProduceCall extends DuplexCall<ProduceRequest, ProduceResponse> imp
   }
 
   protected hasRoom(): boolean {
-    const { publishBudget } = this.context.service;
-    if (publishBudget.exhausted) publishBudget.whenRoom(this.onRoom);
-    return !publishBudget.exhausted && this.receiptsOwed < RECEIPTS_OWED_MAX;
+    const { opened, onRoom, receiptsOwed } = this;
+    return opened !== undefined && hasRoomIn(opened.producer, onRoom) && receiptsOwed < RECEIPTS_OWED_MAX;
   }
 
   protected nextResponse(): Init<ProduceResponse> | undefined {
@@ -93,7 +95,11 @@ export class ProduceCall extends DuplexCall<ProduceRequest, ProduceResponse> imp
     if (!this.pending.isEmpty()) throw notStored();
   }
 
-  private publish(producer: Producer, entry: Buffer, sequenceIds: readonly Uint64[]): void {
+  protected abandon(): void {
+    this.opened?.producer.abandon();
+  }
+
+  private publish(producer: Publisher, entry: Buffer, sequenceIds: readonly Uint64[]): void {
     try {
       producer.publish(entry);
       this.pending.push({ sequenceIds, refusal: undefined });

@@ -1,9 +1,10 @@
-import { ANONYMOUS, GemingaError } from '@geminga/protocol';
+import { GemingaError } from '@geminga/protocol';
 import type * as wire from '@geminga/protocol/grpc';
 import { ByteBudget } from '@geminga/runtime';
-import type { EntryId, ProducerListener } from '@geminga/topic';
+import type { EntryId } from '@geminga/topic';
 import type { handleUnaryCall, ServerUnaryCall } from '@grpc/grpc-js';
-import { toStatus, type CallContext } from './call.ts';
+import type { Placed, Publisher, PublisherListener } from '../routing/api.ts';
+import { answer, type CallContext, callerOf } from './call.ts';
 import { requestOf, type Decoded } from './decoded.ts';
 import { lookUp } from './lookup.ts';
 import { Packer, type Packed } from './packer.ts';
@@ -23,16 +24,20 @@ interface UnaryCalls {
 }
 
 export function unaryCalls(context: CallContext, isAdvertised: boolean): UnaryCalls {
-  const { service, clock, logger } = context;
+  const { service, router, clock, logger } = context;
   const waiting = new ByteBudget(WAITING_BYTES_MAX);
 
-  async function waitForRoom(entries: readonly { plainBytes: number }[]): Promise<void> {
-    if (!service.publishBudget.exhausted) return;
+  async function waitForRoom(
+    { budgets }: Publisher,
+    entries: readonly { plainBytes: number }[],
+  ): Promise<void> {
+    if (!budgets.some((budget) => budget.exhausted)) return;
     if (waiting.exhausted) throw new GemingaError('QueueFull', 'the broker is overloaded; try again shortly');
     // The call holds on to its request, however well the entries have compressed.
     const bytes = entries.reduce((sum, { plainBytes }) => sum + plainBytes, CALL_OVERHEAD_BYTES);
     waiting.take(bytes);
-    await new Promise<void>((resolve) => service.publishBudget.whenRoom(resolve));
+    for (const budget of budgets)
+      if (budget.exhausted) await new Promise<void>((resolve) => budget.whenRoom(resolve));
     waiting.release(bytes);
   }
 
@@ -45,25 +50,26 @@ export function unaryCalls(context: CallContext, isAdvertised: boolean): UnaryCa
     checkMessageCount(messages.length);
     const packer = await Packer.create(request, clock);
 
-    const confirmed: EntryId[] = [];
+    const confirmed: Placed<EntryId>[] = [];
     let failure: GemingaError | undefined;
-    const listener: ProducerListener = {
-      confirmed(ledgerId, firstEntryId, count) {
+    const listener: PublisherListener = {
+      confirmed(ledgerId, firstEntryId, count, partition) {
         for (let offset = 0; offset < count; offset++)
-          confirmed.push({ ledgerId, entryId: firstEntryId + offset });
+          confirmed.push({ ledgerId, entryId: firstEntryId + offset, partition });
       },
-      closed: (reason) => (failure = reason),
+      closed: (reason) => (failure ??= reason),
     };
-    const producer = await service.openProducer(
-      ANONYMOUS,
+    const producer = await router.openProducer(
+      callerOf(call),
       topic,
-      { name: producerName || undefined },
+      { name: producerName || undefined, isBrief: true },
       listener,
     );
+    call.once('cancelled', () => producer.abandon());
     let entries;
     try {
       entries = allOrNone(packer.pack(producer.name, messages));
-      await waitForRoom(entries);
+      await waitForRoom(producer, entries);
       if (!call.cancelled) for (const { entry } of entries) producer.publish(entry);
     } finally {
       await producer.close();
@@ -80,25 +86,17 @@ export function unaryCalls(context: CallContext, isAdvertised: boolean): UnaryCa
   async function getLastMessageId(
     call: ServerUnaryCall<Decoded<wire.GetLastMessageIdRequest>, unknown>,
   ): Promise<wire.Init<wire.GetLastMessageIdResponse>> {
-    const last = await service.lastMessage(ANONYMOUS, requestOf(call).topic);
-    return { id: last && toMessageId(last, (last.batchSize ?? 1) - 1, last.batchSize) };
-  }
-
-  function answer<Request, Response>(
-    respond: (call: ServerUnaryCall<Request, unknown>) => Promise<Response>,
-  ): handleUnaryCall<Request, Response> {
-    return (call, callback) => {
-      respond(call).then(
-        (response) => callback(null, response),
-        (error: unknown) => callback(toStatus(error, logger)),
-      );
-    };
+    const lasts = await router.lastMessages(callerOf(call), requestOf(call).topic);
+    const ids = lasts.map((last) => toMessageId(last, (last.batchSize ?? 1) - 1, last.batchSize));
+    return ids[0]?.partition === undefined ? { id: ids[0] } : { partitionIds: ids };
   }
 
   return {
-    publish: answer(publish),
-    getLastMessageId: answer(getLastMessageId),
-    lookup: answer(async (call) => lookUp(service, isAdvertised, ANONYMOUS, requestOf(call).topic)),
+    publish: answer(logger, publish),
+    getLastMessageId: answer(logger, getLastMessageId),
+    lookup: answer(logger, async (call) =>
+      lookUp(service, isAdvertised, callerOf(call).principal, requestOf(call).topic),
+    ),
   };
 }
 

@@ -1,6 +1,7 @@
 import { GemingaError } from '@geminga/protocol';
 import { REQUEST_MESSAGES_MAX, type Init, type MessageId } from '@geminga/protocol/grpc';
 import type { EntryId } from '@geminga/topic';
+import type { Placed } from '../routing/api.ts';
 
 export function invalid(reason: string): GemingaError {
   return new GemingaError('InvalidArgument', reason);
@@ -25,19 +26,15 @@ export function checkMessageCount(count: number): void {
 }
 
 /** An id too large to be exact names no entry, rounded or not. */
-export function toEntryId({ ledgerId, entryId }: MessageId): EntryId {
-  return { ledgerId: Number(ledgerId), entryId: Number(entryId) };
-}
-
-export function compareEntryIds(a: EntryId, b: EntryId): number {
-  return a.ledgerId - b.ledgerId || a.entryId - b.entryId;
+export function toEntryId({ ledgerId, entryId, partition }: MessageId): Placed<EntryId> {
+  return { ledgerId: Number(ledgerId), entryId: Number(entryId), partition };
 }
 
 /** The id of message `index` of an entry, whose batch size is undefined if it is no batch. */
 export function toMessageId(
-  { ledgerId, entryId }: EntryId,
+  { ledgerId, entryId, partition }: Placed<EntryId>,
   index: number,
   batchSize: number | undefined,
 ): Init<MessageId> {
-  return { ledgerId, entryId, batchIndex: batchSize === undefined ? undefined : index, batchSize };
+  return { ledgerId, entryId, batchIndex: batchSize === undefined ? undefined : index, batchSize, partition };
 }

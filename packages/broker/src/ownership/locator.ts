@@ -24,7 +24,8 @@ export interface Self {
 
 /** Finds a topic's owner. While it has none, or is being handed over, a lookup waits instead of failing. */
 export class Locator {
-  private closeReason: GemingaError | undefined;
+  /** Set, and announced through `view.moved`, once the broker has handed its bundles over to shut down. */
+  closeReason: GemingaError | undefined;
 
   constructor(
     private readonly view: ClusterView,

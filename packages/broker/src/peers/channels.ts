@@ -1,3 +1,4 @@
+import type { EventEmitter } from 'node:events';
 import type { Mirror } from '@geminga/metadata';
 import { GemingaError } from '@geminga/protocol';
 import { ERROR_CODE_TRAILER, fromErrorDetail, REQUEST_BYTES_MAX } from '@geminga/protocol/grpc';
@@ -87,7 +88,7 @@ export class PeerChannel {
   private track<Call extends grpc.Call>(call: Call): Call {
     this.calls.add(call);
     // The status says the same as the error.
-    call.on('error', () => undefined);
+    (call as EventEmitter).on('error', () => undefined);
     call.once('status', () => this.calls.delete(call));
     return call;
   }

@@ -1,27 +1,34 @@
-import { ANONYMOUS, authorize } from '@geminga/protocol';
 import { type peer, peerService } from '@geminga/protocol/grpc';
-import type { Logger } from '@geminga/runtime';
-import type { Server, ServerWritableStream } from '@grpc/grpc-js';
-import type { Broker } from '../broker.ts';
-import { toStatus } from '../grpc/call.ts';
+import type { Server, ServerUnaryCall, ServerWritableStream } from '@grpc/grpc-js';
+import { answer, type CallContext, toStatus } from '../grpc/call.ts';
+import { type Decoded, requestOf, withDecodedRequests } from '../grpc/decoded.ts';
+import { admit, authorizePeer } from './served-call.ts';
+import { ServedConsumer } from './served-consumer.ts';
+import { ServedProducer } from './served-producer.ts';
 
 type WatchCall = ServerWritableStream<object, peer.WatchResponse>;
 
 /** Serves peer.proto. `close` ends the watches, which would otherwise keep the door from closing. */
-export function addPeerService(server: Server, broker: Broker, logger: Logger): { close(): void } {
+export function addPeerService(server: Server, context: CallContext): { close(): void } {
+  const { service, logger } = context;
   const watches = new Set<WatchCall>();
-  server.addService(peerService, {
+  server.addService(withDecodedRequests(peerService), {
     watch(call: WatchCall) {
       try {
-        authorize(broker.options.authorizer, ANONYMOUS, 'peer', {});
+        authorizePeer(service);
       } catch (error) {
         call.emit('error', toStatus(error, logger));
         return;
       }
       watches.add(call);
       call.once('cancelled', () => watches.delete(call));
-      call.write({ incarnation: broker.incarnation });
+      call.write({ incarnation: service.incarnation });
     },
+    produce: (call: ServedProducer['call']) => new ServedProducer(call, context),
+    consume: (call: ServedConsumer['call']) => new ServedConsumer(call, context),
+    getLastMessage: answer(logger, async (call: ServerUnaryCall<Decoded<peer.Target>, unknown>) => ({
+      last: await service.lastMessage(...admit(service, requestOf(call))),
+    })),
   });
   return {
     close() {

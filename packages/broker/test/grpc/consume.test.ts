@@ -79,14 +79,18 @@ describe('Consume', () => {
       }
       return consumer;
     });
+    const { ids } = await grpc.publish({ topic, messages: numbered(1) });
     const stream = subscribe(1);
-    stream.call.write({ requestId: '18446744073709551615' });
+    stream.call.write({ ack: ids, requestId: '18446744073709551615' });
     let outcome;
     void stream.end().then((ended) => (outcome = ended));
-    await until(() => gates.length === 2);
+    await until(() => gates.length === 1);
     await sleep(50);
     expect([stream.all('receipts'), outcome]).toEqual([[], undefined]);
-    for (const open of gates) open();
+    gates[0]();
+    await until(() => gates.length === 2);
+    expect(outcome).toBeUndefined();
+    gates[1]();
     expect(await stream.ended).toEqual(OK);
     expect(stream.all('receipts')).toEqual([{ requestId: '18446744073709551615', error: null }]);
   });
@@ -219,7 +223,7 @@ describe('Read', () => {
     const { ledgerId, entryId } = ids[0];
     expect(await grpc.readAll({ topic, startAt: { ledgerId, entryId } })).toHaveLength(6);
     expect(await grpc.readAll({ topic, startAfter: { ledgerId, entryId } })).toHaveLength(3);
-    expect(await grpc.lastMessageId({ topic })).toEqual({ id: ids[5] });
+    expect(await grpc.lastMessageId({ topic })).toEqual({ id: ids[5], partitionIds: [] });
   });
 
   test('stops at once where there is nothing to read', async () => {

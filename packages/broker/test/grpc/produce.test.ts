@@ -51,7 +51,7 @@ describe('Publish', () => {
     ]);
     expect(read[3].nullValue).toBe(false);
     expect(Number(read[0].publishTimeMs)).toBeGreaterThanOrEqual(before);
-    expect(await grpc.lastMessageId({ topic })).toEqual({ id: ids[3] });
+    expect(await grpc.lastMessageId({ topic })).toEqual({ id: ids[3], partitionIds: [] });
   });
 
   test('batches only neighbours with the same key', async () => {

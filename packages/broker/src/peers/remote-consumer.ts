@@ -1,0 +1,127 @@
+import type { BatchMask, GemingaError } from '@geminga/protocol';
+import { fromErrorDetail, type Init, type peer, peerService } from '@geminga/protocol/grpc';
+import type { Clock } from '@geminga/runtime';
+import type { ConsumerSink, EntryId } from '@geminga/topic';
+import type { OwnerConsumer } from '../routing/owner.ts';
+import type { PeerChannel } from './channels.ts';
+import { RemoteCall } from './remote-call.ts';
+import { ITEM_OVERHEAD_BYTES } from './wire.ts';
+
+type Draft = Omit<peer.ConsumeRequest, 'alive'>;
+
+export class RemoteConsumer
+  extends RemoteCall<peer.ConsumeRequest, peer.ConsumeResponse>
+  implements OwnerConsumer
+{
+  private draft: Draft | undefined;
+  private readonly tasks = new Map<number, (failure: GemingaError | undefined) => void>();
+  private taskCount = 0;
+  /** Delivered, and not yet credited to the owner again. */
+  private usedBytes = 0;
+  private startedAfter: EntryId = { ledgerId: -1, entryId: -1 };
+
+  constructor(
+    channel: PeerChannel,
+    clock: Clock,
+    private readonly sink: ConsumerSink,
+    private readonly windowBytes: number,
+  ) {
+    super(channel, peerService.consume, clock);
+  }
+
+  grant(permits: number): void {
+    this.next.permits += permits;
+    this.sendSoon();
+  }
+
+  resume(): void {
+    if (this.isCreditDue) this.sendSoon();
+  }
+
+  ack({ ledgerId, entryId }: EntryId, unacked?: BatchMask, cumulative = false): void {
+    this.next.acks.push({ ledgerId, entryId, unacked, cumulative });
+    this.queued(ITEM_OVERHEAD_BYTES + (unacked?.length ?? 0));
+  }
+
+  ackThrough(id: EntryId, unacked?: BatchMask): void {
+    this.ack(id, unacked, true);
+  }
+
+  /** As it was when the consumer opened. */
+  ackedThrough(): EntryId {
+    return this.startedAfter;
+  }
+
+  redeliver(ids: readonly EntryId[]): void {
+    this.list('redeliver', ids);
+  }
+
+  giveBack(ids: readonly EntryId[]): void {
+    this.list('giveBack', ids);
+  }
+
+  flushAcks(): Promise<void> {
+    return this.perform({ unsubscribe: false, force: false });
+  }
+
+  unsubscribe(force = false): Promise<void> {
+    return this.perform({ unsubscribe: true, force });
+  }
+
+  protected receive({ subscribed, active, deliveries, outcomes }: peer.ConsumeResponse): void {
+    this.startedAfter = subscribed?.ackedThrough ?? this.startedAfter;
+    for (const { taskId, error } of outcomes) {
+      this.tasks.get(taskId)?.(error && fromErrorDetail(error));
+      this.tasks.delete(taskId);
+    }
+    if (this.endReason) return;
+    if (active !== undefined) this.sink.activeChanged(active);
+    // A decoded message inherits its absent fields, which a copy of it would lack.
+    for (const { ledgerId, entryId, entry, messageCount, redeliveryCount, unacked } of deliveries) {
+      this.usedBytes += entry.length + ITEM_OVERHEAD_BYTES;
+      this.sink.deliver({ ledgerId, entryId, entry, messageCount, redeliveryCount, unacked });
+    }
+    this.resume();
+  }
+
+  protected takeRequest(): Init<peer.ConsumeRequest> | undefined {
+    if (this.isCreditDue) {
+      this.next.creditBytes = this.usedBytes;
+      this.usedBytes = 0;
+    }
+    const { draft } = this;
+    this.draft = undefined;
+    return draft;
+  }
+
+  protected finished(reason: GemingaError): void {
+    for (const settle of this.tasks.values()) settle(reason);
+    this.tasks.clear();
+    if (reason.code !== 'Closed') this.sink.closed(reason);
+  }
+
+  private get next(): Draft {
+    return (this.draft ??= { acks: [], redeliver: [], giveBack: [], permits: 0, creditBytes: 0, tasks: [] });
+  }
+
+  private get isCreditDue(): boolean {
+    return this.usedBytes >= this.windowBytes / 4 && this.sink.writable;
+  }
+
+  private list(field: 'redeliver' | 'giveBack', ids: readonly EntryId[]): void {
+    for (const { ledgerId, entryId } of ids) {
+      this.next[field].push({ ledgerId, entryId });
+      this.queued(ITEM_OVERHEAD_BYTES);
+    }
+  }
+
+  private perform(task: Omit<peer.Task, 'id'>): Promise<void> {
+    if (this.endReason) return Promise.reject(this.endReason);
+    return new Promise((resolve, reject) => {
+      const id = this.taskCount++;
+      this.tasks.set(id, (failure) => (failure ? reject(failure) : resolve()));
+      this.next.tasks.push({ id, ...task });
+      this.queued(ITEM_OVERHEAD_BYTES);
+    });
+  }
+}

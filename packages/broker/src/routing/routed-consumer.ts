@@ -1,0 +1,194 @@
+import { type BatchMask, countUnacked, GemingaError } from '@geminga/protocol';
+import { type ByteBudget, oncePerTurn, type Timer } from '@geminga/runtime';
+import type { ConsumerRequest, Delivery, EntryId } from '@geminga/topic';
+import { type Ack, AckLog, sendAck } from './ack-log.ts';
+import type { Subscriber, SubscriberSink } from './api.ts';
+import { Attachment } from './attachment.ts';
+import type { Owner, OwnerConsumer } from './owner.ts';
+import { RepeatFilter } from './repeat-filter.ts';
+import type { Route } from './route.ts';
+
+/** The log of acknowledgements is emptied this often, or when it is this large. */
+const ACK_LOG_MS = 1000;
+const ACK_LOG_BYTES = 2 * 1024 * 1024;
+
+export interface ConsumerSetup {
+  readonly request: ConsumerRequest;
+  readonly ackBudget: ByteBudget;
+  readonly windowBytes: number;
+}
+
+/** Subscribes again at each new owner, with the permits that are left and the acknowledgements that may be lost. */
+export class RoutedConsumer extends Attachment<OwnerConsumer> implements Subscriber {
+  readonly budgets: readonly ByteBudget[];
+  /** Granted, less what was delivered. A batch can take it below zero. */
+  permits = 0;
+  /** What the link has been granted, less what it delivered. */
+  private linkPermits = 0;
+  private readonly acks: AckLog;
+  /** Undefined in the shared modes. */
+  private repeats: RepeatFilter | undefined;
+  private isActive: boolean | undefined;
+  private isLeaving = false;
+  private isTrimming = false;
+  private trimTimer: Timer | undefined;
+  private readonly topUpSoon: () => void;
+
+  constructor(
+    route: Route,
+    private readonly setup: ConsumerSetup,
+    private readonly sink: SubscriberSink,
+  ) {
+    super(route, sink);
+    this.budgets = [setup.ackBudget];
+    this.acks = new AckLog(setup.ackBudget);
+    this.repeats = this.isShared ? undefined : new RepeatFilter();
+    this.topUpSoon = oncePerTurn(route.context.clock, () => this.topUp());
+  }
+
+  grant(permits: number): void {
+    this.permits += permits;
+    this.topUp();
+  }
+
+  resume(): void {
+    this.link?.resume();
+  }
+
+  ack(id: EntryId, unacked?: BatchMask): void {
+    this.log({ id, unacked, isCumulative: false });
+  }
+
+  ackThrough(id: EntryId, unacked?: BatchMask): void {
+    // The owner would say the same, but too late for the request that asked.
+    if (this.isShared) {
+      const reason = `a subscription in ${this.setup.request.mode} mode takes no cumulative acknowledgement`;
+      throw new GemingaError('NotAllowed', reason);
+    }
+    this.log({ id, unacked, isCumulative: true });
+  }
+
+  async flushAcks(): Promise<void> {
+    // What came after the end was dropped, so it must get no receipt.
+    if (this.acks.bytes === 0 && !this.endReason) return;
+    await this.withLink(async (link) => {
+      const { mark } = this.acks;
+      await link.flushAcks();
+      this.acks.forgetThrough(mark);
+      if (link === this.link) this.route.progressed();
+    });
+  }
+
+  redeliver(ids: readonly EntryId[]): void {
+    if (this.endReason) return;
+    this.repeats?.wantAgain(ids);
+    this.link?.redeliver(ids);
+    this.acks.countNegative(ids.length);
+    this.planTrim();
+  }
+
+  /** Only in the shared modes. */
+  giveBack(ids: readonly EntryId[]): void {
+    this.link?.giveBack(ids);
+  }
+
+  async unsubscribe(force: boolean): Promise<void> {
+    await this.withLink((link) => link.unsubscribe(force));
+    await this.leave();
+  }
+
+  async close(): Promise<void> {
+    this.isLeaving = true;
+    if (this.acks.bytes > 0) await this.flushAcks();
+    await this.leave();
+  }
+
+  protected connect(owner: Owner, closed: (reason: GemingaError) => void): Promise<OwnerConsumer> {
+    const isWritable = (): boolean => !this.isLeaving && this.sink.writable;
+    const sink = {
+      get writable() {
+        return isWritable();
+      },
+      deliver: (delivery: Delivery) => this.deliver(delivery),
+      activeChanged: (isActive: boolean) => this.activeChanged(isActive),
+      closed,
+    };
+    return owner.openConsumer(this.setup.request, sink, this.setup.windowBytes);
+  }
+
+  protected restore(link: OwnerConsumer): void {
+    if (this.acks.length === 0) this.route.progressed();
+    this.acks.replay(link);
+    this.repeats?.ownerChanged();
+    this.linkPermits = 0;
+    this.topUp();
+  }
+
+  protected release(): void {
+    this.trimTimer?.cancel();
+    this.acks.forgetThrough(this.acks.mark);
+  }
+
+  private get isShared(): boolean {
+    const { mode } = this.setup.request;
+    return mode === 'shared' || mode === 'key_shared';
+  }
+
+  private topUp(): void {
+    const missing = this.permits - this.linkPermits;
+    if (!this.link || missing <= 0) return;
+    this.linkPermits += missing;
+    this.link.grant(missing);
+  }
+
+  private deliver(delivery: Delivery): void {
+    if (this.endReason) return;
+    const cost = permitsFor(delivery);
+    this.linkPermits -= cost;
+    if (this.repeats?.admits(delivery) === false) {
+      this.topUpSoon();
+      return;
+    }
+    this.permits -= cost;
+    this.sink.deliver(delivery);
+  }
+
+  private activeChanged(isActive: boolean): void {
+    if (isActive === this.isActive || this.endReason) return;
+    this.isActive = isActive;
+    // Told to stand by, a client may drop what it has.
+    this.repeats = new RepeatFilter();
+    this.sink.activeChanged(isActive);
+  }
+
+  private log(ack: Ack): void {
+    if (this.endReason) return;
+    if (this.link) sendAck(this.link, ack);
+    this.acks.add(ack);
+    this.planTrim();
+  }
+
+  private planTrim(): void {
+    if (this.isTrimming || this.acks.bytes === 0) return;
+    if (this.acks.bytes >= ACK_LOG_BYTES) void this.trim();
+    else this.trimTimer ??= this.route.context.clock.after(ACK_LOG_MS, () => void this.trim());
+  }
+
+  private async trim(): Promise<void> {
+    this.trimTimer?.cancel();
+    this.trimTimer = undefined;
+    this.isTrimming = true;
+    try {
+      await this.flushAcks();
+      this.isTrimming = false;
+      this.planTrim();
+    } catch (error) {
+      // `Closed` is the answer while it unsubscribes.
+      if (GemingaError.from(error).code !== 'Closed') this.fail(error);
+    }
+  }
+}
+
+export function permitsFor({ unacked, messageCount }: Delivery): number {
+  return unacked ? countUnacked(unacked) : messageCount;
+}
