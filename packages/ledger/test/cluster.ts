@@ -154,7 +154,7 @@ export async function startCluster(bookieCount, seed = 1) {
       transact: (conditions, operations) =>
         transact(() => metadata.transact(conditions, operations), operations),
     }),
-    async written(ensemble, write, ack, entryCount) {
+    written: async (ensemble, write, ack, entryCount) => {
       const writer = await create(ensemble, write, ack);
       if (entryCount > 0) await append(writer, entryCount);
       await settle(5);
@@ -162,7 +162,7 @@ export async function startCluster(bookieCount, seed = 1) {
       return writer.ledgerId;
     },
     /** Lets time pass in steps, and the work that each starts finish. */
-    async pass(durationMs, stepMs = durationMs) {
+    pass: async (durationMs, stepMs = durationMs) => {
       await settle();
       for (let leftMs = durationMs; leftMs > 0; leftMs -= stepMs) {
         clock.advance(Math.min(leftMs, stepMs));
@@ -170,7 +170,7 @@ export async function startCluster(bookieCount, seed = 1) {
       }
     },
     /** The fewest copies that any entry has on the running bookies that the record gives it to. */
-    async copiesOf(ledgerId) {
+    copiesOf: async (ledgerId) => {
       const ledger = await record(ledgerId);
       const held = new Map<string, (readonly [number, number])[]>();
       for (const bookie of bookies) if (bookie.isHealthy) held.set(bookie.id, await bookie.holds(ledgerId));

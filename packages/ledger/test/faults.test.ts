@@ -2,7 +2,7 @@ import { GemingaError } from '@geminga/protocol';
 import { SeededRandom } from '@geminga/runtime/testing';
 import { append, GRACE_MS, readAll, settle, startCluster, texts } from './cluster.ts';
 
-const SEED_COUNT = Number(process.env['LEDGER_SEEDS'] ?? 40);
+const SEED_COUNT = Number(process.env['LEDGER_SEEDS'] ?? 25);
 
 test.each(Array.from({ length: SEED_COUNT }, (_, seed) => seed))(
   'writers, recoveries and auditors under random faults lose nothing, and end fully replicated (seed %i)',

@@ -158,13 +158,12 @@ test('copying keeps to its rate, and the next auditor carries on with it and wit
   const writer = await create(2, 2, 2);
   for (let entryId = 0; entryId < 20; entryId++) await writer.append(packRun(entryId, [Buffer.alloc(996)]));
   await close(writer);
-  const [spare] = [await addBookie(), await addBookie()];
+  const spares = [await addBookie(), await addBookie()];
   const first = audit({ bytesPerSecondMax: 2000 });
   await bookies[0]!.kill();
   await pass(GRACE_MS);
   await pass(5000, 500);
-  const copyCount = () =>
-    [spare!, bookies[3]!].flatMap(({ calls }) => calls).filter((call) => call === 'append').length;
+  const copyCount = () => spares.flatMap(({ calls }) => calls).filter((call) => call === 'append').length;
   expect(copyCount()).toBe(10);
   expect((await reportOn(bookies[0]!)).progress!.bytesCopied).toBeGreaterThan(5000);
 

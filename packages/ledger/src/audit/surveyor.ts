@@ -111,6 +111,8 @@ export class Surveyor {
 }
 
 /** Whenever this changes, a bookie may have missed or lost entries. */
-function conditionOf({ state, live, registration = 0 }: KnownBookie): string {
-  return live ? [state, registration, live.damageCount, live.writable, live.refusesAppends].join(':') : state;
+function conditionOf({ state, live, revision = 0, registration = 0 }: KnownBookie): string {
+  return live
+    ? [state, revision, registration, live.damageCount, live.writable, live.refusesAppends].join(':')
+    : state;
 }
