@@ -15,7 +15,8 @@ const CHANNEL_OPTIONS: grpc.ChannelOptions = {
   'grpc.keepalive_time_ms': 10_000,
   'grpc.keepalive_timeout_ms': 10_000,
   'grpc.initial_reconnect_backoff_ms': RETRY_DELAY_MS_MIN,
-  'grpc.max_reconnect_backoff_ms': RETRY_DELAY_MS_MAX / 2,
+  // A call's own pause comes on top of this.
+  'grpc.max_reconnect_backoff_ms': RETRY_DELAY_MS_MAX / 4,
   'grpc.max_receive_message_length': 16 * 1024 * 1024,
   'grpc-node.flow_control_window': 2 * 1024 * 1024,
   // Closing this client must close its socket, whatever other clients there are.
@@ -32,6 +33,9 @@ export class LinkError extends GemingaError {}
 
 /** The channel to one broker. It connects when a call needs it. */
 export class Connection {
+  /** When `ask` last got an answer, on the clock of `performance.now`. */
+  answeredAt = -Infinity;
+
   private readonly channel: grpc.Client;
   private readonly sockets = new Set<Socket>();
 
@@ -66,22 +70,25 @@ export class Connection {
     return call;
   }
 
-  /** Makes a unary call, and returns what cancels it. */
   ask<Request, Response>(
     method: MethodDefinition<Request, Response>,
     request: Init<Request>,
     timeoutMs: number,
     settle: (outcome: Response | GemingaError) => void,
-  ): () => void {
-    const call = this.channel.makeUnaryRequest(
-      method.path,
-      method.requestSerialize,
-      method.responseDeserialize,
+  ): void {
+    const { path, requestSerialize, responseDeserialize } = method;
+    const options = { deadline: Date.now() + timeoutMs };
+    this.channel.makeUnaryRequest(
+      path,
+      requestSerialize,
+      responseDeserialize,
       request,
-      { deadline: Date.now() + timeoutMs },
-      (error, response) => settle(error ? this.errorOf(error, timeoutMs) : (response as Response)),
+      options,
+      (error, response) => {
+        if (error === null) this.answeredAt = performance.now();
+        settle(error ? this.errorOf(error, timeoutMs) : (response as Response));
+      },
     );
-    return () => call.cancel();
   }
 
   /** Whether the broker's process is running. Any answer shows that, even a refusal. */

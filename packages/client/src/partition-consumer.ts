@@ -164,7 +164,7 @@ export class PartitionConsumer {
     const request = this.awaited.get(Number(requestId));
     if (request?.mark === undefined) return;
     if (error === undefined) {
-      this.call.lastError = undefined;
+      this.call.succeeded();
       this.acks.confirm(request.mark);
       if (request.unsubscribe !== undefined) this.unsubscribed();
       request.settle();

@@ -72,7 +72,7 @@ export class PartitionProducer {
 
   private received({ opened, receipts }: ProduceResponse): void {
     if (opened !== undefined) this.producer.name = opened.producerName;
-    if (receipts.length > 0) this.call.lastError = undefined;
+    if (receipts.length > 0) this.call.succeeded();
     for (const receipt of receipts) this.queue.takeReceipt(receipt);
     this.writeSoon();
   }

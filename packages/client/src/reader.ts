@@ -47,7 +47,10 @@ export class Reader extends Receiver {
   /** @internal */
   open(): Promise<void> {
     return this.partitions.open(async (signal) => {
-      if (this.start !== 'latest') return this.mark(this.start.field, this.start.ids);
+      if (this.start !== 'latest') {
+        this.mark(this.start.field, this.start.ids);
+        return;
+      }
       // Fixed as ids now, or a reconnect before the first message would skip what was published meanwhile.
       const ids = await this.cluster.lastMessageIds(this.topic, signal);
       this.mark(

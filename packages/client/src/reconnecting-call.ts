@@ -3,7 +3,7 @@ import { Valve, type Init, type MethodDefinition } from '@geminga/protocol/grpc'
 import { status, type ClientDuplexStream, type StatusObject } from '@grpc/grpc-js';
 import type { Attachment, Cluster, Route } from './cluster/cluster.ts';
 import type { Location } from './cluster/lookups.ts';
-import { LinkError, retryDelayMs, type Connection } from './connection.ts';
+import { LinkError, noAnswer, retryDelayMs, type Connection } from './connection.ts';
 import type { Place } from './partitions.ts';
 
 /** A call that has waited this long for an answer wonders whether its topic has moved. */
@@ -35,7 +35,7 @@ interface Attempt {
 
 /** A streaming call that follows its topic, and is made again for as long as its failures are passing ones. */
 export class ReconnectingCall<Request, Response> {
-  /** The latest failure. A call that opens and then fails the same way has mended nothing, so the owner clears it. */
+  /** The latest failure. A call that opens and then fails the same way has mended nothing: see `succeeded`. */
   lastError: GemingaError | undefined;
 
   private readonly cluster: Cluster;
@@ -103,6 +103,12 @@ export class ReconnectingCall<Request, Response> {
     call.write(request, () => this.attempt === attempt && written?.());
   }
 
+  /** The broker has stored something, so whatever went wrong before is over. */
+  succeeded(): void {
+    this.lastError = undefined;
+    this.failureCount = 0;
+  }
+
   setPaused(paused: boolean): void {
     if (paused) this.attempt?.valve.shut();
     else this.attempt?.valve.open();
@@ -168,7 +174,7 @@ export class ReconnectingCall<Request, Response> {
     const attachment = this.cluster.attach(route, {
       topic,
       owner: route.isForwarded ? undefined : route.address,
-      assess: (now, isBrokerSilent) => this.assess(now, isBrokerSilent),
+      assess: (now, isBrokerSilent) => this.assess(now, isBrokerSilent, route),
       leave: (location) =>
         this.broke(new GemingaError('NotOwner', `${topic} has left ${route.address}`), location),
     });
@@ -201,7 +207,15 @@ export class ReconnectingCall<Request, Response> {
     });
   }
 
-  private assess(now: number, isBrokerSilent: boolean): boolean {
+  private assess(now: number, isBrokerSilent: boolean, route: Route): boolean {
+    // Something took the connection and says nothing, as a proxy may. A frozen owner would have been replaced by now.
+    const isStuck =
+      this.state === 'connecting' && isBrokerSilent && now - this.waitingSince >= FORWARD_AFTER_MS;
+    if (isStuck && !route.isForwarded) {
+      this.astraySince ??= this.waitingSince;
+      this.broke(noAnswer(route.address, FORWARD_AFTER_MS));
+      return false;
+    }
     if (this.isOpen && !this.owner.isWaiting()) this.waitingSince = now;
     this.isInDoubt = isBrokerSilent || now - this.waitingSince >= STALL_MS;
     return this.isInDoubt;

@@ -81,7 +81,7 @@ scripted(
   "calls are forwarded if the owner's address leads to another broker",
   async (cluster, seed, owner, other) => {
     owner.advertised = other.address;
-    await cluster.connect({ operationTimeoutMs: 30_000 }).createProducer({ topic: 't' });
+    await cluster.connect().createProducer({ topic: 't' });
     expect([...directness(seed), ...directness(other)].filter((isDirect) => !isDirect)).toHaveLength(1);
     expect(other.calls.length).toBeLessThan(30);
   },
@@ -140,7 +140,7 @@ scripted(
 scripted(
   'idle handles cost no lookups, and find their way off a frozen owner',
   async (cluster, seed, owner, next) => {
-    const client = cluster.connect({ operationTimeoutMs: 30_000 });
+    const client = cluster.connect();
     await Promise.all(range(200).map((n) => client.subscribe({ topic: `t${n}`, subscription: 's' })));
     const before = seed.lookupCount + next.lookupCount;
     const lookupCount = () => seed.lookupCount + next.lookupCount - before;

@@ -117,7 +117,7 @@ class ScriptedBroker {
     state.write({
       receipts: entries.map((entry) => ({ id: { ledgerId: 1, entryId: log.push(entry) - 1 } })),
     });
-    for (const { calls } of this.cluster.brokers) for (const other of calls) other.deliver?.();
+    for (const deliver of this.cluster.deliverers) deliver();
   }
 
   /** Every call starts at the first entry, and an entry costs one permit. */
@@ -132,6 +132,7 @@ class ScriptedBroker {
         }
         if (entries.length > 0) state.write({ entries });
       };
+      this.cluster.deliverers.push(state.deliver);
       state.write({ subscribed: {} });
     }
     state.permits += permits;
@@ -147,11 +148,12 @@ class ScriptedCluster {
   defaultOwner;
   readonly owners = new Map();
   readonly partitionCounts = new Map();
-  readonly clients = [];
+  readonly clients: Client[] = [];
+  readonly deliverers = [];
   private readonly logs = new Map();
 
   connect(options = {}) {
-    this.clients.push(new Client({ url: this.brokers[0].address, ...options }));
+    this.clients.push(new Client({ url: this.brokers[0].address, operationTimeoutMs: 30_000, ...options }));
     return this.clients.at(-1);
   }
 
@@ -194,6 +196,7 @@ export function withCluster(work, { hasLookup = true } = {}) {
       await work(cluster, ...cluster.brokers);
       await Promise.all(cluster.clients.map((client) => client.close()));
     } finally {
+      for (const client of cluster.clients) client.close().catch(() => undefined);
       for (const broker of cluster.brokers) broker.kill();
     }
   };

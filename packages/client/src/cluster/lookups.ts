@@ -1,6 +1,7 @@
 import { GemingaError, PARTITIONS_MAX } from '@geminga/protocol';
 import { messagingService } from '@geminga/protocol/grpc';
 import Denque from 'denque';
+import { LinkError } from '../connection.ts';
 import type { Brokers } from './brokers.ts';
 
 const LOOKUP_TIMEOUT_MS = 3000;
@@ -51,6 +52,10 @@ export class Lookups {
       }
       if (this.learnsBrokers && brokers.length > 0) this.brokers.learn(brokers);
       return { partitions, owner, source: address };
+    } catch (cause) {
+      if (!(cause instanceof LinkError && cause.code === 'Timeout')) throw cause;
+      // A broker that is well also keeps quiet, while it waits for the topic to get an owner.
+      throw new LinkError('Timeout', `no owner of ${topic} was found: ${cause.message}`, { cause });
     } finally {
       const next = this.waiting.shift();
       if (next === undefined) this.runningCount--;

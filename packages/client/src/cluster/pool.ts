@@ -38,6 +38,10 @@ export class Pool {
     };
   }
 
+  peek(address: string): Connection | undefined {
+    return this.pooled.get(address)?.connection;
+  }
+
   close(): void {
     this.isClosed = true;
     for (const pooled of this.pooled.values()) this.remove(pooled);
