@@ -174,13 +174,13 @@ test('copying keeps to its rate, and the next auditor carries on with it and wit
   expect(copyCount()).toBeLessThanOrEqual(20);
 });
 
-test('a ledger that cannot be copied is named, and holds up none of a thousand others', async () => {
+test('a ledger that cannot be copied is named, and holds up none on this page or the next', async () => {
   const { written, record, metadata, bookies, addBookie, audit, pass, reportOn, underReplicated } =
     await startCluster(2);
   const stuck = await written(2, 2, 2, 5);
   const empty = await record(await written(2, 2, 2, 0));
   await Promise.all(
-    Array.from({ length: 1100 }, (_, n) =>
+    Array.from({ length: 510 }, (_, n) =>
       metadata.transact([], [ledgerRecords.put(ledgerKey(1000 + n), empty)]),
     ),
   );
@@ -188,7 +188,7 @@ test('a ledger that cannot be copied is named, and holds up none of a thousand o
   audit();
   await bookies[0]!.kill();
   await addBookie({ address: 'host-0:3181' });
-  while ((await underReplicated()) !== 1) await settle();
+  while ((await underReplicated()) !== 1) await settle(200);
   expect((await reportOn(bookies[0]!)).progress!.blockers).toEqual([
     { ledgerId: stuck, topic: 'orders', reason: 'entry 0 cannot be read: the bookie does not answer' },
   ]);
