@@ -3,12 +3,21 @@ import { Lab } from './lab.ts';
 import type { ScenarioReport } from './report/markdown.ts';
 import { backlog } from './scenarios/backlog.ts';
 import { batched } from './scenarios/batched.ts';
+import { failover } from './scenarios/cluster/failover.ts';
+import { manyTopics } from './scenarios/cluster/many-topics.ts';
+import { replicated } from './scenarios/cluster/replicated.ts';
+import { scaleOut } from './scenarios/cluster/scale-out.ts';
 import { launch } from './scenarios/launch.ts';
 import { oneAtATime } from './scenarios/one-at-a-time.ts';
 import type { Plan } from './scenarios/scenario.ts';
 import { unbatched } from './scenarios/unbatched.ts';
 
-export const SCENARIOS = { batched, unbatched, 'one-at-a-time': oneAtATime, launch, backlog };
+export const GROUPS = {
+  standalone: { batched, unbatched, 'one-at-a-time': oneAtATime, launch, backlog },
+  cluster: { failover, 'many-topics': manyTopics, 'scale-out': scaleOut, replicated },
+};
+
+export const SCENARIOS = { ...GROUPS.standalone, ...GROUPS.cluster };
 
 export type ScenarioName = keyof typeof SCENARIOS;
 

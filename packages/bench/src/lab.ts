@@ -47,7 +47,7 @@ export class Lab {
   }
 
   /** An interrupted scenario runs on until it next needs something. */
-  private checkOpen(): void {
+  checkOpen(): void {
     if (this.isClosed) throw new Error('the scenario is over');
   }
 }

@@ -3,7 +3,7 @@ import { constants } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { runScenario } from './benchmark.ts';
-import { parseOptions } from './options.ts';
+import { parseOptions, scenariosIn } from './options.ts';
 import { describeMachine } from './report/machine.ts';
 import { type Report, type ScenarioReport, toMarkdown } from './report/markdown.ts';
 import { verdictOf } from './report/row.ts';
@@ -11,15 +11,17 @@ import { verdictOf } from './report/row.ts';
 /** This file runs as dist/bench/main.js. */
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const RESULTS = join(ROOT, 'bench-results');
+const PYTHON_SENDER = join(ROOT, 'packages/bench/src/load/steady/steady_sender.py');
 
 /** Returns the exit code. A missed target is a finding, and no failure. */
 async function main(): Promise<number> {
   // The default is not the temporary directory, which is often in memory.
-  const { only, dir: directory = RESULTS, scale, rounds: roundCount, idle: idleMs } = parseOptions();
+  const { only, dir: directory = RESULTS, scale, rounds: roundCount, idle: idleMs, python } = parseOptions();
   if (process.platform !== 'linux')
     throw new Error("it needs Linux, whose /proc has the servers' CPU and memory");
   for (const path of [RESULTS, directory]) mkdirSync(path, { recursive: true });
-  const plan = { script: join(ROOT, 'dist/lib/main.js'), scale, roundCount, idleMs };
+  const pythonSender = python === undefined ? undefined : ([python, PYTHON_SENDER] as const);
+  const plan = { script: join(ROOT, 'dist/lib/main.js'), scale, roundCount, idleMs, pythonSender };
   const conditions = {
     startedAt: new Date().toISOString(),
     machine: describeMachine(directory),
@@ -32,7 +34,7 @@ async function main(): Promise<number> {
     process.on(name, () => interruption.abort(128 + constants.signals[name]));
   }
   const scenarios: ScenarioReport[] = [];
-  for (const name of only) {
+  for (const name of scenariosIn(only)) {
     console.error(`Running ${name}`);
     scenarios.push(await runScenario(name, plan, directory, interruption.signal));
     if (interruption.signal.aborted) return interruption.signal.reason as number;

@@ -1,17 +1,18 @@
 import { resolve } from 'node:path';
 import { duration, within } from '@geminga/runtime/settings';
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { SCENARIOS, type ScenarioName } from './benchmark.ts';
+import { GROUPS, SCENARIOS, type ScenarioName } from './benchmark.ts';
 
-const NAMES = Object.keys(SCENARIOS) as ScenarioName[];
+const GROUP_NAMES = Object.keys(GROUPS);
 const IDLE = within(duration, '0s', '1h');
 
 export interface Options {
-  readonly only: readonly ScenarioName[];
+  readonly only: readonly (ScenarioName | keyof typeof GROUPS)[];
   readonly dir?: string;
   readonly scale: number;
   readonly rounds: number;
   readonly idle: number;
+  readonly python?: string;
 }
 
 /** Exits on a bad flag, and on `--help`. */
@@ -20,7 +21,9 @@ export function parseOptions(): Options {
     new Command('npm run bench --')
       .description('Measure Geminga against its speed targets, each beside its baseline')
       .addOption(
-        new Option('--only <scenario...>', 'The scenarios to run').choices(NAMES).default(NAMES, 'all'),
+        new Option('--only <scenario...>', 'The scenarios to run, or groups of them')
+          .choices([...GROUP_NAMES, ...Object.keys(SCENARIOS)])
+          .default(GROUP_NAMES, 'all'),
       )
       // npm runs scripts at the root, and says where it was called from.
       .option('--dir <dir>', 'A directory on the disk to measure (default: bench-results)', (text) =>
@@ -33,9 +36,15 @@ export function parseOptions(): Options {
           .argParser((text) => IDLE.parse(text) ?? refuse(IDLE.expected))
           .default(20_000, '20s'),
       )
+      .option('--python <program>', "A Python that has Pulsar's client (default: the one in .tools)")
       .parse()
       .opts<Options>()
   );
+}
+
+export function scenariosIn(only: Options['only']): Set<ScenarioName> {
+  const groups: Partial<Record<string, object>> = GROUPS;
+  return new Set(only.flatMap((name) => Object.keys(groups[name] ?? { [name]: true }) as ScenarioName[]));
 }
 
 function parseScale(text: string): number {

@@ -2,7 +2,7 @@ import { mountOf } from '../src/report/machine.ts';
 import { toMarkdown } from '../src/report/markdown.ts';
 import { type Row, verdictOf } from '../src/report/row.ts';
 import { interleave } from '../src/rounds.ts';
-import { cpuTicksIn, statusBytesIn } from '../src/servers/server-process.ts';
+import { cpuTicksIn, statusBytesIn } from '../src/servers/process-usage.ts';
 import { median, summarize } from '../src/statistics.ts';
 
 const AT_LEAST_60_PERCENT = { bound: 'at least', limit: 0.6, relative: true } as const;
@@ -37,6 +37,19 @@ describe('statistics', () => {
 });
 
 describe('verdicts', () => {
+  test('one bad round misses a target for the worst, and not one for the median', () => {
+    const target = { bound: 'at most', limit: 500 };
+    expect(verdictOf(row([1, 501, 1], target))).toEqual({ isMet: true, roundsMet: 2 });
+    expect(verdictOf(row([1, 501, 1], { ...target, everyRound: true }))).toEqual({
+      isMet: false,
+      roundsMet: 2,
+    });
+    expect(verdictOf(row([1, 500, 1], { ...target, everyRound: true }))).toEqual({
+      isMet: true,
+      roundsMet: 3,
+    });
+  });
+
   test.each([
     [[60], AT_LEAST_60_PERCENT, true],
     [[59.9], AT_LEAST_60_PERCENT, false],

@@ -9,8 +9,8 @@ import { Wire } from './wire.ts';
 
 const topic = parseTopicName(TOPIC).full;
 
-export async function openPulsarPublisher(port: number, ring: FrameRing): Promise<Publisher> {
-  const { wire, replies, request } = await connect(port, ring);
+export async function openPulsarPublisher(port: number, ring: FrameRing, host?: string): Promise<Publisher> {
+  const { wire, replies, request } = await connect(port, ring, host);
   await request(encodeCommand('producer', { topic, producerId: HANDLE_ID, requestId: 0 }));
   return new RawPublisher(wire, ring, replies);
 }
@@ -62,9 +62,9 @@ interface Connection {
   readonly request: (frame: Buffer) => Promise<void>;
 }
 
-async function connect(port: number, ring: FrameRing): Promise<Connection> {
+async function connect(port: number, ring: FrameRing, host?: string): Promise<Connection> {
   const replies = new PulsarReplies(ring, (frame) => wire.write(frame));
-  const wire: Wire = new Wire(port, (bytes) => replies.parse(bytes));
+  const wire: Wire = new Wire(port, (bytes) => replies.parse(bytes), host);
   const request = (frame: Buffer): Promise<void> => {
     const before = replies.answeredCount;
     wire.write(frame);

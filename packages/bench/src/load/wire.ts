@@ -25,12 +25,13 @@ export class Wire {
   constructor(
     port: number,
     private readonly parse: Parse,
+    host = LOOPBACK,
   ) {
     const onread = {
       buffer: () => this.buffer.subarray(this.filled),
       callback: (count: number) => this.received(count),
     };
-    this.socket = connect({ host: LOOPBACK, port, noDelay: true, timeout: SILENCE_MS_MAX, onread });
+    this.socket = connect({ host, port, noDelay: true, timeout: SILENCE_MS_MAX, onread });
     this.socket.on('error', (error) => this.fail(error));
     this.socket.on('close', () => this.fail(new Error('the server closed the connection')));
     this.socket.on('timeout', () => {

@@ -1,6 +1,6 @@
 import type { Summary } from '../statistics.ts';
 import type { Machine } from './machine.ts';
-import { verdictOf, type Row } from './row.ts';
+import { verdictOf, type Row, type Target } from './row.ts';
 
 const HEADINGS = [
   'Measure',
@@ -64,7 +64,7 @@ function cellsOf(row: Row): string[] {
     rangeOf(figure),
     against ? `${baseline.name}: ${formatNumber(against.median)}${spread ?? ''}` : (baseline?.name ?? ''),
     against ? `${formatNumber(figure.median / against.median)}×` : '',
-    target ? `${target.bound} ${formatNumber(target.limit)}${target.relative ? '×' : ` ${unit}`}` : '',
+    target ? targetText(target, unit) : '',
     target ? verdictText(row) : '',
     cost ? formatNumber(cost.serverUs) : '',
     cost ? formatNumber(cost.generatorUs) : '',
@@ -73,6 +73,10 @@ function cellsOf(row: Row): string[] {
 
 function rangeOf({ min, max, samples }: Summary): string {
   return samples.length > 1 ? `${formatNumber(min)}–${formatNumber(max)}` : '';
+}
+
+function targetText({ bound, limit, relative, everyRound }: Target, unit: string): string {
+  return `${everyRound ? 'worst ' : ''}${bound} ${formatNumber(limit)}${relative ? '×' : ` ${unit}`}`;
 }
 
 function verdictText(row: Row): string {

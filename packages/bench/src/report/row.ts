@@ -5,6 +5,8 @@ export interface Target {
   readonly limit: number;
   /** The limit is a multiple of the baseline, and not in the row's unit. */
   readonly relative?: true;
+  /** Every round has to meet it, and not just the median. */
+  readonly everyRound?: true;
 }
 
 /** Median CPU time for each message. */
@@ -29,14 +31,15 @@ export interface Verdict {
   readonly roundsMet: number;
 }
 
-/** Judges by medians. Undefined without a target, or without the baseline that the target needs. */
+/** Undefined without a target, or without the baseline that the target needs. */
 export function verdictOf({ figure, baseline, target }: Row): Verdict | undefined {
   if (!target || (target.relative && !baseline?.figure)) return undefined;
   const against = target.relative ? baseline?.figure : undefined;
   const meets = (value: number, multiple = 1): boolean =>
     target.bound === 'at least' ? value >= target.limit * multiple : value <= target.limit * multiple;
+  const roundsMet = figure.samples.filter((sample, round) => meets(sample, against?.samples[round])).length;
   return {
-    isMet: meets(figure.median, against?.median),
-    roundsMet: figure.samples.filter((sample, round) => meets(sample, against?.samples[round])).length,
+    isMet: target.everyRound ? roundsMet === figure.samples.length : meets(figure.median, against?.median),
+    roundsMet,
   };
 }

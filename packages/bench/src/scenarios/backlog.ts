@@ -1,12 +1,9 @@
-import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { promisify } from 'node:util';
 import { openPulsarConsumer, openPulsarPublisher } from '../load/pulsar-clients.ts';
 import { pulsarRing } from '../load/pulsar-frames.ts';
 import { formatNumber } from '../report/markdown.ts';
-import type { Row } from '../report/row.ts';
+import { allocatedBytes } from '../servers/disk-space.ts';
 import { startGeminga } from '../servers/geminga.ts';
-import { summarize } from '../statistics.ts';
 import { figuresOf, measure, publishRate } from './contender.ts';
 import {
   BACKLOG_BYTES,
@@ -14,6 +11,7 @@ import {
   BATCHED_WINDOW,
   batchedCount,
   IDLE_TARGET,
+  inMb,
   MB,
   type Scenario,
 } from './scenario.ts';
@@ -38,10 +36,6 @@ export const backlog: Scenario = async (lab, plan) => {
 
   const size = `${formatNumber((BACKLOG_BYTES * plan.scale) / 1e9)} GB`;
   const messageMb = BATCHED.messageBytes / MB;
-  const inMb = (bytes: number): Pick<Row, 'unit' | 'figure'> => ({
-    unit: 'MB',
-    figure: summarize([bytes / MB]),
-  });
   return {
     rows: [
       { name: `Writing ${size}`, unit: 'MB/s', ...figuresOf([writing], messageMb) },
@@ -65,13 +59,3 @@ export const backlog: Scenario = async (lab, plan) => {
     ],
   };
 };
-
-async function allocatedBytes(directory: string): Promise<number> {
-  // du fails, and still prints the total, when the server removes a file under it.
-  const { stdout } = await promisify(execFile)('du', ['-sk', directory]).catch(
-    (error: unknown) => error as { stdout?: string },
-  );
-  const kib = Number.parseInt(stdout ?? '');
-  if (Number.isNaN(kib)) throw new Error(`du could not measure ${directory}`);
-  return kib * 1024;
-}

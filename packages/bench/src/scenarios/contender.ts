@@ -5,13 +5,13 @@ import { openPulsarPublisher } from '../load/pulsar-clients.ts';
 import { pulsarRing } from '../load/pulsar-frames.ts';
 import type { Cost, Row } from '../report/row.ts';
 import { startGeminga } from '../servers/geminga.ts';
-import type { ServerProcess } from '../servers/server-process.ts';
+import type { ProcessUsage } from '../servers/process-usage.ts';
 import { median, summarize } from '../statistics.ts';
 import type { Plan } from './scenario.ts';
 
 /** A server of its own, with a publisher connected. It stays up through all rounds, so it is warm. */
 export interface Contender {
-  readonly server: ServerProcess;
+  readonly server: Pick<ProcessUsage, 'cpuUs'>;
   readonly publisher: Publisher;
 }
 
@@ -33,7 +33,7 @@ export async function grpcDoor(lab: Lab, plan: Plan, workload: Workload): Promis
 
 /** Runs work on some messages. The figure is how many that was a second. */
 export async function measure(
-  server: ServerProcess,
+  server: Contender['server'],
   messageCount: number,
   work: () => Promise<void>,
 ): Promise<Turn> {
@@ -58,6 +58,19 @@ export function publishRate(
   window: number,
 ): Promise<Turn> {
   return measure(server, messageCount, () => publisher.publish(messageCount, window));
+}
+
+/** Publishes one message at a time. The figure is the median wait, in milliseconds. */
+export async function timeConfirmations({ server, publisher }: Contender, count: number): Promise<Turn> {
+  const timesMs: number[] = [];
+  const turn = await measure(server, count, async () => {
+    while (timesMs.length < count) {
+      const startMs = performance.now();
+      await publisher.publish(1, 1);
+      timesMs.push(performance.now() - startMs);
+    }
+  });
+  return { ...turn, figure: median(timesMs) };
 }
 
 /** A row's figures, from its turns. `factor` converts them to the row's unit. */

@@ -2,7 +2,7 @@ import { SyncedFile } from '../load/synced-file.ts';
 import { formatNumber } from '../report/markdown.ts';
 import { interleave } from '../rounds.ts';
 import { median } from '../statistics.ts';
-import { type Contender, figuresOf, grpcDoor, measure, pulsarDoor, type Turn } from './contender.ts';
+import { figuresOf, grpcDoor, pulsarDoor, timeConfirmations, type Turn } from './contender.ts';
 import { UNBATCHED, type Scenario } from './scenario.ts';
 
 const ROUND_MESSAGES = 2000;
@@ -51,16 +51,4 @@ function timeWrites(file: SyncedFile, count: number): Turn {
     return performance.now() - startMs;
   });
   return { figure: median(timesMs) };
-}
-
-async function timeConfirmations({ server, publisher }: Contender, count: number): Promise<Turn> {
-  const timesMs: number[] = [];
-  const turn = await measure(server, count, async () => {
-    while (timesMs.length < count) {
-      const startMs = performance.now();
-      await publisher.publish(1, 1);
-      timesMs.push(performance.now() - startMs);
-    }
-  });
-  return { ...turn, figure: median(timesMs) };
 }

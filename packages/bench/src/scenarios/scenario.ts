@@ -1,5 +1,6 @@
 import type { Lab } from '../lab.ts';
 import type { Row, Target } from '../report/row.ts';
+import { summarize } from '../statistics.ts';
 
 export const MB = 1e6;
 
@@ -18,6 +19,8 @@ export interface Plan {
   readonly roundCount: number;
   /** How long a server is left alone before it counts as idle. */
   readonly idleMs: number;
+  /** The command that runs `steady_sender.py`, if there is a Python with Pulsar's client. */
+  readonly pythonSender?: readonly [string, ...string[]] | undefined;
 }
 
 export interface Findings {
@@ -30,4 +33,9 @@ export type Scenario = (lab: Lab, plan: Plan) => Promise<Findings>;
 /** How many batched messages, in whole batches, make up at least these bytes. */
 export function batchedCount(bytes: number): number {
   return Math.ceil(bytes / (BATCHED.messageBytes * BATCHED.batchSize)) * BATCHED.batchSize;
+}
+
+/** A row's figure, from a single measurement. */
+export function inMb(bytes: number): Pick<Row, 'unit' | 'figure'> {
+  return { unit: 'MB', figure: summarize([bytes / MB]) };
 }

@@ -1,16 +1,14 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { ProcessUsage } from './process-usage.ts';
 
 const PATIENCE_MS = 60_000;
 const OUTPUT_CHARACTERS_MAX = 16 * 1024;
-/** /proc counts CPU time in hundredths of a second, whatever the kernel's own tick. */
-const TICK_US = 10_000;
 
 export const LOOPBACK = '127.0.0.1';
 
 /** A server in a process of its own, and what Linux says it costs. */
-export class ServerProcess {
+export class ServerProcess extends ProcessUsage {
   readonly launchedAtMs = performance.now();
   private readonly child: ChildProcess;
   private readonly events = new EventEmitter();
@@ -22,6 +20,7 @@ export class ServerProcess {
     private readonly name: string,
     [program, ...args]: readonly [string, ...string[]],
   ) {
+    super();
     // Servers run at their defaults, whatever the developer has set.
     const env = Object.entries(process.env).filter(([key]) => !/^(GEMINGA_|NODE_OPTIONS$)/.test(key));
     this.child = spawn(program, args, { env: Object.fromEntries(env), stdio: ['ignore', 'pipe', 'pipe'] });
@@ -51,19 +50,6 @@ export class ServerProcess {
     }
   }
 
-  /** User and system time of all its threads. */
-  get cpuUs(): number {
-    return cpuTicksIn(this.readProc('stat')) * TICK_US;
-  }
-
-  get residentBytes(): number {
-    return statusBytesIn(this.readProc('status'), 'VmRSS');
-  }
-
-  get peakResidentBytes(): number {
-    return statusBytesIn(this.readProc('status'), 'VmHWM');
-  }
-
   /** SIGTERM, on which it has to exit with 0. */
   async stop(): Promise<void> {
     this.child.kill('SIGTERM');
@@ -79,14 +65,14 @@ export class ServerProcess {
     await this.ended;
   }
 
+  protected get pid(): number {
+    if (this.hasEnded || this.child.pid === undefined) throw this.failure('has ended');
+    return this.child.pid;
+  }
+
   private record(text: string): void {
     this.output = (this.output + text).slice(-OUTPUT_CHARACTERS_MAX);
     this.events.emit('change');
-  }
-
-  private readProc(file: string): string {
-    if (this.hasEnded || this.child.pid === undefined) throw this.failure('has ended');
-    return readFileSync(`/proc/${this.child.pid}/${file}`, 'utf8');
   }
 
   private failure(what: string): Error {
@@ -94,16 +80,4 @@ export class ServerProcess {
       `${this.name} ${what}; its last line was: ${this.output.trim().split('\n').at(-1) ?? ''}`,
     );
   }
-}
-
-export function cpuTicksIn(stat: string): number {
-  // The program's name may hold spaces and parentheses. Field 3 follows it; 14 and 15 are the two times.
-  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return Number(fields[14 - 3]) + Number(fields[15 - 3]);
-}
-
-export function statusBytesIn(status: string, key: 'VmRSS' | 'VmHWM'): number {
-  const match = new RegExp(`^${key}:\\s+(\\d+) kB$`, 'm').exec(status);
-  if (!match) throw new Error(`the process has no ${key}`);
-  return Number(match[1]) * 1024;
 }
