@@ -18,11 +18,19 @@ describeWith('grpcurl', 'grpcurl, by reflection alone', (grpcurl) => {
   }
 
   test('lists and describes the API', async () => {
-    expect(await inspect('list')).toBe('geminga.v1.Messaging\ngrpc.health.v1.Health\n');
+    expect(await inspect('list')).toBe('geminga.v1.Admin\ngeminga.v1.Messaging\ngrpc.health.v1.Health\n');
     expect(await inspect('describe')).toMatch(/rpc Read \( \S+ReadRequest \) returns \( stream /);
     const message = await inspect('describe', 'geminga.v1.Message');
     expect(message).toContain('optional bytes binary_key = 5;');
     expect(message).toContain('map<string, string> properties = 7;');
+  });
+
+  test('administers', async () => {
+    const { topic } = world;
+    expect(await call('geminga.v1.Admin/CreateTopic', { topic, partitions: 2 })).toEqual([{}]);
+    expect(await call('geminga.v1.Admin/GetTopic', { topic })).toMatchObject([{ partitions: 2 }]);
+    const [{ brokers }] = await call('geminga.v1.Admin/ListBrokers', {});
+    expect(brokers).toMatchObject([{ grpcAddress: world.server.grpcAddress }]);
   });
 
   test('checks health', async () => {

@@ -94,5 +94,5 @@ export function effectivePolicy<Name extends PolicyName>(
   levels: readonly (PolicyOverrides | undefined)[],
 ): Policies[Name] {
   const value = levels.findLast((level) => level?.[name] !== undefined)?.[name];
-  return (value as Policies[Name] | undefined) ?? POLICIES[name].default;
+  return value ?? POLICIES[name].default;
 }

@@ -23,7 +23,7 @@ export function perform<Flags, Result>(
   show: (result: Result) => readonly string[] = () => [],
 ): void {
   command.action(async () => {
-    const flags = command.optsWithGlobals() as Flags & ClientFlags;
+    const flags = command.optsWithGlobals<Flags & ClientFlags>();
     const { AdminClient } = await import('@geminga/client/admin');
     const admin = new AdminClient({ url: flags.url, operationTimeoutMs: OPERATION_TIMEOUT_MS });
     try {

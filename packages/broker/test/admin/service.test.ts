@@ -1,0 +1,81 @@
+import { ADMIN_METHODS, adminService } from '@geminga/protocol/admin';
+import { Metadata } from '@grpc/grpc-js';
+import { PeerChannel } from '../../src/peers/channels.ts';
+import { adminOf, refusal, startWorld, until } from './support.ts';
+
+let world, channel, allows;
+const asked: any[] = [];
+beforeAll(async () => {
+  const authorizer = {
+    allows({ role }, action, { tenant, namespace, local }) {
+      asked.push({ role, action, path: [tenant, namespace, local].filter(Boolean).join('/') });
+      return allows?.(role, action) ?? true;
+    },
+  };
+  world = await startWorld(2, { authorizer, labels: { tier: 'gold' } });
+  channel = new PeerChannel(world.servers[0].endpoints.grpcAddress);
+});
+afterEach(() => (allows = undefined));
+afterAll(async () => {
+  channel.close();
+  await world.close();
+});
+
+const ANY_REQUEST = {
+  ...{ cluster: 'test', tenant: 'public', namespace: 'public/default', topic: 'public/default/t' },
+  ...{ subscription: 's', bookie: 'only', level: 'namespace', target: 'public/default', name: 'persistence' },
+};
+
+test.each(ADMIN_METHODS)('%s asks the authoriser first, over gRPC', async (method) => {
+  allows = (_, action) => action === 'peer';
+  const action = /^(get|list|lookup|describe|check)/.test(method) ? 'inspect' : 'administer';
+  const isNamed = /Namespace$|Bundle|Topic|Subscription|[^e]Polic|removePolicy/.test(method);
+  const resource = /^(getTenant|listNamespaces)$/.test(method)
+    ? 'public'
+    : isNamed
+      ? 'public/default'
+      : 'the cluster';
+  await expect(channel.ask(adminService[method], ANY_REQUEST)).rejects.toMatchObject(
+    refusal('PermissionDenied', `may not ${action} on ${resource}`),
+  );
+});
+
+test('the owner authorises a forwarded call as its caller, who must be vouched for by a peer', async () => {
+  await world.publish('t');
+  await world.move('t', world.servers[0]);
+  asked.length = 0;
+  await adminOf(world.servers[1], { role: 'änn' }).getTopicStats({ topic: 't' });
+  const inspection = { role: 'änn', action: 'inspect', path: 'public/default/t' };
+  expect(asked.filter(({ action }) => action !== 'peer')).toEqual([inspection, inspection]);
+
+  allows = (_, action) => action !== 'peer';
+  const metadata = new Metadata();
+  metadata.set('geminga-on-behalf-of-bin', Buffer.from('änn'));
+  await expect(channel.ask(adminService.getTopic, { topic: 't' }, metadata)).rejects.toThrow('may not peer');
+});
+
+test('a policy that is not JSON, and a count that would wrap around, are refused', async () => {
+  const raw = { ...adminService.setPolicy, requestSerialize: () => Buffer.from([0x22, 1, 0x7b]) };
+  await expect(channel.ask(raw, {})).rejects.toMatchObject(refusal('InvalidArgument', 'is not JSON'));
+  expect(() => adminService.createTopic.requestSerialize({ topic: 't', partitions: 2 ** 32 })).toThrow(
+    'whole',
+  );
+});
+
+test('brokers, bookies and policies arrive over gRPC as the service gave them', async () => {
+  const { admin, servers } = world;
+  await until(async () => (await admin.listBrokers()).brokers.every(({ load }) => load));
+  const { brokers } = await channel.ask(adminService.listBrokers, {});
+  expect(brokers.map(({ id }) => id).sort()).toEqual(servers.map(({ broker }) => broker.id).sort());
+  expect(brokers[0]).toMatchObject({ labels: { tier: 'gold' }, load: { memoryBytes: expect.any(Number) } });
+  expect(brokers[0].bundles + brokers[1].bundles).toBe(16);
+  expect(brokers.filter(({ leader }) => leader)).toMatchObject([{ id: (await admin.getLeader()).id }]);
+  for (const method of ['listBookies', 'describePolicies', 'checkHealth']) {
+    expect(await channel.ask(adminService[method], {})).toEqual(await admin[method]());
+  }
+});
+
+test('a broker without enough bookies for the default quorum is not healthy', async () => {
+  const server = await world.addBroker({ defaultPolicies: {} });
+  await expect(adminOf(server).checkHealth()).rejects.toThrow('need 2 writable bookies, and there are 1');
+});

@@ -1,0 +1,94 @@
+import { ANONYMOUS } from '@geminga/protocol';
+import { ADMIN_METHODS } from '@geminga/protocol/admin';
+import { entryOf } from '../pulsar-client.ts';
+import { startTestCluster } from '../test-cluster.ts';
+
+export const refusal = (code, text = '') => ({ code, message: expect.stringContaining(text) });
+
+export async function until(condition) {
+  while (!(await condition())) await new Promise((resolve) => setTimeout(resolve, 2));
+}
+
+/** A server's admin service, with the principal filled in. */
+export function adminOf(server, principal = ANONYMOUS): any {
+  const bound = ADMIN_METHODS.map((name) => [name, (request = {}) => server.admin[name](principal, request)]);
+  return Object.fromEntries(bound);
+}
+
+export async function startWorld(brokerCount = 2, overrides = {}) {
+  const cluster = await startTestCluster(brokerCount, overrides);
+  const { metadata, servers } = cluster;
+  const admin = adminOf(servers[0]);
+  let namespaceCount = 0;
+
+  /** Runs `action` just before the next transaction that has such an operation. If it throws, so does that. */
+  function before(matches, action) {
+    const original = metadata.transact;
+    metadata.transact = async (conditions, operations) => {
+      const described = operations.map((each: any) => `${each.kind} ${each.key} ${each.value ?? ''}`);
+      if (described.some((text) => matches.test(text))) {
+        metadata.transact = original;
+        await action();
+      }
+      return original.call(metadata, conditions, operations);
+    };
+  }
+
+  async function openProducer(topic) {
+    const waiting: any[] = [];
+    const listener = {
+      confirmed: (ledgerId, first, count) =>
+        waiting
+          .splice(0, count)
+          .forEach(({ resolve }, index) => resolve({ ledgerId, entryId: first + index })),
+      closed: (reason) => waiting.splice(0).forEach(({ reject }) => reject(reason)),
+    };
+    const producer = await (await cluster.ownerOf(topic)).broker.openProducer(ANONYMOUS, topic, {}, listener);
+    return {
+      close: () => producer.close(),
+      send: (text = 'x'): Promise<any> =>
+        new Promise((resolve, reject) => {
+          waiting.push({ resolve, reject });
+          producer.publish(entryOf(text));
+        }),
+    };
+  }
+
+  return {
+    ...cluster,
+    admin,
+    before,
+    openProducer,
+    crashAt: (matches) => before(matches, () => Promise.reject(new Error('crash'))),
+    keys: async (text) =>
+      (await metadata.list('/')).items.map(({ key }) => key).filter((key) => key.includes(text)),
+    async newNamespace(bundles = 4) {
+      const namespace = `public/n${namespaceCount++}x`;
+      await admin.createNamespace({ namespace, bundles });
+      await until(async () => (await admin.listBundles({ namespace })).bundles.every(({ broker }) => broker));
+      return namespace;
+    },
+    async publish(topic, count = 1) {
+      const producer = await openProducer(topic);
+      const ids = await Promise.all(Array.from({ length: count }, () => producer.send()));
+      await producer.close();
+      return ids;
+    },
+    async openConsumer(topic, subscription, durable = true) {
+      const sink = { writable: true, deliver() {}, activeChanged() {}, closed() {} };
+      const request = {
+        subscription,
+        consumerName: 'c',
+        mode: 'shared',
+        durable,
+        start: 'earliest',
+      } as const;
+      return (await cluster.ownerOf(topic)).broker.openConsumer(ANONYMOUS, topic, request, sink);
+    },
+    /** The admin service of a broker that has to forward what concerns this topic. */
+    async awayFrom(topic) {
+      const owner = await cluster.ownerOf(topic);
+      return adminOf(servers.find((server) => server !== owner && server.broker.isReady));
+    },
+  };
+}
