@@ -153,9 +153,15 @@ importers:
       '@geminga/runtime':
         specifier: workspace:*
         version: link:../runtime
+      '@grpc/grpc-js':
+        specifier: 1.14.7
+        version: 1.14.7
       commander:
         specifier: 14.0.3
         version: 14.0.3
+      p-limit:
+        specifier: 7.3.3
+        version: 7.3.3
       protobufjs:
         specifier: 8.8.1
         version: 8.8.1
