@@ -152,7 +152,7 @@ test('nothing is balanced while a broker is leaving, or when that is turned off'
 
 describe('splitting', () => {
   async function bundlesAfter(brokerIds, balancing, load) {
-    let counts;
+    let counts: number[] = [];
     await withModel(brokerIds, { noise: 0.2, balancing }, async (model) => {
       await model.addNamespace('t/n', 1);
       for (let index = 0; index < 40; index++) model.demand.set(`t/n/${index}`, load / 40);

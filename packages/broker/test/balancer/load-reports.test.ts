@@ -24,9 +24,9 @@ test('a report is written on a material change or after a failed write, and not 
     probe: { busyMs: () => busyMs, residentBytes: () => 1e8, memoryBytesMax: () => 1e9 },
     bundles: () => [{ id: 'b', topics: { size: 1, all: () => [topic] } }],
     metadata: {
-      async transact(_, [put]) {
+      transact(_, [put]) {
         reports.push(loadRecords.decode(put));
-        if (isFailing) throw new Error('timed out');
+        return isFailing ? Promise.reject(new Error('timed out')) : Promise.resolve();
       },
     },
   } as never);
