@@ -56,7 +56,7 @@ export class Draft {
     if (operation.kind === 'delete') return old && { kind: 'delete', key: old.key, revision };
     const { key, value, leaseId } = operation;
     if (leaseId !== undefined && (!this.leases.has(leaseId) || this.revokedLeases.has(leaseId))) {
-      throw new GemingaError('InvalidArgument', `cannot write ${key}: its lease ${leaseId} has ended`);
+      throw new GemingaError('Unavailable', `cannot write ${key}: its lease ${leaseId} has ended`);
     }
     return {
       kind: 'put',

@@ -9,7 +9,7 @@ const CAUSES = {
   authDisabled: [/authentication is not enabled/, 'InvalidArgument', ''],
   forbidden: [/permission denied/, 'PermissionDenied', 'the user must be able to read and write the prefix'],
   noSpace: [/database space exceeded/, 'StorageFull', 'compact and defragment it, then disarm its alarm'],
-  leaseEnded: [/requested lease not found/, 'InvalidArgument', 'the lease has ended'],
+  leaseEnded: [/requested lease not found/, 'Unavailable', 'the lease has ended'],
   compacted: [/required revision (has been compacted|is a future revision)/, 'Unavailable', ''],
   tooLarge: [/request is too large|too many operations|larger than max/, 'InvalidArgument', ''],
   tls: [/certificate|altnames|SSL routines/i, 'PermissionDenied', 'TLS failed'],
