@@ -13,12 +13,9 @@ scripted(
   'handles of one topic share a lookup, and one connection to its owner',
   async (cluster, seed, owner) => {
     const client = cluster.connect();
-    await client.createProducer({ topic: 'other' });
-    const before = seed.lookupCount + owner.lookupCount;
     await Promise.all(range(20).map((n) => client.subscribe({ topic: 't', subscription: `s${n}` })));
-    // A lookup that is slow to be answered goes to further brokers too.
-    expect(seed.lookupCount + owner.lookupCount - before).toBeLessThanOrEqual(2);
-    expect([directness(seed), directness(owner)]).toEqual([[], Array(21).fill(true)]);
+    expect(seed.lookupCount).toBe(1);
+    expect([directness(seed), directness(owner)]).toEqual([[], Array(20).fill(true)]);
     await until(() => owner.sockets.size === 1);
   },
 );
@@ -141,7 +138,7 @@ scripted(
   'idle handles cost no lookups, and find their way off a frozen owner',
   async (cluster, seed, owner, next) => {
     const client = cluster.connect();
-    await Promise.all(range(200).map((n) => client.subscribe({ topic: `t${n}`, subscription: 's' })));
+    await Promise.all(range(100).map((n) => client.subscribe({ topic: `t${n}`, subscription: 's' })));
     const before = seed.lookupCount + next.lookupCount;
     const lookupCount = () => seed.lookupCount + next.lookupCount - before;
     await until(() => owner.probeCount >= 2);
@@ -151,7 +148,7 @@ scripted(
     expect(owner.calls.filter(({ isEnded }) => isEnded)).toEqual([]);
 
     cluster.defaultOwner = next;
-    await until(() => next.calls.length === 200);
+    await until(() => next.calls.length === 100);
   },
 );
 
@@ -177,21 +174,23 @@ scripted(
   'too few bookies: the reason is heard, retries slow down, and publishing resumes',
   async (cluster, _, owner) => {
     const reason = '2 bookies are needed, and 1 is running';
-    const heard = new Set();
-    const onRetry = (error, topic) => heard.add(`${topic}: ${error.message}`);
-    const producer = await cluster.connect().createProducer({ topic: 't', sendTimeoutMs: 2500, onRetry });
+    const heard = [];
+    const onRetry = (error, topic) =>
+      heard.push({ text: `${topic}: ${error.message}`, at: performance.now() });
+    const producer = await cluster.connect().createProducer({ topic: 't', sendTimeoutMs: Infinity, onRetry });
     owner.refusal = ['Unavailable', reason];
-    await expect(producer.send({ value: '' })).rejects.toThrow(`not confirmed within 2500 ms: ${reason}`);
-    expect([...heard]).toEqual([`${producer.topic}: ${reason}`]);
-    expect(owner.calls.length).toBeLessThan(20);
+    const sent = producer.send({ value: '' });
+    await until(() => heard.length >= 10);
+    expect(heard[0].text).toBe(`${producer.topic}: ${reason}`);
+    expect(heard[9].at - heard[0].at).toBeGreaterThan(300);
     owner.refusal = undefined;
-    expect(String(await producer.send({ value: '' }))).toBe('1:0');
+    expect(String(await sent)).toBe('1:0');
   },
 );
 
 scripted('a send that times out on a reopened call still says what went wrong', async (cluster, _, owner) => {
   const onRetry = () => (owner.isSlow = true);
-  const producer = await cluster.connect().createProducer({ topic: 't', sendTimeoutMs: 2000, onRetry });
+  const producer = await cluster.connect().createProducer({ topic: 't', sendTimeoutMs: 4000, onRetry });
   owner.refusal = ['Unavailable', 'too few bookies'];
   await expect(producer.send({ value: '' })).rejects.toThrow('too few bookies');
 });

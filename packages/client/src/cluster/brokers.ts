@@ -20,6 +20,8 @@ interface Reach {
   expiresAt: number;
 }
 
+const REACHED: Reach = { isReachable: Promise.resolve(true), expiresAt: Infinity };
+
 /** The brokers that the client knows of, and a way to ask whichever of them answers. */
 export class Brokers {
   private learned: readonly string[] = [];
@@ -44,7 +46,10 @@ export class Brokers {
     }
   }
 
-  /** Whether this client can get to an advertised address. It is checked once, not for each call. */
+  /**
+   * Whether this client can get to an advertised address. One that was reached once stays so: its broker's death is
+   * no reason to forward the calls that it had.
+   */
   canReach(address: string): Promise<boolean> {
     const known = this.reaches.get(address);
     if (known !== undefined && known.expiresAt > performance.now()) return known.isReachable;
@@ -77,6 +82,7 @@ export class Brokers {
           this.questions.delete(question);
           if (outcome instanceof GemingaError) return reject(outcome);
           this.preferred = outcome.address;
+          this.reaches.set(outcome.address, REACHED);
           resolve(outcome);
         },
       });

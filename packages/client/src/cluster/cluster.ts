@@ -62,7 +62,7 @@ export class Cluster {
     const { owner, source } = known ?? (await this.lookups.find(topic));
     if (owner === '') return { address: source, isForwarded: false, canMove: false };
     const mayGoDirect = this.settings.goesDirect && !mustForward;
-    const isDirect = mayGoDirect && (owner === source || (await this.brokers.canReach(owner)));
+    const isDirect = mayGoDirect && (await this.brokers.canReach(owner));
     return { address: isDirect ? owner : source, isForwarded: !isDirect, canMove: true };
   }
 
