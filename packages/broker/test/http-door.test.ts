@@ -171,7 +171,7 @@ test('any broker shows and manages a topic that is in use, whatever its name', a
     numberOfEntries: 1,
     lastConfirmedEntry: `${ledgerId}:0`,
   });
-  await answers(204, 'DELETE', `${path}/subscription/old%2Fone`);
+  await answers(204, 'DELETE', `${path}/subscription/old%252Fone`);
   expect((await get(`${path}/subscriptions`)).sort()).toEqual(['at', 'new']);
   await answers(412, 'DELETE', path);
   await answers(204, 'PUT', `${path}/unload`);

@@ -2,8 +2,13 @@ import { notImplemented, quote } from '@geminga/protocol';
 import { Refusal } from './refusal.ts';
 import type { Route } from './route.ts';
 
-/** Pulsar's clients encode these as a form would, so `+` is a space in them. */
-const FORM_ENCODED = new Set(['topic', 'subscription']);
+const formDecode = (text: string): string => decodeURIComponent(text.replaceAll('+', ' '));
+
+/** Pulsar's clients encode these as a form would, and a subscription's name a second time. */
+const DECODERS: Partial<Record<string, (segment: string) => string>> = {
+  topic: formDecode,
+  subscription: (segment) => formDecode(decodeURIComponent(segment)),
+};
 
 export interface Match {
   readonly route: Route;
@@ -46,7 +51,7 @@ function namesIn(pattern: readonly string[], segments: readonly string[]): Map<s
     const name = pattern[index]?.startsWith(':') ? pattern[index].slice(1) : undefined;
     if (name === undefined) continue;
     try {
-      names.set(name, decodeURIComponent(FORM_ENCODED.has(name) ? segment.replaceAll('+', ' ') : segment));
+      names.set(name, (DECODERS[name] ?? decodeURIComponent)(segment));
     } catch {
       throw new Refusal(400, `${quote(segment)} is not percent-encoded UTF-8`);
     }

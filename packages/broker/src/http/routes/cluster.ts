@@ -40,7 +40,7 @@ export const clusterRoutes: Route[] = [
   route('GET', `${V2}/bookies/racks-info`, async ({ admin, principal }) => {
     const { bookies } = await admin.listBookies(principal, {});
     const racks = bookies.map(
-      ({ address, zone }) => [address, { rack: `/${zone}`, hostname: address }] as const,
+      ({ address, zone }) => [address, { rack: `/${zone || 'default-rack'}`, hostname: address }] as const,
     );
     return { default: Object.fromEntries(racks) };
   }),
