@@ -42,7 +42,7 @@ test('a fragment with no confirmed entry is overwritten, and a full bookie is re
 
 test('what a removed bookie synced counts neither during the change nor after it', async () => {
   const { create, ensembleOf, bookies, intercept, ledgers } = await startCluster(3);
-  let proceed;
+  let proceed!: (value?: unknown) => void;
   const gate = new Promise((resolve) => (proceed = resolve));
   const writer = await create(2, 2, 2, ledgers.through(intercept((apply) => gate.then(apply))));
   const [leaving, staying] = await ensembleOf(writer.ledgerId);
