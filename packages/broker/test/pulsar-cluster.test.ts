@@ -194,7 +194,7 @@ describe.each([
   test('is never told of its end before it is told that it opened', async () => {
     for (let delay = 0; delay < 12; delay++) {
       const endSoon = async (listener) => {
-        for (let step = 0; step < delay; step++) await undefined;
+        for (let step = 0; step < delay; step++) await Promise.resolve();
         listener.closed(new GemingaError('NotOwner', 'moved'));
       };
       const open = (_principal, _topic, _request, listener) => {

@@ -33,7 +33,10 @@ export class Handles<Handle extends Closable> {
     announce: (handle: Handle) => void,
   ): Promise<void> {
     const existing = this.open.get(id);
-    if (existing) return announce(existing);
+    if (existing) {
+      announce(existing);
+      return;
+    }
     const earlier = this.attempts.get(id);
     if (earlier && !earlier.isCancelled) {
       throw new GemingaError('Unavailable', `handle ${id} is still being opened`);
