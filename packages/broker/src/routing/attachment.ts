@@ -67,9 +67,13 @@ export abstract class Attachment<Link extends Closable> {
     for (;;) {
       const { link, endReason } = this;
       if (endReason) throw endReason;
-      try {
-        if (link) return await work(link);
+      if (!link) {
         await this.nextChange();
+        continue;
+      }
+      try {
+        await work(link);
+        return;
       } catch (cause) {
         const error = GemingaError.from(cause);
         if (this.link !== link) continue;

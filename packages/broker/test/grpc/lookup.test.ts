@@ -1,6 +1,6 @@
 import { parseTopicName } from '@geminga/protocol';
 import { startTestCluster } from '../test-cluster.ts';
-import { startDoor, stubFor } from './stub.ts';
+import { startDoor, STILL, stubFor } from './stub.ts';
 
 const topic = 't';
 const full = 'persistent://public/default/t';
@@ -15,7 +15,7 @@ test('a standalone without an advertised host names no address', async () => {
 describe('in a cluster', () => {
   let cluster, here, there, direct;
   beforeEach(async () => {
-    cluster = await startTestCluster(2);
+    cluster = await startTestCluster(2, STILL);
     [here, there] = cluster.servers;
     direct = stubFor(here.endpoints.grpcAddress, { 'geminga-direct': '1' });
   });

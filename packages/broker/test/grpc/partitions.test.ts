@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseTopicName, partitionOfKey } from '@geminga/protocol';
 import { jest } from '@jest/globals';
 import { startTestCluster } from '../test-cluster.ts';
-import { numbered, OK, stubFor, texts, until } from './stub.ts';
+import { numbered, OK, STILL, stubFor, texts, until } from './stub.ts';
 
 const topic = 'p';
 const PARTITIONS = [0, 1, 2, 3];
@@ -14,7 +14,7 @@ const sorted = (messages) => texts(messages).sort();
 let cluster, here, there, grpc;
 
 beforeEach(async () => {
-  cluster = await startTestCluster(2);
+  cluster = await startTestCluster(2, STILL);
   [here, there] = cluster.servers;
   grpc = stubFor(here.endpoints.grpcAddress);
   await cluster.setPartitions(parseTopicName(topic), PARTITIONS.length);

@@ -45,6 +45,9 @@ export class Stream {
   }
 }
 
+/** For a cluster whose topics move only when a test says so. */
+export const STILL = { balancing: { autoBalance: false, autoSplit: false } };
+
 export const OK = { status: 0, code: undefined, details: 'OK' };
 
 function describeStatus({ code, details, metadata }) {
@@ -54,7 +57,7 @@ function describeStatus({ code, details, metadata }) {
 /** A stub made from nothing but the .proto, with gRPC's default limits. */
 export function stubFor(address, headers = {}) {
   const stubs = [];
-  const connect = (port = undefined, channelOptions = {}) => {
+  const connect = (port?, channelOptions = {}) => {
     const stub = new Messaging(port ? `127.0.0.1:${port}` : address, credentials.createInsecure(), {
       'grpc.use_local_subchannel_pool': 1,
       'grpc.enable_http_proxy': 0,
