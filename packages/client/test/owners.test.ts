@@ -194,3 +194,15 @@ scripted('a send that times out on a reopened call still says what went wrong', 
   owner.refusal = ['Unavailable', 'too few bookies'];
   await expect(producer.send({ value: '' })).rejects.toThrow('too few bookies');
 });
+
+scripted('a broker that was away at the last lookup is still tried', async (cluster, seed, back) => {
+  const all = cluster.brokers;
+  cluster.defaultOwner = seed;
+  const client = cluster.connect();
+  const producer = await client.createProducer({ topic: 't' });
+  cluster.brokers = [seed];
+  await client.createProducer({ topic: 'other' });
+  Object.assign(cluster, { brokers: all, defaultOwner: back });
+  seed.kill();
+  expect(String(await producer.send({ value: '' }))).toBe('1:0');
+});

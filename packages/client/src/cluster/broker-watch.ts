@@ -9,7 +9,7 @@ const PROBE_TIMEOUT_MS = 2000;
 /** No lookup says that a broker has stopped forwarding. After this long it has lost its own topics too. */
 const FORWARDER_SILENCE_MS = 5000;
 /** A lookup also names the brokers, which must be known before this one fails. */
-const ROUTINE_LOOKUP_MS = 30_000;
+const ROUTINE_LOOKUP_MS = 10_000;
 
 export interface WatchedCall {
   readonly topic: string;

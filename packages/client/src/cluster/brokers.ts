@@ -13,18 +13,24 @@ const HEDGE_MS_PER_QUESTION = 5;
 const CONNECT_TIMEOUT_MS = 1000;
 /** How long it is taken for granted that an address is out of reach. */
 const UNREACHABLE_MS = 10_000;
+/** The same for a question, which gets to such an address only when the others have failed. */
+const UNREACHABLE_TO_ASK_MS = 500;
 const REACHES_MAX = 1000;
+const DEPARTED_MAX = 16;
 
 interface Reach {
   readonly isReachable: Promise<boolean>;
-  expiresAt: number;
+  /** Infinity unless the check has failed. */
+  failedAt: number;
 }
 
-const REACHED: Reach = { isReachable: Promise.resolve(true), expiresAt: Infinity };
+const REACHED: Reach = { isReachable: Promise.resolve(true), failedAt: Infinity };
 
 /** The brokers that the client knows of, and a way to ask whichever of them answers. */
 export class Brokers {
   private learned: readonly string[] = [];
+  /** Latest first. In a rolling restart, one of these may be back and be the only one running. */
+  private departed: readonly string[] = [];
   /** The last one to have answered. */
   private preferred: string | undefined;
   private readonly reaches = new Map<string, Reach>();
@@ -39,10 +45,13 @@ export class Brokers {
   learn(addresses: readonly string[]): void {
     if (addresses.length === this.learned.length && addresses.every((one, at) => one === this.learned[at]))
       return;
+    this.departed = [...this.learned, ...this.departed]
+      .filter((one) => !addresses.includes(one))
+      .slice(0, DEPARTED_MAX);
     this.learned = addresses.filter(isAddress);
     // A broker that could not be reached may be the one that has just come back.
-    for (const [address, { expiresAt }] of this.reaches) {
-      if (expiresAt < Infinity || this.reaches.size > REACHES_MAX) this.reaches.delete(address);
+    for (const [address, { failedAt }] of this.reaches) {
+      if (failedAt < Infinity || this.reaches.size > REACHES_MAX) this.reaches.delete(address);
     }
   }
 
@@ -50,18 +59,18 @@ export class Brokers {
    * Whether this client can get to an advertised address. One that was reached once stays so: its broker's death is
    * no reason to forward the calls that it had.
    */
-  canReach(address: string): Promise<boolean> {
+  canReach(address: string, unreachableMs = UNREACHABLE_MS): Promise<boolean> {
     const known = this.reaches.get(address);
-    if (known !== undefined && known.expiresAt > performance.now()) return known.isReachable;
+    if (known !== undefined && performance.now() - known.failedAt < unreachableMs) return known.isReachable;
     if (!isAddress(address)) return Promise.resolve(false);
     // The kernel answers this, so a broker that is only busy passes.
     const reach: Reach = {
       isReachable: acceptsConnections(address, CONNECT_TIMEOUT_MS),
-      expiresAt: Infinity,
+      failedAt: Infinity,
     };
     this.reaches.set(address, reach);
     return reach.isReachable.then((isReachable) => {
-      if (!isReachable) reach.expiresAt = performance.now() + UNREACHABLE_MS;
+      if (!isReachable) reach.failedAt = performance.now();
       return isReachable;
     });
   }
@@ -101,7 +110,7 @@ export class Brokers {
     request: Init<Request>,
     timeoutMs: number,
   ): Promise<Response | GemingaError> {
-    const isReachable = this.seeds.includes(address) || (await this.canReach(address));
+    const isReachable = this.seeds.includes(address) || (await this.canReach(address, UNREACHABLE_TO_ASK_MS));
     if (!isReachable || this.isClosed) return new LinkError('Unavailable', `${address} cannot be reached`);
     const hold = this.pool.hold(address);
     return new Promise((resolve) => {
@@ -119,7 +128,9 @@ export class Brokers {
   }
 
   private inOrder(suspect: string | undefined): string[] {
-    const all = new Set([this.preferred, ...this.seeds, ...this.learned].filter((one) => one !== undefined));
+    const all = new Set(
+      [this.preferred, ...this.seeds, ...this.learned, ...this.departed].filter((one) => one !== undefined),
+    );
     if (suspect !== undefined && all.delete(suspect)) all.add(suspect);
     return [...all];
   }
