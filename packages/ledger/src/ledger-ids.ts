@@ -13,6 +13,8 @@ export class LedgerIds {
   private readonly turns = new SerialQueue();
   private next = 0;
   private end = 0;
+  /** By bookie, when the block was claimed. */
+  private damageCounts = new Map<string, number>();
 
   constructor(
     private readonly metadata: MetadataStore,
@@ -22,21 +24,32 @@ export class LedgerIds {
   /** An id greater than `above`, which may have come from another broker's later block. */
   take(above: number): Promise<number> {
     return this.turns.run(async () => {
+      if (this.hasNewDamage()) this.end = 0;
       while (this.next >= this.end || this.next <= above) await this.claimBlock(above);
       return this.next++;
     });
   }
 
+  /** A bookie that may have lost a fence refuses every id that it could have seen, which can cover the block. */
+  private hasNewDamage(): boolean {
+    for (const [id, { live }] of this.bookies.all()) {
+      if (live && live.damageCount !== (this.damageCounts.get(id) ?? 0)) return true;
+    }
+    return false;
+  }
+
   private async claimBlock(above: number): Promise<void> {
     const counter = await counters.get(this.metadata, COUNTER);
     // The counter goes back when metadata is restored from a backup. What the bookies have seen does not.
-    const seen = [...this.bookies.all().values()].map(({ live }) => live?.highestLedgerId ?? -1);
+    const running = [...this.bookies.all()].flatMap(([id, { live }]) => (live ? [{ id, ...live }] : []));
+    const seen = running.map((bookie) => bookie.highestLedgerId);
     const first = Math.max(counter?.value.next ?? FIRST_ID, Math.max(above, ...seen) + 1);
     const { applied } = await this.metadata.transact(
       [counters.at(COUNTER, counter?.revision ?? 0)],
       [counters.put(COUNTER, { next: first + BLOCK_IDS })],
     );
     if (!applied) return;
+    this.damageCounts = new Map(running.map(({ id, damageCount }) => [id, damageCount]));
     this.next = first;
     this.end = first + BLOCK_IDS;
   }

@@ -121,9 +121,12 @@ function firstVerdict<T>(
         if (verdict !== undefined) resolve(verdict);
       });
     void Promise.allSettled(answers).then((outcomes) => {
-      const failure = outcomes.find((outcome) => outcome.status === 'rejected');
-      if (!failure) return;
-      const cause = GemingaError.from(failure.reason, 'Unavailable');
+      const failures = outcomes
+        .filter((outcome) => outcome.status === 'rejected')
+        .map(({ reason }) => GemingaError.from(reason, 'Unavailable'));
+      // A replica that may yet answer outweighs one that has lost its copy.
+      const cause = failures.find(({ code }) => code !== 'DataDamaged') ?? failures[0];
+      if (!cause) return;
       // A bookie that is shutting down says `Closed`, which to the caller is as passing as any other absence.
       const code = cause.code === 'Closed' ? 'Unavailable' : cause.code;
       reject(new GemingaError(code, `cannot ${purpose}: ${cause.message}`, { cause }));
