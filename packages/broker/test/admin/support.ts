@@ -16,7 +16,7 @@ export function adminOf(server, principal = ANONYMOUS): any {
 }
 
 export async function startWorld(brokerCount = 2, overrides = {}) {
-  const cluster = await startTestCluster(brokerCount, overrides);
+  const cluster = await startTestCluster(brokerCount, { balancing: { autoBalance: false }, ...overrides });
   const { metadata, servers } = cluster;
   const admin = adminOf(servers[0]);
   let namespaceCount = 0;

@@ -55,12 +55,11 @@ async function untilDrained(admin: AdminClient, first: Bookie): Promise<Bookie> 
   while (bookie.state === 'draining') {
     try {
       await pause(POLL_MS);
-      bookie = (await admin.listBookies()).bookies.find(({ id }) => id === first.id) ?? {
-        ...bookie,
-        state: 'lost',
-      };
-      if (bookie.state === 'draining')
-        report([`draining ${bookie.address}: ${progressOf(bookie) ?? 'starting'}`, ...blockersOf(bookie)]);
+      const { bookies } = await admin.listBookies();
+      // Its record goes once it is empty and another bookie has its address.
+      bookie = bookies.find(({ id }) => id === first.id) ?? { ...bookie, state: 'decommissioned' };
+      if (bookie.state !== 'draining') break;
+      report([`draining ${bookie.address}: ${progressOf(bookie) ?? 'starting'}`, ...blockersOf(bookie)]);
     } catch (error) {
       if (!(error instanceof GemingaError && error.retryable)) throw error;
       report([`cannot see the progress just now: ${error.message}`]);
