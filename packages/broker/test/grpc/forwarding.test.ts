@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { GemingaError, parseTopicName } from '@geminga/protocol';
+import { bundleHashOf, GemingaError, parseTopicName } from '@geminga/protocol';
 import { peerService } from '@geminga/protocol/grpc';
 import { status } from '@grpc/grpc-js';
 import { jest } from '@jest/globals';
+import { requestHandover } from '../../src/ownership/transfers.ts';
 import { PeerChannel } from '../../src/peers/channels.ts';
 import { startTestCluster } from '../test-cluster.ts';
 import { numbered, OK, Stream, STILL, stubFor, texts, until } from './stub.ts';
@@ -72,7 +73,7 @@ test('every call reaches a topic at another broker', async () => {
   ]);
 });
 
-test('streams under load see nothing of handovers, a reload, or an owner that shuts down', async () => {
+test('streams under load see nothing of handovers, a reload, a split, or an owner that shuts down', async () => {
   const third = await cluster.addBroker();
   // Otherwise what the consumer has acknowledged could be dropped before the reader has it.
   await grpc.consume({ subscribe: { topic, subscription: 'keeper' } }).end();
@@ -96,11 +97,21 @@ test('streams under load see nothing of handovers, a reload, or an owner that sh
     const { local } = await third.broker.lookup({ role: 'test' }, topic);
     await local.topics.unload(parseTopicName(topic), new GemingaError('Unavailable', 'it is being unloaded'));
   };
+  const split = async () => {
+    const { view } = third.broker;
+    const name = parseTopicName(topic);
+    const parent = view.bundleOf(name);
+    await requestHandover(cluster.metadata, parent, view.owners.records.get(parent), {
+      splitAt: [bundleHashOf(name)],
+    });
+    await until(() => view.bundleOf(name) !== parent);
+    await cluster.move(topic, third);
+  };
   const moves = [here, there, third, here, third, there, here, third].map(
     (to) => () => cluster.move(topic, to),
   );
   try {
-    for (const disturb of [...moves, reload, () => third.close(), () => undefined]) {
+    for (const disturb of [...moves, reload, split, () => third.close(), () => undefined]) {
       const before = sent;
       await until(() => confirmed > before);
       await disturb();
