@@ -27,7 +27,7 @@ describeWith('etcd', 'the client in a cluster', () => {
   function admin(method, request) {
     const stub = new Admin(cluster.brokers[0].grpcAddress, credentials.createInsecure());
     return new Promise((resolve, reject) => {
-      stub[method](request, (error, response) => (error ? reject(error) : resolve(response)));
+      stub[method](request, (error: Error | null, response) => (error ? reject(error) : resolve(response)));
     }).finally(() => stub.close());
   }
 
