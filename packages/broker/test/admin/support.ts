@@ -23,14 +23,14 @@ export async function startWorld(brokerCount = 2, overrides = {}) {
 
   /** Runs `action` just before the next transaction that has such an operation. If it throws, so does that. */
   function before(matches, action) {
-    const original = metadata.transact;
+    const original = metadata.transact.bind(metadata);
     metadata.transact = async (conditions, operations) => {
       const described = operations.map((each: any) => `${each.kind} ${each.key} ${each.value ?? ''}`);
       if (described.some((text) => matches.test(text))) {
         metadata.transact = original;
         await action();
       }
-      return original.call(metadata, conditions, operations);
+      return original(conditions, operations);
     };
   }
 
