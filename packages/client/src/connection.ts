@@ -5,11 +5,17 @@ import * as grpc from '@grpc/grpc-js';
 import type { Socket } from 'node:net';
 import { invalid } from './checks.ts';
 import { trackingSockets } from './sockets.ts';
+import { Turnstile } from './turnstile.ts';
 
 const ADDRESS = /^(?:[\w.-]+|\[[\da-f:.]+\]):(\d{1,5})$/i;
 const RETRY_DELAY_MS_MIN = 25;
 const RETRY_DELAY_MS_MAX = 1000;
 const HEALTH_CHECK_PATH = '/grpc.health.v1.Health/Check';
+/**
+ * As many as a broker loads topics at once. More would time out in its queue, and a server that gets 1,000
+ * cancellations together drops the connection, with all the calls that had opened.
+ */
+const OPENINGS_AT_ONCE_MAX = 500;
 
 const CHANNEL_OPTIONS: grpc.ChannelOptions = {
   'grpc.keepalive_time_ms': 10_000,
@@ -35,6 +41,8 @@ export class LinkError extends GemingaError {}
 export class Connection {
   /** When `ask` last got an answer, on the clock of `performance.now`. */
   answeredAt = -Infinity;
+  /** A streaming call is inside from when it is dialled until it is open. */
+  readonly openings = new Turnstile(OPENINGS_AT_ONCE_MAX);
 
   private readonly channel: grpc.Client;
   private readonly sockets = new Set<Socket>();

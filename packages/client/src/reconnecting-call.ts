@@ -30,7 +30,6 @@ export interface CallOwner<Request, Response> {
 interface Attempt {
   readonly call: ReturnType<Connection['dial']>;
   readonly valve: Valve;
-  readonly attachment: Attachment;
 }
 
 /** A streaming call that follows its topic, and is made again for as long as its failures are passing ones. */
@@ -39,6 +38,9 @@ export class ReconnectingCall<Request, Response> {
   lastError: GemingaError | undefined;
 
   private readonly cluster: Cluster;
+  private attachment: Attachment | undefined;
+  /** Gives up its place among the calls that are opening on that connection. */
+  private endOpening: (() => void) | undefined;
   private attempt: Attempt | undefined;
   private state: 'connecting' | 'open' | 'ended' = 'connecting';
   private failureCount = 0;
@@ -92,7 +94,7 @@ export class ReconnectingCall<Request, Response> {
     const mustForward = performance.now() - (this.astraySince ?? Infinity) >= FORWARD_AFTER_MS;
     this.cluster
       .route(this.place.topic, location, mustForward)
-      .then((route) => this.state === 'connecting' && this.dial(route))
+      .then((route) => this.state === 'connecting' && this.queueUp(route))
       .catch((error: unknown) => this.state === 'connecting' && this.broke(GemingaError.from(error)));
   }
 
@@ -116,7 +118,7 @@ export class ReconnectingCall<Request, Response> {
 
   /** The error for whatever has waited on this call for the operation timeout. */
   explainDelay(): GemingaError {
-    return this.lastError ?? this.cluster.noAnswer(this.attempt?.attachment.connection.url);
+    return this.lastError ?? this.cluster.noAnswer(this.attachment?.connection.url);
   }
 
   /** Ends the call, and gives the broker time to let go of its producer or consumer. Never rejects. */
@@ -158,7 +160,7 @@ export class ReconnectingCall<Request, Response> {
     const wasOpen = this.isOpen;
     const hasMoved = error.code === 'NotOwner';
     if (location || (wasOpen && (hasMoved || now - this.openedAt >= STABLE_MS))) this.failureCount = 0;
-    const isAstray = this.attempt !== undefined && !location && (hasMoved || error instanceof LinkError);
+    const isAstray = this.attachment !== undefined && !location && (hasMoved || error instanceof LinkError);
     this.astraySince = isAstray ? (this.astraySince ?? now) : undefined;
     this.state = 'connecting';
     this.lastError = error;
@@ -169,7 +171,8 @@ export class ReconnectingCall<Request, Response> {
     else this.timer = setTimeout(() => this.start(), retryDelayMs(this.failureCount - 2));
   }
 
-  private dial(route: Route): void {
+  /** It is watched while it waits for its turn, so it does not stay in the queue of a frozen broker. */
+  private queueUp(route: Route): void {
     const { topic } = this.place;
     const attachment = this.cluster.attach(route, {
       topic,
@@ -178,8 +181,20 @@ export class ReconnectingCall<Request, Response> {
       leave: (location) =>
         this.broke(new GemingaError('NotOwner', `${topic} has left ${route.address}`), location),
     });
+    this.attachment = attachment;
+    this.waitingSince = performance.now();
+    this.endOpening = attachment.connection.openings.enter(() => {
+      try {
+        this.dial(route, attachment);
+      } catch (error) {
+        this.broke(GemingaError.from(error));
+      }
+    });
+  }
+
+  private dial(route: Route, attachment: Attachment): void {
     const call = attachment.connection.dial(this.method, this.owner.firstRequest(), !route.isForwarded);
-    const attempt = { call, valve: new Valve(call), attachment };
+    const attempt = { call, valve: new Valve(call) };
     this.attempt = attempt;
     this.waitingSince = performance.now();
     if (this.settleOpening === undefined) {
@@ -209,8 +224,8 @@ export class ReconnectingCall<Request, Response> {
 
   private assess(now: number, isBrokerSilent: boolean, route: Route): boolean {
     // Something took the connection and says nothing, as a proxy may. A frozen owner would have been replaced by now.
-    const isStuck =
-      this.state === 'connecting' && isBrokerSilent && now - this.waitingSince >= FORWARD_AFTER_MS;
+    const isDialled = this.state === 'connecting' && this.attempt !== undefined;
+    const isStuck = isDialled && isBrokerSilent && now - this.waitingSince >= FORWARD_AFTER_MS;
     if (isStuck && !route.isForwarded) {
       this.astraySince ??= this.waitingSince;
       this.broke(noAnswer(route.address, FORWARD_AFTER_MS));
@@ -224,6 +239,7 @@ export class ReconnectingCall<Request, Response> {
   private markOpen(): void {
     if (this.state !== 'connecting') return;
     clearTimeout(this.timer);
+    this.endOpening?.();
     this.state = 'open';
     this.openedAt = performance.now();
     this.astraySince = undefined;
@@ -236,8 +252,10 @@ export class ReconnectingCall<Request, Response> {
   private hangUp(): void {
     clearTimeout(this.timer);
     this.attempt?.call.cancel();
-    this.attempt?.attachment.release();
+    this.endOpening?.();
+    this.attachment?.release();
     this.setPaused(false);
+    this.attachment = undefined;
     this.attempt = undefined;
   }
 }

@@ -45,7 +45,7 @@ export class BrokerWatch {
   }
 
   private get quietMs(): number {
-    return performance.now() - this.heardAt;
+    return performance.now() - Math.max(this.heardAt, this.connection.answeredAt);
   }
 
   private tick(): void {
