@@ -26,7 +26,7 @@ interface Round {
 
 /** One broker has every topic and is killed. Its heir then has them all, and is killed in the next round. */
 export const manyTopics: Scenario = async (lab, plan) => {
-  const topicCount = Math.ceil(TOPIC_COUNT * plan.scale);
+  const topicCount = Math.max(1, Math.round(TOPIC_COUNT * plan.scale));
   const topics = Array.from({ length: topicCount }, (_, index) => `${NAMESPACE}/topic-${index}`);
   const cluster = await startCluster(lab, {
     script: plan.script,
@@ -35,7 +35,7 @@ export const manyTopics: Scenario = async (lab, plan) => {
   });
   const first = nodeAt(cluster.brokers, 0);
   const limit = pLimit(SET_UPS_AT_ONCE);
-  const client = openClient(lab, { url: first.grpcAddress, operationTimeoutMs: PATIENCE_MS });
+  const client = openClient(lab, { url: first.grpcAddress });
   const open = (topic: string): Promise<Producer> =>
     client.createProducer({ topic, sendTimeoutMs: PATIENCE_MS });
 
