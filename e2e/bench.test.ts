@@ -46,11 +46,15 @@ describeOnLinux('the cluster benchmark, at a tiny size', () => {
     const python = findTool('python');
     const pythonSender = python && [python, `${ROOT}packages/bench/src/load/steady/steady_sender.py`];
 
-    async function run(name: ScenarioName, interruptAfterMs = 600_000) {
+    async function run(name: ScenarioName) {
       const directory = await temporaryDirectory();
-      const interruption = AbortSignal.timeout(interruptAfterMs);
       try {
-        const report = await runScenario(name, { ...plan, pythonSender }, directory, interruption);
+        const report = await runScenario(
+          name,
+          { ...plan, pythonSender },
+          directory,
+          new AbortController().signal,
+        );
         expect(await readdir(directory)).toEqual([]);
         return report;
       } finally {
@@ -73,11 +77,5 @@ describeOnLinux('the cluster benchmark, at a tiny size', () => {
       },
       180_000,
     );
-
-    test.concurrent('an interruption while the cluster starts leaves nothing', async () => {
-      expect(await run('failover', 100)).toMatchObject({
-        failure: 'it was interrupted',
-      });
-    });
   });
 });

@@ -69,8 +69,8 @@ export class FailoverRig {
     await Promise.all(witnesses.map(({ publisher }) => publisher.served()));
     await sleep(STEADY_MS * this.plan.scale);
     await Promise.all(witnesses.map(({ publisher }) => publisher.finish()));
-    // A process that is started afresh has a lease of known phase.
-    if (fault.freezes) await stage.owner.kill();
+    // The next round needs a lease of known phase, which a process has when it is started afresh.
+    if (fault.freezes && round + 1 < this.plan.roundCount) await stage.owner.kill();
 
     const reader = openClient(this.lab, { url: stage.other.grpcAddress });
     const sightings = witnesses.map(async (witness) => {

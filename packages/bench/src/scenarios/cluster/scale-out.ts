@@ -23,7 +23,7 @@ interface Footprint {
 
 /** A bookie and a broker join a cluster that holds a backlog, and the new broker takes all of it over. */
 export const scaleOut: Scenario = async (lab, plan) => {
-  const cluster = await startCluster(lab, { script: plan.script });
+  const cluster = await startCluster(lab, { script: plan.script, brokers: 1 });
   const holders = [...cluster.bookies];
   const empty = await footprintOf(holders.slice(0, 1));
   const client = openClient(lab, { url: grpcUrlOf(cluster) });
