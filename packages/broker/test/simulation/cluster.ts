@@ -21,21 +21,26 @@ const LAYOUTS = [
   [3, 2, 2, 1],
 ] as const;
 
-function shapeOf({ random }: World) {
-  const [bookieCount, ensemble, writeQuorum, ackQuorum] = random.pick(LAYOUTS);
+function shapeOf({ random }: World, isStorm: boolean) {
+  // The narrow races need a bookie that a quorum can do without.
+  const layouts = LAYOUTS.filter(([, , write, ack]) => !isStorm || (write === 3 && ack === 2));
+  const [bookieCount, ensemble, writeQuorum, ackQuorum] = random.pick(layouts);
   return {
     bookieCount,
     brokerCount: random.integer(2, 3),
     persistence: { ensemble, writeQuorum, ackQuorum },
     ledgerBytesMax: random.pick([1024, 1 << 20]),
     repairDelayMs: random.pick([1000, 10_000]),
+    linkTimeoutMs: isStorm ? 400 : 2000,
+    // A fence is only in its segment until that is sealed.
+    segmentBytes: isStorm ? 8 << 20 : 256 << 10,
+    duelIntervalMs: isStorm ? 25 : 1000,
   };
 }
 
 /** The real brokers and bookies, on simulated machines. */
 export class Cluster {
   readonly brokerStarted = new Signal<[broker: Broker, process: Process]>();
-  readonly shape: ReturnType<typeof shapeOf>;
   readonly bookies: BookieHost[];
   readonly brokers: BrokerHost[];
 
@@ -43,21 +48,21 @@ export class Cluster {
     readonly world: World,
     readonly network: Network,
     readonly etcd: Etcd,
+    readonly shape: ReturnType<typeof shapeOf>,
   ) {
-    this.shape = shapeOf(world);
     const { bookieCount, brokerCount } = this.shape;
     this.bookies = Array.from({ length: bookieCount }, (_, at) => new BookieHost(this, `bookie-${at}`));
     this.brokers = Array.from({ length: brokerCount }, (_, at) => new BrokerHost(this, `broker-${at}`));
     world.trace('cluster', 'starts', this.shape);
   }
 
-  static async create(world: World) {
+  static async create(world: World, isStorm: boolean) {
     const network = new Network(world);
     const etcd = await Etcd.start(world, network);
     await initialiseCluster(etcd.store, 'simulation');
     const namespace = { boundaries: evenBoundaries(2), policies: {} };
     await etcd.store.transact([], [namespaceRecords.put('public/default', namespace)]);
-    return new Cluster(world, network, etcd);
+    return new Cluster(world, network, etcd, shapeOf(world, isStorm));
   }
 
   get hosts() {

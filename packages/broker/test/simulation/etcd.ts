@@ -49,6 +49,7 @@ export class Etcd {
   /** A watch loses nothing and keeps its order, but can be late, or end in a compaction. */
   private watch(client: Process, prefix, afterRevision, watcher) {
     const { world } = client;
+    const weather = () => this.network.weatherBetween(this.host, client.host);
     const queue: (() => void)[] = [];
     let isCancelled = false;
     const cancel = () => {
@@ -63,13 +64,13 @@ export class Etcd {
       if (isCancelled) return;
       if (this.network.isCut(this.host, client.host)) return void client.clock.after(200, deliver);
       const next = queue.shift()!;
-      if (queue.length > 0) client.clock.after(this.network.latencyMs() / 4, deliver);
-      if (world.random.chance(this.network.weather.lossChance / 4)) compact();
+      if (queue.length > 0) client.clock.after(this.network.latencyMs(weather()) / 4, deliver);
+      if (world.random.chance(weather().lossChance / 4)) compact();
       else next();
     };
     const enqueue = (task) => {
       if (client.state === 'dead') cancel();
-      else if (queue.push(task) === 1) client.clock.after(this.network.latencyMs(), deliver);
+      else if (queue.push(task) === 1) client.clock.after(this.network.latencyMs(weather()), deliver);
     };
     const watch = this.store.watch(prefix, afterRevision, {
       changed: (changes) => enqueue(() => watcher.changed(changes)),

@@ -7,7 +7,6 @@ import type { Cluster } from './cluster.ts';
 import { Process } from './world.ts';
 
 const LEASE_TTL_SECONDS = 4;
-const LINK_TIMEOUT_MS = 2000;
 
 /** A machine whose program is started again whenever it has died. */
 abstract class Host {
@@ -67,7 +66,7 @@ export class BookieHost extends Host {
   }
 
   protected async boot(process: Process) {
-    const { world, etcd } = this.cluster;
+    const { world, etcd, shape } = this.cluster;
     const member = await BookieMember.start({
       disk: this.disk,
       clock: process.clock,
@@ -76,7 +75,7 @@ export class BookieHost extends Host {
       metadata: etcd.connect(process),
       dataDirectory: '/data',
       journalDirectory: '/journal',
-      segmentBytes: 256 * 1024,
+      segmentBytes: shape.segmentBytes,
       address: this.host,
       grpcAddress: this.host,
       zone: '',
@@ -142,10 +141,10 @@ export class BrokerHost extends Host {
 
   private dialFrom(process: Process): DialBookie {
     return (bookieId, address) => {
-      const { network, bookies } = this.cluster;
+      const { network, bookies, shape } = this.cluster;
       const host = bookies.find(({ host }) => host === address)!;
       const call = (method) => (request) =>
-        network.call(process, host, LINK_TIMEOUT_MS, async () => {
+        network.call(process, host, shape.linkTimeoutMs, async () => {
           const api = host.member?.apiFor(bookieId);
           if (!api) throw new GemingaError('Unavailable', `bookie ${bookieId} is not at ${address}`);
           return api[method](request) as Promise<never>;

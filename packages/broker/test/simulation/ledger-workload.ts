@@ -1,9 +1,9 @@
 import { Ledgers } from '@geminga/ledger';
-import { packRun, unpackRun } from '@geminga/protocol';
+import { GemingaError, packRun, unpackRun } from '@geminga/protocol';
 import type { Cluster } from './cluster.ts';
 import type { Process } from './world.ts';
 
-const WRITERS_PER_BROKER = 4;
+const STEPS = 4;
 
 interface Duel {
   readonly ledgerId: number;
@@ -25,9 +25,7 @@ export class LedgerWorkload {
     cluster.brokerStarted.subscribe((broker, process) => {
       const ledgers = new Ledgers(broker.options);
       this.rivals.set(process, ledgers);
-      for (let count = 0; count < WRITERS_PER_BROKER; count++) {
-        void this.keepWriting(ledgers, broker.options.metadata, process);
-      }
+      void this.keepWriting(ledgers, broker.options.metadata, process);
     });
   }
 
@@ -57,10 +55,10 @@ export class LedgerWorkload {
 
   private async keepWriting(ledgers: Ledgers, metadata, process: Process) {
     while (this.isRunning) {
-      await this.write(ledgers, metadata, process).catch((error) => {
+      this.write(ledgers, metadata, process).catch((error) => {
         process.world.check(error.retryable, () => `a writer got a lasting error: ${error.stack}`);
       });
-      await process.sleep(100);
+      await process.sleep(this.cluster.shape.duelIntervalMs);
     }
   }
 
@@ -75,27 +73,38 @@ export class LedgerWorkload {
     const duel: Duel = { ledgerId: draft.ledgerId, confirmedCount: 0, length: undefined };
     this.duels.push(duel);
 
-    const paceMs = random.pick([5, 100, 1500]);
-    for (let rivals = random.integer(1, 2); rivals > 0; rivals--) {
-      process.world.after(3 * paceMs * random.next(), () => void this.recover(duel).catch(() => undefined));
-    }
+    // The long ones leave time for a bookie to lose its disk and come back.
+    const pauseMs = () => (random.chance(0.25) ? 2500 : 8) * random.next();
     const appends: Promise<unknown>[] = [];
-    for (let runs = 0; runs < 6; runs++) {
+    for (let step = 0; step < STEPS; step++) {
+      if (random.chance(0.35)) process.world.after(pauseMs(), () => this.challenge(duel));
+      await process.sleep(pauseMs());
+
       const first = writer.nextEntryId;
       // Some runs are long enough to reach into the next stripe.
-      const count = ensemble > writeQuorum && random.chance(0.2) ? 200 : 1;
+      const count = ensemble > writeQuorum && random.chance(0.1) ? 200 : 1;
       const entries = Array.from({ length: count }, (_, at) => Buffer.from(`${duel.ledgerId}:${first + at}`));
-      const confirmed = () => this.note(duel, { confirmedCount: first + count });
-      appends.push(writer.append(packRun(first, entries)).then(confirmed, () => undefined));
-      await process.sleep(paceMs * random.next());
+      const append = writer.append(packRun(first, entries)).then(
+        () => this.note(duel, { confirmedCount: first + count }),
+        () => (step = STEPS),
+      );
+      appends.push(append);
+      if (random.chance(0.8)) await append;
     }
     await Promise.all(appends);
     const { conditions, operations } = await writer.closure();
     await metadata.transact(conditions, operations);
   }
 
+  private challenge(duel: Duel) {
+    this.recover(duel).catch((error) =>
+      this.check(duel, error.retryable, `cannot be recovered: ${error.message}`),
+    );
+  }
+
   private async recover(duel: Duel) {
     const running = [...this.rivals].filter(([process]) => process.state === 'running');
+    if (running.length === 0) throw new GemingaError('Unavailable', 'no broker is running');
     const closed = await this.cluster.world.random.pick(running)[1].recover(duel.ledgerId);
     const length = closed.lastEntryId + 1;
     this.check(

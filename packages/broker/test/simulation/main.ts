@@ -7,16 +7,19 @@ import { TopicWorkload } from './topic-workload.ts';
 import { World } from './world.ts';
 
 const FAULTS_MS = 10_000;
+const STORM_MS = 4000;
+/** Every seed that is a multiple of this is a storm. */
+const STORM_EVERY = 20;
 /** Faults that were injected last end by themselves within this. */
 const AFTERMATH_MS = 2000;
 const REPAIR_MS = 180_000;
 
-async function story(world: World, totals) {
-  const cluster = await Cluster.create(world);
+async function story(world: World, isStorm: boolean, totals) {
+  const cluster = await Cluster.create(world, isStorm);
   const [topics, ledgers] = [new TopicWorkload(cluster), new LedgerWorkload(cluster)];
   const nemesis = new Nemesis(cluster);
   for (const host of cluster.hosts) host.start();
-  await nemesis.rage(FAULTS_MS);
+  await (isStorm ? nemesis.storm(STORM_MS) : nemesis.rage(FAULTS_MS));
   ledgers.stop();
   nemesis.heal();
   await topics.finish();
@@ -32,6 +35,7 @@ const { values } = parseArgs({
   options: {
     from: { type: 'string', default: '1' },
     seeds: { type: 'string', default: '300' },
+    step: { type: 'string', default: '1' },
     trace: { type: 'boolean', default: false },
     'keep-going': { type: 'boolean', default: false },
   },
@@ -41,11 +45,11 @@ let current: World;
 // In a real process this would be the end of it.
 process.on('unhandledRejection', (error) => (current.violation ??= error as Error));
 
-for (let seed = Number(values.from); totals.seeds < Number(values.seeds); seed++) {
+for (let seed = Number(values.from); totals.seeds < Number(values.seeds); seed += Number(values.step)) {
   const world = (current = new World(seed, values.trace ? console.log : undefined));
   totals.seeds++;
   try {
-    await world.run(() => story(world, totals));
+    await world.run(() => story(world, seed % STORM_EVERY === 0, totals));
   } catch (error: any) {
     totals.failures++;
     console.log(

@@ -26,6 +26,23 @@ export class Nemesis {
     }
   }
 
+  /** The worst weather, with metadata left quick so that ledgers come and go by the hundred, and one lost disk. */
+  async storm(durationMs: number) {
+    const { world, network, bookies, brokers } = this.cluster;
+    network.sparesEtcd = true;
+    network.weather = { lossChance: world.random.pick([0.1, 0.2]), delayChance: 0.6, delayMaxMs: 150 };
+    const [cutOff, victim] = bookies.slice(world.random.integer(0, bookies.length - 2));
+    // The ledgers that these brokers recover are never fenced on that bookie.
+    for (const { host } of brokers.slice(1)) network.cuts.add(`${host}>${cutOff!.host}`);
+    await world.sleep(durationMs * 0.6);
+    world.trace('nemesis', 'takes a disk', { target: victim!.host });
+    if (world.random.chance(0.7)) victim!.loseJournalSegments();
+    else victim!.wipe();
+    victim!.start();
+    network.cuts.clear();
+    await world.sleep(durationMs * 0.4);
+  }
+
   heal() {
     const { world, network, etcd, hosts } = this.cluster;
     world.trace('nemesis', 'heals');

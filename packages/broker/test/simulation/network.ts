@@ -13,6 +13,8 @@ export const CALM: Weather = { lossChance: 0, delayChance: 0, delayMaxMs: 0 };
 /** Messages between hosts. Each is lost or delayed by itself, which is worse than TCP ever is. */
 export class Network {
   weather = CALM;
+  /** The weather is then only between brokers and bookies. */
+  sparesEtcd = false;
   /** One way each, as `from>to`. */
   readonly cuts = new Set<string>();
 
@@ -22,15 +24,19 @@ export class Network {
     return this.cuts.has(`${from}>${to}`);
   }
 
-  latencyMs() {
+  weatherBetween(one: string, other: string) {
+    return this.sparesEtcd && (one === 'etcd' || other === 'etcd') ? CALM : this.weather;
+  }
+
+  latencyMs({ delayChance, delayMaxMs }: Weather) {
     const { random } = this.world;
-    const { delayChance, delayMaxMs } = this.weather;
     return 0.2 + random.next() + (random.chance(delayChance) ? delayMaxMs * random.next() ** 2 : 0);
   }
 
   send(from: Process, toHost: string, arrive: () => void) {
     if (from.state === 'dead' || this.isCut(from.host, toHost)) return;
-    if (!this.world.random.chance(this.weather.lossChance)) this.world.after(this.latencyMs(), arrive);
+    const weather = this.weatherBetween(from.host, toHost);
+    if (!this.world.random.chance(weather.lossChance)) this.world.after(this.latencyMs(weather), arrive);
   }
 
   /**
