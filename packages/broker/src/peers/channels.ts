@@ -10,6 +10,9 @@ import type { BrokerRecord } from '../ownership/records.ts';
 /** The last answers of a broker that left in good order may arrive just after the news that it has left. */
 const DEPARTURE_GRACE_MS = 100;
 
+/** grpc-js sets no limit, and its keep-alive begins only once it has connected. */
+const CONNECT_MS_MAX = 3000;
+
 const CHANNEL_OPTIONS: grpc.ChannelOptions = {
   'grpc.keepalive_time_ms': 5000,
   'grpc.keepalive_timeout_ms': 5000,
@@ -35,7 +38,8 @@ export class PeerUnreachable extends GemingaError {
 export class PeerChannel {
   private readonly client: grpc.Client;
   private readonly calls = new Set<grpc.Call>();
-  private closeReason: string | undefined;
+  private cancelReason: string | undefined;
+  private isConnecting = false;
 
   constructor(readonly address: string) {
     this.client = new grpc.Client(`dns:${address}`, grpc.credentials.createInsecure(), CHANNEL_OPTIONS);
@@ -48,6 +52,7 @@ export class PeerChannel {
     metadata = new grpc.Metadata(),
   ): Promise<Response> {
     return new Promise((resolve, reject) => {
+      this.limitConnecting();
       const settle: grpc.requestCallback<Response> = (error, response) =>
         error ? reject(this.errorOf(error)) : resolve(response as Response);
       this.track(
@@ -69,6 +74,7 @@ export class PeerChannel {
     method: MethodDefinition<Request, Response>,
   ): grpc.ClientDuplexStream<Init<Request>, Response> {
     const { path, requestSerialize, responseDeserialize } = method;
+    this.limitConnecting();
     return this.track(this.client.makeBidiStreamRequest(path, requestSerialize, responseDeserialize));
   }
 
@@ -76,13 +82,28 @@ export class PeerChannel {
     const [ours] = metadata.get(ERROR_CODE_TRAILER);
     if (ours !== undefined) return fromErrorDetail({ code: ours.toString(), message: details });
     const isCancelled = code === grpc.status.CANCELLED;
-    return new PeerUnreachable(this.address, (isCancelled ? this.closeReason : undefined) ?? details);
+    return new PeerUnreachable(this.address, (isCancelled ? this.cancelReason : undefined) ?? details);
   }
 
   close(reason = 'the connection was closed'): void {
-    this.closeReason = reason;
-    for (const call of this.calls) call.cancel();
+    this.cancelCalls(reason);
+    this.isConnecting = false;
     this.client.close();
+  }
+
+  private limitConnecting(): void {
+    const state = this.client.getChannel().getConnectivityState(false);
+    if (this.isConnecting || state === grpc.connectivityState.READY) return;
+    this.isConnecting = true;
+    this.client.waitForReady(Date.now() + CONNECT_MS_MAX, (error) => {
+      if (error && this.isConnecting) this.cancelCalls(`no connection was made within ${CONNECT_MS_MAX} ms`);
+      this.isConnecting = false;
+    });
+  }
+
+  private cancelCalls(reason: string): void {
+    this.cancelReason = reason;
+    for (const call of this.calls) call.cancel();
   }
 
   private track<Call extends grpc.Call>(call: Call): Call {

@@ -25,8 +25,9 @@ export abstract class RemoteCall<Request extends { alive: boolean }, Response ex
     const finished = new Promise<StatusObject>((resolve) => call.once('status', resolve));
     this.ended = Promise.all([finished, drained]).then(([outcome]) => {
       const failure = outcome.code === status.OK ? undefined : channel.errorOf(outcome);
+      const wasRequested = this.endReason !== undefined && !failure;
       this.endReason ??= failure ?? new GemingaError('Unavailable', `${channel.address} ended the call`);
-      this.finished(failure ?? this.endReason);
+      this.finished(failure ?? this.endReason, wasRequested);
       return failure;
     });
     call.on('data', (response: Response) => {
@@ -41,7 +42,7 @@ export abstract class RemoteCall<Request extends { alive: boolean }, Response ex
   protected abstract takeRequest(): Init<Request> | undefined;
 
   /** The call has ended, on request or not, and every response has been received. */
-  protected abstract finished(reason: GemingaError): void;
+  protected abstract finished(reason: GemingaError, wasRequested: boolean): void;
 
   /** Sends the first request, and resolves at the first response. */
   open(first: Init<Request>): Promise<this> {

@@ -34,8 +34,12 @@ export class RemoteConsumer
     this.sendSoon();
   }
 
+  /** It decides now: by the end of the turn, a partition at this broker may have filled the sink again. */
   resume(): void {
-    if (this.isCreditDue) this.sendSoon();
+    if (this.usedBytes < this.windowBytes / 4 || !this.sink.writable) return;
+    this.next.creditBytes += this.usedBytes;
+    this.usedBytes = 0;
+    this.sendSoon();
   }
 
   ack({ ledgerId, entryId }: EntryId, unacked?: BatchMask, cumulative = false): void {
@@ -85,27 +89,19 @@ export class RemoteConsumer
   }
 
   protected takeRequest(): Init<peer.ConsumeRequest> | undefined {
-    if (this.isCreditDue) {
-      this.next.creditBytes = this.usedBytes;
-      this.usedBytes = 0;
-    }
     const { draft } = this;
     this.draft = undefined;
     return draft;
   }
 
-  protected finished(reason: GemingaError): void {
+  protected finished(reason: GemingaError, wasRequested: boolean): void {
     for (const settle of this.tasks.values()) settle(reason);
     this.tasks.clear();
-    if (reason.code !== 'Closed') this.sink.closed(reason);
+    if (!wasRequested) this.sink.closed(reason);
   }
 
   private get next(): Draft {
     return (this.draft ??= { acks: [], redeliver: [], giveBack: [], permits: 0, creditBytes: 0, tasks: [] });
-  }
-
-  private get isCreditDue(): boolean {
-    return this.usedBytes >= this.windowBytes / 4 && this.sink.writable;
   }
 
   private list(field: 'redeliver' | 'giveBack', ids: readonly EntryId[]): void {

@@ -38,7 +38,7 @@ export class RemoteProducer
     return entries.length > 0 ? { entries } : undefined;
   }
 
-  protected finished(reason: GemingaError): void {
-    if (reason.code !== 'Closed') this.listener.closed(reason);
+  protected finished(reason: GemingaError, wasRequested: boolean): void {
+    if (!wasRequested) this.listener.closed(reason);
   }
 }

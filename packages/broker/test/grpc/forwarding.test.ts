@@ -1,6 +1,8 @@
+import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { bundleHashOf, GemingaError, parseTopicName } from '@geminga/protocol';
 import { peerService } from '@geminga/protocol/grpc';
+import { listen } from '@geminga/runtime';
 import { status } from '@grpc/grpc-js';
 import { jest } from '@jest/globals';
 import { requestHandover } from '../../src/ownership/transfers.ts';
@@ -188,6 +190,27 @@ test('a topic that stays unavailable is reported in its own words', async () => 
     details: 'the disk is full',
   });
 });
+
+test('whatever an owner ends a call with, the stub hears of it', async () => {
+  const closed = new GemingaError('Closed', 'the metadata store is closed');
+  intercept('openProducer', (producer) => (producer.publish = () => producer.failed(closed)));
+  intercept('openConsumer', (consumer) => (consumer.grant = () => consumer.end(closed)));
+  const streams = [
+    grpc.produce({ open: { topic }, messages: [{}] }),
+    grpc.consume({ subscribe, permits: 1 }),
+  ];
+  for (const { ended } of streams) expect(await ended).toMatchObject({ details: closed.message });
+}, 10_000);
+
+test('a call does not wait for ever on an address that takes the connection and says nothing', async () => {
+  const mute = createServer((socket) => socket.unref().on('error', () => undefined)).unref();
+  const channel = new PeerChannel(`127.0.0.1:${await listen(mute, { host: '127.0.0.1', port: 0 })}`);
+  const stream = new Stream(channel.dial(peerService.produce));
+  await expect(channel.ask(peerService.getLastMessage, { topic })).rejects.toThrow(/no connection was made/);
+  expect(await stream.ended).toMatchObject({ status: status.CANCELLED });
+  channel.close();
+  mute.close();
+}, 10_000);
 
 test('an owner that takes nothing slows the stub, and a cancelled call is not sent again', async () => {
   let takenBytes = 0;

@@ -96,6 +96,20 @@ test('permits are not overdrawn, and every partition gets its turn', async () =>
   expect(new Set(partitionsOf(idsOf(consumer.all('messages')))).size).toBe(4);
 });
 
+test('a backlog at this broker does not starve a partition at another', async () => {
+  // Each of these uses up all that its owner may send ahead.
+  await grpc.publish({ topic: nameOf(0), messages: Array(4).fill({ value: Buffer.alloc(600 * 1024) }) });
+  await grpc.publish({ topic: nameOf(3), messages: numbered(200) });
+  const consumer = grpc.consume({ subscribe });
+  const fromAfar = () => consumer.all('messages').filter(({ id }) => id.partition === 0);
+  for (let count = 1; count <= 200 && fromAfar().length < 4; count++) {
+    consumer.call.write({ permits: 1 });
+    await consumer.atLeast(count);
+  }
+  expect(fromAfar().length).toBe(4);
+  await consumer.end();
+});
+
 test('idle partitions keep no permits from a busy one', async () => {
   await grpc.publish({ topic: nameOf(2), messages: numbered(30) });
   const consumer = grpc.consume({ subscribe, permits: 20 });
