@@ -1,6 +1,11 @@
-import { parseTopicName, type Principal } from '@geminga/protocol';
+import { GemingaError, parseTopicName, type Principal } from '@geminga/protocol';
 import type { Init, LookupResponse } from '@geminga/protocol/grpc';
 import type { Broker } from '../broker.ts';
+
+/** A lookup gives up this long before its deadline, at which the caller would learn nothing. */
+const ANSWER_MS = 500;
+/** The store and the locator have given up by themselves before this. */
+const WAIT_MS_MAX = 60_000;
 
 /** Without `isAdvertised`, the broker does not know an address at which its clients can reach it. */
 export async function lookUp(
@@ -8,11 +13,32 @@ export async function lookUp(
   isAdvertised: boolean,
   principal: Principal,
   name: string,
+  timeoutMs: number,
 ): Promise<Init<LookupResponse>> {
-  const partitions = await broker.countPartitions(principal, name);
-  const location = partitions > 0 ? undefined : await broker.lookup(principal, name);
-  const topic = parseTopicName(name).full;
-  if (!isAdvertised) return { topic, partitions };
-  const brokers = [...broker.view.brokers.records.values()].map(({ value }) => value.grpcAddress);
-  return { topic, partitions, owner: location?.broker.grpcAddress, brokers };
+  const topic = parseTopicName(name);
+  const waitMs = Math.min(Math.max(timeoutMs - ANSWER_MS, 0.8 * timeoutMs), WAIT_MS_MAX);
+  let giveUp = (): void => undefined;
+  const timer = broker.options.clock.after(waitMs, () => giveUp());
+  const inTime = <T>(work: Promise<T>, explain: () => GemingaError): Promise<T> =>
+    new Promise((resolve, reject) => {
+      giveUp = () => reject(explain());
+      work.then(resolve, reject);
+    });
+
+  try {
+    const partitions = await inTime(
+      broker.countPartitions(principal, name),
+      () =>
+        new GemingaError('Unavailable', `cannot look ${topic.full} up: the metadata store has not answered`),
+    );
+    const location =
+      partitions > 0
+        ? undefined
+        : await inTime(broker.lookup(principal, name), () => broker.locator.unserved(topic, waitMs));
+    if (!isAdvertised) return { topic: topic.full, partitions };
+    const brokers = [...broker.view.brokers.records.values()].map(({ value }) => value.grpcAddress);
+    return { topic: topic.full, partitions, owner: location?.broker.grpcAddress, brokers };
+  } finally {
+    timer.cancel();
+  }
 }

@@ -94,9 +94,10 @@ export function unaryCalls(context: CallContext, isAdvertised: boolean): UnaryCa
   return {
     publish: answer(logger, publish),
     getLastMessageId: answer(logger, getLastMessageId),
-    lookup: answer(logger, async (call) =>
-      lookUp(service, isAdvertised, callerOf(call).principal, requestOf(call).topic),
-    ),
+    lookup: answer(logger, async (call) => {
+      const timeoutMs = Number(call.getDeadline()) - clock.now();
+      return lookUp(service, isAdvertised, callerOf(call).principal, requestOf(call).topic, timeoutMs);
+    }),
   };
 }
 

@@ -56,6 +56,12 @@ export class Locator {
     return found;
   }
 
+  /** What to tell whoever has waited that long in vain. */
+  unserved(topic: TopicName, waitedMs: number): GemingaError {
+    const reason = this.whyUnserved(topic, waitedMs);
+    return new GemingaError('Unavailable', `${topic.full} is not being served: ${reason}`);
+  }
+
   close(reason: GemingaError): void {
     this.closeReason = reason;
     this.view.moved.emit();
@@ -66,7 +72,7 @@ export class Locator {
     if (this.view.bundleOf(topic) === undefined) await getNamespace(metadata, namespaceIdOf(topic));
     const found = this.isUnplaceable(topic) ? look() : await this.view.moved.until(look, clock, WAIT_MS);
     if (found !== undefined) return found;
-    throw new GemingaError('Unavailable', `${topic.full} is not being served: ${this.whyUnserved(topic)}`);
+    throw this.unserved(topic, WAIT_MS);
   }
 
   private isUnplaceable(topic: TopicName): boolean {
@@ -76,9 +82,10 @@ export class Locator {
     return labels.length > 0 && ![...this.view.brokers.records.values()].some(fits);
   }
 
-  private whyUnserved(topic: TopicName): string {
+  private whyUnserved(topic: TopicName, waitedMs: number): string {
     if (!this.self.bundles) return 'this broker cannot reach the metadata store';
-    if (!this.isUnplaceable(topic)) return `its bundle has had no owner for ${WAIT_MS / 1000} s`;
+    if (!this.isUnplaceable(topic))
+      return `its bundle has had no owner for ${Math.round(waitedMs / 100) / 10} s`;
     const labels = Object.entries(this.view.policyOf('isolation', topic).brokerLabels);
     return `its isolation policy asks for a broker with ${labels.map((pair) => pair.join('=')).join(', ')}`;
   }

@@ -1,4 +1,5 @@
 import { parseTopicName } from '@geminga/protocol';
+import { jest } from '@jest/globals';
 import { startTestCluster } from '../test-cluster.ts';
 import { startDoor, STILL, stubFor } from './stub.ts';
 
@@ -36,6 +37,19 @@ describe('in a cluster', () => {
       partitions: 0,
       owner: expect.stringMatching(/:/),
     });
+  });
+
+  test('a lookup that cannot finish says why before its deadline', async () => {
+    const reasonWithin = (timeoutMs) =>
+      new Promise((resolve) => {
+        direct
+          .connect()
+          .Lookup({ topic }, { deadline: Date.now() + timeoutMs }, (error) => resolve(error.details));
+      });
+    jest.spyOn(here.broker.locator, 'find').mockReturnValue(undefined);
+    expect(await reasonWithin(2000)).toMatch(/t is not being served: its bundle has had no owner/);
+    jest.spyOn(here.broker, 'countPartitions').mockReturnValue(new Promise(() => undefined));
+    expect(await reasonWithin(2000)).toMatch(/the metadata store has not answered/);
   });
 
   test('a direct call fails when its topic moves, and where the topic is not', async () => {

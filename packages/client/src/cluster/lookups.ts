@@ -54,7 +54,6 @@ export class Lookups {
       return { partitions, owner, source: address };
     } catch (cause) {
       if (!(cause instanceof LinkError && cause.code === 'Timeout')) throw cause;
-      // A broker that is well also keeps quiet, while it waits for the topic to get an owner.
       throw new LinkError('Timeout', `no owner of ${topic} was found: ${cause.message}`, { cause });
     } finally {
       const next = this.waiting.shift();
