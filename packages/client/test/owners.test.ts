@@ -195,6 +195,16 @@ scripted('a send that times out on a reopened call still says what went wrong', 
   await expect(producer.send({ value: '' })).rejects.toThrow('too few bookies');
 });
 
+scripted(
+  'a handle whose topic has been replaced by a partitioned one fails',
+  async (cluster, _, owner, next) => {
+    const consumer = await cluster.connect().subscribe({ topic: 't', subscription: 's' });
+    cluster.partition('t', [owner, owner]);
+    cluster.move('t', next);
+    await expect(consumer.receive({ timeoutMs: 8000 })).rejects.toThrow(/is partitioned now/);
+  },
+);
+
 scripted('a broker that was away at the last lookup is still tried', async (cluster, seed, back) => {
   const all = cluster.brokers;
   cluster.defaultOwner = seed;

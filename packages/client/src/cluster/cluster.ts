@@ -59,7 +59,8 @@ export class Cluster {
 
   /** One attempt. The topic is looked up, unless that has just been done. */
   async route(topic: string, known: Location | undefined, mustForward: boolean): Promise<Route> {
-    const { owner, source } = known ?? (await this.lookups.find(topic));
+    const { partitions, owner, source } = known ?? (await this.lookups.find(topic));
+    if (partitions > 0) throw new GemingaError('NotAllowed', `${topic} is partitioned now: open it again`);
     if (owner === '') return { address: source, isForwarded: false, canMove: false };
     const mayGoDirect = this.settings.goesDirect && !mustForward;
     const isDirect = mayGoDirect && (await this.brokers.canReach(owner));
