@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { ANONYMOUS, POLICIES } from '@geminga/protocol';
 import { entryOf } from './pulsar-client.ts';
+import { STILL } from './grpc/stub.ts';
 import { startTestCluster } from './test-cluster.ts';
 
 const N = '/admin/v2/namespaces';
@@ -10,7 +11,7 @@ const QUORUMS = { bookkeeperEnsemble: 1, bookkeeperWriteQuorum: 1, bookkeeperAck
 
 let cluster;
 beforeAll(async () => {
-  cluster = await startTestCluster(2);
+  cluster = await startTestCluster(2, STILL);
 });
 afterAll(() => cluster.close());
 

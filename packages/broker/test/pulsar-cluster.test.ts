@@ -3,6 +3,7 @@ import { encodeCommand } from '@geminga/protocol/pulsar';
 import { silentLogger } from '@geminga/runtime';
 import { ManualClock } from '@geminga/runtime/testing';
 import { openPulsarDoor } from '../src/pulsar/door.ts';
+import { STILL } from './grpc/stub.ts';
 import { ackFrame, dial, entryOf, sendFrame } from './pulsar-client.ts';
 import { startTestCluster } from './test-cluster.ts';
 
@@ -20,7 +21,7 @@ let cluster, owner, other, cleanups;
 
 beforeEach(async () => {
   cleanups = [];
-  cluster = await startTestCluster(2);
+  cluster = await startTestCluster(2, STILL);
   owner = await cluster.ownerOf('orders');
   other = cluster.servers.find((server) => server !== owner);
 });
