@@ -7,6 +7,7 @@ import {
   notImplemented,
 } from '@geminga/protocol';
 import type { Consumer, ConsumerSink, EntryId, LastMessage, SubscriptionMode } from './api.ts';
+import { HolderProbe } from './holder-probe.ts';
 import type { StoredEntry } from './log/block.ts';
 import type { Chain } from './log/chain.ts';
 import { OffsetSet } from './offset-set.ts';
@@ -30,6 +31,7 @@ const BEFORE_EVERYTHING: EntryId = { ledgerId: -1, entryId: -1 };
 export class TopicConsumer implements Consumer, Attendee {
   held = new OffsetSet();
   readonly meter: Meter;
+  private readonly liveness: HolderProbe;
   private permits = 0;
   /** Why it is no longer on its subscription. */
   private gone: GemingaError | undefined;
@@ -42,6 +44,7 @@ export class TopicConsumer implements Consumer, Attendee {
     private readonly host: ConsumerHost,
   ) {
     this.meter = new Meter(subscription.meter);
+    this.liveness = new HolderProbe(sink);
   }
 
   get stats(): ConsumerStats {
@@ -67,12 +70,12 @@ export class TopicConsumer implements Consumer, Attendee {
   }
 
   end(reason: GemingaError): void {
-    this.gone = reason;
+    this.markGone(reason);
     this.sink.closed(reason);
   }
 
-  async probe(): Promise<void> {
-    await this.sink.probe?.();
+  probe(): Promise<void> {
+    return this.liveness.ask();
   }
 
   grant(permits: number): void {
@@ -146,17 +149,22 @@ export class TopicConsumer implements Consumer, Attendee {
       );
     }
     this.subscription.attendees.delete(this);
-    this.gone = closedByUser();
+    this.markGone(closedByUser());
     await this.host.unsubscribe(this.subscription);
   }
 
   async close(): Promise<void> {
     if (!this.gone) {
-      this.gone = closedByUser();
+      this.markGone(closedByUser());
       this.subscription.leave(this);
       this.host.left(this.subscription);
     }
     await this.host.flush(this.subscription);
+  }
+
+  private markGone(reason: GemingaError): void {
+    this.gone = reason;
+    this.liveness.holderLeft();
   }
 
   private offsetsOf(ids: readonly EntryId[]): number[] {

@@ -1,5 +1,6 @@
 import { admitEntry, type GemingaError } from '@geminga/protocol';
 import type { Producer, ProducerListener } from './api.ts';
+import { HolderProbe } from './holder-probe.ts';
 import type { Author, LogWriter } from './log/log-writer.ts';
 import type { Meter } from './stats.ts';
 
@@ -8,6 +9,7 @@ export class TopicProducer implements Producer, Author {
   private state: 'open' | 'draining' | 'ended' = 'open';
   private unconfirmedCount = 0;
   private readonly drainWaiters: (() => void)[] = [];
+  private readonly liveness: HolderProbe;
 
   constructor(
     readonly name: string,
@@ -15,7 +17,9 @@ export class TopicProducer implements Producer, Author {
     private readonly log: Pick<LogWriter, 'append'>,
     readonly meter: Meter,
     private readonly freeName: () => void,
-  ) {}
+  ) {
+    this.liveness = new HolderProbe(listener);
+  }
 
   publish(entry: Buffer): void {
     // The client was or will be told that this producer has ended, and then sends the entry again.
@@ -43,14 +47,15 @@ export class TopicProducer implements Producer, Author {
     this.drained();
   }
 
-  async probe(): Promise<void> {
-    await this.listener.probe?.();
+  probe(): Promise<void> {
+    return this.liveness.ask();
   }
 
   stopTaking(): void {
     if (this.state !== 'open') return;
     this.state = 'draining';
     this.freeName();
+    this.liveness.holderLeft();
   }
 
   async close(): Promise<void> {

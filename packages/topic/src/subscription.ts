@@ -83,6 +83,11 @@ export class Subscription {
     this.dispatch();
   }
 
+  /** Its consumers stay and can acknowledge, but are sent nothing more. */
+  stopDelivering(): void {
+    this.session?.backlog.close();
+  }
+
   /** Ends all consumers, with no handover among them. */
   dismiss(reason: GemingaError): void {
     const attendees = [...this.attendees];

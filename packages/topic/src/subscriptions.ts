@@ -8,7 +8,7 @@ import type { Block } from './log/block.ts';
 import type { Chain } from './log/chain.ts';
 import type { LogReader } from './log/log-reader.ts';
 import { Meter } from './stats.ts';
-import { Subscription } from './subscription.ts';
+import { type Attendee, Subscription } from './subscription.ts';
 
 /** How long a reader that has sought is waited for. */
 const SEEK_PATIENCE_MS = 60_000;
@@ -82,14 +82,20 @@ export class Subscriptions implements ConsumerHost {
 
   async openConsumer(request: ConsumerRequest, sink: ConsumerSink): Promise<Consumer> {
     if (request.consumerName !== undefined) checkName('consumer', request.consumerName);
-    await this.byName.get(request.subscription)?.exclusiveHolder?.probe();
     let subscription: Subscription;
-    // A subscription is durable before anyone is told that it exists. Meanwhile, it can be deleted again.
+    let asked: Attendee | undefined;
+    // A subscription is durable before anyone is told that it exists. Meanwhile, it can be deleted again, or
+    // taken by a consumer that has not been asked for a sign of life.
     do {
+      asked = this.byName.get(request.subscription)?.exclusiveHolder;
+      await asked?.probe();
       subscription = this.findOrCreate(request.subscription, request.durable, request.start);
       await this.flush(subscription);
       this.owner.checkOpen();
-    } while (this.byName.get(request.subscription) !== subscription);
+    } while (
+      this.byName.get(request.subscription) !== subscription ||
+      (subscription.exclusiveHolder ?? asked) !== asked
+    );
 
     const consumer = new TopicConsumer(request.consumerName, request.mode, sink, subscription, this);
     subscription.join(consumer);

@@ -92,6 +92,10 @@ export class Topic {
     );
   }
 
+  get hasUnsavedAcks(): boolean {
+    return !this.cursors.isSaved;
+  }
+
   get traffic(): { readonly published: Traffic; readonly delivered: Traffic } {
     return { published: this.published.traffic, delivered: this.subscriptions.meter.traffic };
   }
@@ -111,7 +115,12 @@ export class Topic {
     if (request.initialSubscription !== undefined) {
       await this.subscriptions.ensureDurable(request.initialSubscription, 'earliest');
     }
-    await this.producers.get(name)?.probe();
+    let asked: TopicProducer | undefined;
+    // Another open can take the name during any wait, and may be this same client's abandoned attempt.
+    do {
+      asked = this.producers.get(name);
+      await asked?.probe();
+    } while ((this.producers.get(name) ?? asked) !== asked);
     this.checkOpen();
     this.context.ledgers.checkWritable(this.context.quorumsOf(this.name));
     if (this.producers.has(name)) {
@@ -168,6 +177,9 @@ export class Topic {
   private async shutDown(reason: GemingaError): Promise<void> {
     this.draining = [...this.producers.values()];
     for (const producer of this.draining) producer.stopTaking();
+    // What is sent from now on would be acknowledged too late, and sent again by the next owner.
+    for (const subscription of this.subscriptions.all())
+      if (subscription.durable) subscription.stopDelivering();
     await this.writer.close();
     this.dismissClients(reason);
     // The topic may never be loaded again.

@@ -105,3 +105,43 @@ test('a subscription with consumers is deleted only by force', async () => {
   expect(sink.closedWith).toMatchObject({ code: 'NotAllowed' });
   await expect(topic.deleteSubscription('sub', true)).rejects.toMatchObject({ code: 'NotFound' });
 });
+
+describe('of two opens that want one place at the same moment', () => {
+  const request = { subscription: 'sub', mode: 'exclusive', durable: true, start: 'earliest' };
+  const opens = [
+    ['producer', (topic, probe) => topic.openProducer({ name: 'one' }, { probe })],
+    ['consumer', (topic, probe) => topic.openConsumer(request, { probe })],
+  ] as const;
+
+  test.each(opens)('the second %s gets it if the first leaves without answering', async (_, open) => {
+    const topic = await (await startWorld()).open();
+    const silent = () => new Promise(() => undefined);
+    const [first, second] = [open(topic, silent), open(topic, silent).catch((error) => error)];
+    await settle();
+    await (await first).close();
+    expect(await second).not.toBeInstanceOf(Error);
+  });
+
+  test.each(opens)('the second %s is refused once the first has answered', async (_, open) => {
+    const topic = await (await startWorld()).open();
+    const outcomes = await Promise.allSettled([0, 1].map(() => open(topic, () => Promise.resolve())));
+    expect(outcomes).toMatchObject([
+      { status: 'fulfilled' },
+      { reason: { code: expect.stringMatching(/Busy$/) } },
+    ]);
+  });
+});
+
+test('a closing topic delivers no more, and keeps the acknowledgements that still come', async () => {
+  const world = await startWorld();
+  const topic = await world.open();
+  const [sink, sender] = [await subscribe(topic), await openProducer(topic)];
+  await sender.send([entryOf(0)]);
+  sender.producer.publish(entryOf(1));
+  const closing = topic.close(UNLOADING);
+  sink.consumer.ack(sender.ids[0]);
+  await closing;
+
+  expect([sender.ids.length, await sink.takeNumbers()]).toEqual([2, [0]]);
+  expect(await (await subscribe(await world.open())).takeNumbers()).toEqual([1]);
+});

@@ -19,6 +19,7 @@ export class CursorStore {
   private readonly changed = new Set<string>();
   private readonly deleted = new Set<string>();
   private readonly saving = new CoalescedTask(() => this.save());
+  private isWriting = false;
   private lastSaveFailed = false;
   private isClosureDue = false;
   private timer: Timer | undefined;
@@ -49,6 +50,10 @@ export class CursorStore {
       }
     }
     return [log, cursors];
+  }
+
+  get isSaved(): boolean {
+    return this.changed.size === 0 && this.deleted.size === 0 && !this.isWriting && !this.lastSaveFailed;
   }
 
   all(): ReadonlyMap<string, Cursor> {
@@ -87,7 +92,9 @@ export class CursorStore {
   async close(): Promise<void> {
     this.closed = true;
     await this.flush();
-    await this.log.close();
+    await this.log.close().catch((err: unknown) => {
+      this.context.logger.warn({ err }, 'the state ledger is left open, for the next owner to recover');
+    });
   }
 
   private saveSoon(): void {
@@ -103,7 +110,8 @@ export class CursorStore {
       this.isClosureDue = false;
       await this.log.close();
     }
-    if (this.changed.size === 0 && this.deleted.size === 0 && !this.lastSaveFailed) return;
+    if (this.isSaved) return;
+    this.isWriting = true;
     try {
       // A failed delta is never sent again: the log then asks for a checkpoint, which covers it.
       await (this.log.needsCheckpoint
@@ -118,6 +126,8 @@ export class CursorStore {
       if (reason.code === 'Fenced') this.events.fenced(reason);
       else this.saveSoon();
       throw reason;
+    } finally {
+      this.isWriting = false;
     }
     this.events.saved();
   }
