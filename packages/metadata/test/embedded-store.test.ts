@@ -204,6 +204,18 @@ describe('a full disk', () => {
     expect(await contents(await openStore(disk.restart()))).toEqual({ '/a': 'one', '/b': '' });
   });
 
+  test('has room for leased keys, which a server needs to start and to stop', async () => {
+    const disk = await closedStoreWithData();
+    disk.capacityBytes = disk.usedBytes;
+    const store = await openStore(disk);
+    const { id } = await store.grantLease();
+    await write(store, put('/member', '', id));
+    await expect(write(store, put('/a', '', id))).rejects.toMatchObject({ code: 'StorageFull' });
+    await store.revokeLease(id);
+    const { revision } = await store.list('/');
+    expect((await (await openStore(disk.restart())).list('/')).revision).toBeGreaterThan(revision);
+  });
+
   test('puts off compaction', async () => {
     const disk = await closedStoreWithData();
     const store = await openStore(disk, { garbageBytes: 0 });

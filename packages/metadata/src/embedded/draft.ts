@@ -40,6 +40,17 @@ export class Draft {
     );
   }
 
+  /** The changes that the next process must know of. To it, a leased key is a deleted key. */
+  get lastingChanges(): Change[] {
+    const lasts = (item: Item | undefined): boolean => item !== undefined && item.leaseId === undefined;
+    const made = new Set(
+      this.changes.filter((change) => change.kind === 'put' && lasts(change.item)).map(keyOf),
+    );
+    return this.changes.filter(
+      (change) => made.has(keyOf(change)) || lasts(this.keyspace.get(keyOf(change))),
+    );
+  }
+
   private get(key: string): Item | undefined {
     return this.written.has(key) ? this.written.get(key) : this.keyspace.get(key);
   }

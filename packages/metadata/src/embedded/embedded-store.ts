@@ -180,7 +180,10 @@ export class EmbeddedStore implements MetadataStore {
         return () => reject(error);
       }
     });
-    if (draft.changes.length > 0 && (await this.log.append(draft.changes, draft.revision)) === 'noRoom') {
+    if (
+      draft.changes.length > 0 &&
+      (await this.log.append(draft.lastingChanges, draft.revision)) === 'noRoom'
+    ) {
       const error = new GemingaError('StorageFull', `the disk has no room to write ${this.log.path}`);
       for (const { reject } of group) reject(error);
       return;

@@ -89,17 +89,21 @@ export class Log {
     return this.committedBytes;
   }
 
-  /** Makes all of `changes` durable, or none. */
+  /** Makes all of `changes` durable, or none. With no changes, it records only the revision, and takes no room. */
   async append(changes: readonly Change[], revision: number): Promise<'done' | 'noRoom'> {
     const records = Buffer.concat(changes.map(encodeRecord));
+    const header = encodeHeader({ committedBytes: this.committedBytes + records.length, revision });
     try {
-      await this.file.write([records], this.committedBytes);
+      // A file system that copies on write can lack room even for the header.
+      await (records.length > 0
+        ? this.file.write([records], this.committedBytes)
+        : this.file.write([header], 0));
     } catch (error) {
       if (isDiskFull(error)) return 'noRoom';
       throw error;
     }
     this.committedBytes += records.length;
-    await this.file.write([encodeHeader({ committedBytes: this.committedBytes, revision })], 0);
+    if (records.length > 0) await this.file.write([header], 0);
     return 'done';
   }
 
