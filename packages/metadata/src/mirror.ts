@@ -78,14 +78,18 @@ export class Mirror<T extends object> {
 
   private put(item: Item): void {
     const id = this.kind.idOf(item.key);
-    if (this.byId.get(id)?.revision !== item.revision) this.set(id, this.decode(item));
+    const held = this.byId.get(id);
+    if (held?.revision === item.revision) return;
+    const now = this.decode(item);
+    // Users are prepared for a record that lags, and would act on one that seems to be deleted.
+    if (now || held?.createRevision !== item.createRevision) this.set(id, now);
   }
 
   private decode(item: Item): Stored<T> | undefined {
     try {
       return this.kind.decode(item);
     } catch (err) {
-      this.context.logger.error({ err }, 'a metadata record cannot be read, and is left out');
+      this.context.logger.error({ err }, 'a metadata record cannot be read, and its change is ignored');
       return undefined;
     }
   }

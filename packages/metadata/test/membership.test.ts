@@ -56,18 +56,29 @@ describe('a mirror', () => {
     return seen;
   };
 
-  test('follows records as they come, change, become unreadable and go, until it is closed', async () => {
+  test('follows records as they come, change and go, until it is closed', async () => {
     await write(store, things.put('a', { n: 1 }), put('/things/junk', 'x'), put('/other/b'));
     const mirror = await Mirror.open(things, contextWith());
     const seen = changesOf(mirror);
     expect([...mirror.records.keys()]).toEqual(['a']);
     await write(store, things.put('a', { n: 2 }), things.put('b', { n: 3 }));
-    await write(store, things.delete('a'), put('/things/b', 'x'), things.delete('junk'));
+    await write(store, things.delete('a'), things.delete('b'), things.delete('junk'));
     await until(() => seen.length === 4);
     mirror.close();
     await write(store, things.put('c', { n: 4 }));
     await aWhile();
     expect(seen).toEqual(['a:1>2', 'b:undefined>3', 'a:2>undefined', 'b:3>undefined']);
+  });
+
+  test('does not pass a record off as deleted when a newer release rewrites it', async () => {
+    await write(store, things.put('a', { n: 1 }));
+    const mirror = await Mirror.open(things, contextWith());
+    const seen = changesOf(mirror);
+    await write(store, put('/things/a', '{"format":2}'));
+    await aWhile();
+    expect([seen, mirror.records.get('a')?.value]).toEqual([[], { n: 1 }]);
+    await write(store, things.delete('a'));
+    await until(() => seen.includes('a:1>undefined'));
   });
 
   async function compactedMirror() {
