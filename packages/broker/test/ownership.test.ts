@@ -265,3 +265,107 @@ test('only declared partitions can be used, and not their topic as one', async (
   const topics = await a.listTopics(ANONYMOUS, 'public/default');
   expect(topics.map(({ local }) => local)).toEqual(['events-partition-0', 'events-partition-1']);
 });
+
+/** Holds the broker's appends until the function that it returns is called. */
+function stall(broker) {
+  let release!: () => void;
+  broker.faults.stall = new Promise<void>((resolve) => (release = resolve));
+  return () => {
+    broker.faults.stall = undefined;
+    release();
+  };
+}
+
+function watched(promise) {
+  const state = { outcome: undefined as unknown };
+  promise.then(
+    () => (state.outcome = 'done'),
+    (error) => (state.outcome = error),
+  );
+  return state;
+}
+
+test('a broker that stops in the middle of a handover lets it confirm and save', async () => {
+  const a = await addBroker('a');
+  const { consumer } = await subscribe(a);
+  const producer = await publish(a, 'done');
+  const release = stall(a);
+  producer.publish('in flight');
+  await handOver(a, {});
+  await until(() => !owns(a));
+  consumer.ack(producer.ids[0]);
+
+  const closing = a.close();
+  for (let turns = 0; turns < 100; turns++) await turn();
+  release();
+  await closing;
+  expect(producer.ids).toHaveLength(2);
+  await expectBacklog(await addBroker('b'), ['in flight']);
+});
+
+test('the unload of one topic ends though its close stalls, and the topic is served again', async () => {
+  const a = await addBroker('a');
+  const producer = await publish(a, 'first');
+  const release = stall(a);
+  producer.publish('stalled');
+  const { local } = await a.lookup(ANONYMOUS, 'orders');
+  const unload = watched(local!.topics.unload(ORDERS, new GemingaError('NotOwner', 'unloading')));
+  await until(() => unload.outcome, 100);
+  expect([unload.outcome, producer.closedWith.code]).toEqual(['done', 'NotOwner']);
+
+  a.faults.stall = undefined;
+  await publish(a, 'second');
+  release();
+  await expectBacklog(a, ['first', 'second']);
+});
+
+test('a broker that cannot release its bundles stops all the same', async () => {
+  const [a, b] = await twoBrokers();
+  const producer = await publish(a, 'first');
+  const { bundleId } = await a.lookup(ANONYMOUS, 'orders');
+  const release = stall(a);
+  producer.publish('second');
+  const closing = watched(a.close());
+  await until(() => !owns(a));
+  a.faults.refuses = (key) => key === ownerRecords.prefix + bundleId;
+  release();
+  await until(() => closing.outcome, 100);
+  expect(closing.outcome).toBe('done');
+  await until(() => owns(b), 100);
+});
+
+describe('a stop that storage does not let finish', () => {
+  async function stopWith(trouble) {
+    const a = await addBroker('a');
+    const { consumer } = await subscribe(a);
+    const producer = await publish(a, 'first');
+    trouble(a, { producer, consumer });
+    const closing = watched(a.close());
+    await until(() => closing.outcome, 100);
+    return closing.outcome;
+  }
+
+  test('is clean if only the ledgers are left open', async () => {
+    expect(await stopWith((a) => (a.faults.refuses = () => true))).toBe('done');
+  });
+
+  test('is clean if only a publish is left unconfirmed', async () => {
+    expect(await stopWith((a, { producer }) => (stall(a), producer.publish('stalled')))).toBe('done');
+  });
+
+  test('fails if acknowledgements are left unsaved', async () => {
+    const outcome = await stopWith((a, { producer, consumer }) => (stall(a), consumer.ack(producer.ids[0])));
+    expect(outcome).toBeInstanceOf(GemingaError);
+  });
+});
+
+test('of two live brokers with one address, the later keeps it', async () => {
+  const [earlier, later] = [await addBroker('a', { metadata }), await addBroker('a', { metadata })];
+  const { leaseId } = (await brokerRecords.get(metadata, 'a'))!;
+  await until(() => clock.monotonic() > 2000, 100);
+  expect(await brokerRecords.get(metadata, 'a')).toMatchObject({ leaseId });
+  expect([earlier.isReady, later.isReady]).toEqual([false, true]);
+
+  await later.close();
+  await until(() => earlier.isReady, 100);
+});

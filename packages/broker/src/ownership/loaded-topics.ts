@@ -1,5 +1,9 @@
 import { GemingaError, type TopicName } from '@geminga/protocol';
+import type { Clock } from '@geminga/runtime';
 import type { Topic } from '@geminga/topic';
+
+/** Closing gives up on the topics that are left once none has finished for this long. */
+export const CLOSE_STALL_MS = 3000;
 
 /** The topics of one bundle that are in memory. A topic is loaded once, and again only after it has closed. */
 export class LoadedTopics {
@@ -9,7 +13,10 @@ export class LoadedTopics {
   private readonly loaded = new Map<string, Topic>();
   private closeReason: GemingaError | undefined;
 
-  constructor(private readonly load: (name: TopicName, create: boolean) => Promise<Topic>) {}
+  constructor(
+    private readonly clock: Clock,
+    private readonly load: (name: TopicName, create: boolean) => Promise<Topic>,
+  ) {}
 
   all(): Iterable<Topic> {
     return this.loaded.values();
@@ -18,6 +25,10 @@ export class LoadedTopics {
   /** Those that are loading or closing count too. */
   get size(): number {
     return this.loaded.size + this.loads.size;
+  }
+
+  get haveUnsavedAcks(): boolean {
+    return [...this.all()].some((topic) => topic.hasUnsavedAcks);
   }
 
   peek(name: TopicName): Topic | undefined {
@@ -82,7 +93,7 @@ export class LoadedTopics {
     this.checkOpen();
     const open = this.peek(name);
     if (open) return open;
-    await this.drop(name, undefined);
+    await this.drop(name, new GemingaError('Unavailable', `${name.full} is being unloaded`));
     const topic = await this.load(name, create);
     this.loaded.set(name.full, topic);
     if (this.closeReason) await this.drop(name, this.closeReason);
@@ -90,10 +101,21 @@ export class LoadedTopics {
     return topic;
   }
 
-  /** However a topic ends, its next load starts from what metadata says. */
-  private async drop(name: TopicName, reason: GemingaError | undefined): Promise<void> {
+  /** However a topic ends, its next load starts from what metadata says, and fences a close that stalled. */
+  private async drop(name: TopicName, reason: GemingaError): Promise<void> {
     const topic = this.loaded.get(name.full);
-    await (reason ? topic?.close(reason) : topic?.closing)?.catch(() => undefined);
+    if (!topic) return;
+    await new Promise<void>((resolve) => {
+      const deadline = this.clock.after(CLOSE_STALL_MS, () => {
+        topic.abort(reason);
+        resolve();
+      });
+      const finish = (): void => {
+        deadline.cancel();
+        resolve();
+      };
+      topic.close(reason).then(finish, finish);
+    });
     this.loaded.delete(name.full);
   }
 }

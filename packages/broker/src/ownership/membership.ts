@@ -1,11 +1,14 @@
 import { Election, type Lease, LeaseHolder, type MetadataStore } from '@geminga/metadata';
 import { GemingaError } from '@geminga/protocol';
-import { Closer, type Service } from '@geminga/runtime';
+import { Closer, Pauses, type Service } from '@geminga/runtime';
 import type { ClusterView } from '../cluster/view.ts';
 import type { BundleContext } from './owned-bundle.ts';
 import { PeerWatch, type WatchPeer } from './peer-watch.ts';
 import { type BrokerRecord, brokerRecords } from './records.ts';
 import { Tenure } from './tenure.ts';
+
+/** Leaves time to close what is left, and to end the lease, before the process must be gone. */
+const HANDOVER_MS_MAX = 10_000;
 
 export interface MembershipOptions {
   readonly brokerId: string;
@@ -45,12 +48,16 @@ export class Membership {
     const hasHeir = [...view.brokers.records].some(([id, { value }]) => id !== brokerId && !value.leaving);
     if (!this.current || !hasHeir) return;
     const { lease, tenure } = this.current;
+    const patience = new Pauses(context.topics.clock);
+    const overdue = patience.wait(HANDOVER_MS_MAX).then(() => {
+      throw new GemingaError('Timeout', `it took more than ${HANDOVER_MS_MAX / 1000} s`);
+    });
     try {
-      await this.register(lease);
-      await tenure.handOverAll();
+      await Promise.race([this.register(lease).then(() => tenure.handOverAll()), overdue]);
     } catch (err) {
       context.topics.logger.warn({ err }, 'the bundles could not be handed over one by one');
     }
+    patience.stop();
   }
 
   async close(reason: GemingaError): Promise<void> {
@@ -90,6 +97,10 @@ export class Membership {
     // The id is an address, and this process has it now.
     const isPredecessor = found?.leaseId !== undefined && found.leaseId !== lease.id;
     if (isPredecessor) {
+      // Only a process that is starting takes an address over, or two would depose each other for ever.
+      if (this.holder && found.value.incarnation !== record.incarnation) {
+        throw new GemingaError('Unavailable', `another broker advertises ${brokerId}; check --advertise`);
+      }
       logger.warn({ broker: brokerId }, 'ending the lease of an earlier broker that advertised this address');
       await metadata.revokeLease(found.leaseId);
     }

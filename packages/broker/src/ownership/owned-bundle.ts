@@ -3,11 +3,8 @@ import { GemingaError, type TopicName } from '@geminga/protocol';
 import { every, type Timer } from '@geminga/runtime';
 import { deleteTopic, Topic, type TopicContext } from '@geminga/topic';
 import { creationConditions } from '../cluster/catalog.ts';
-import { LoadedTopics } from './loaded-topics.ts';
+import { CLOSE_STALL_MS, LoadedTopics } from './loaded-topics.ts';
 import { ownerRecords } from './records.ts';
-
-/** Closing gives up on the topics that are left once none has finished for this long. */
-const CLOSE_STALL_MS = 3000;
 
 export interface BundleContext {
   readonly topics: TopicContext;
@@ -17,12 +14,12 @@ export interface BundleContext {
 
 /** One spell of owning a bundle. Nothing outlives it, so a bundle that comes back is loaded afresh. */
 export class OwnedBundle {
-  readonly topics = new LoadedTopics((name, create) => this.load(name, create));
+  readonly topics: LoadedTopics;
   /** Set once it takes no more requests. */
   endReason: GemingaError | undefined;
   private readonly context: TopicContext;
   private closing: Promise<void> | undefined;
-  private giveUp: (reason: GemingaError) => void = () => undefined;
+  private giveUp: () => void = () => undefined;
 
   constructor(
     readonly id: string,
@@ -32,6 +29,7 @@ export class OwnedBundle {
     const guard: Guard = { key: ownerRecords.prefix + id, createRevision };
     const metadata = guardedStore(shared.topics.metadata, guard);
     this.context = { ...shared.topics, metadata, ledgers: shared.topics.ledgers.through(metadata) };
+    this.topics = new LoadedTopics(shared.topics.clock, (name, create) => this.load(name, create));
   }
 
   /** It need not load, so a topic whose storage is damaged can be deleted too. */
@@ -43,7 +41,10 @@ export class OwnedBundle {
     return this.topics.unload(name, reason, () => deleteTopic(name, this.context));
   }
 
-  /** Confirms what is in flight and saves the cursors. It settles even if storage stalls, by aborting. */
+  /**
+   * Confirms what is in flight and saves the cursors. It settles even if storage stalls, by aborting, and
+   * fails only if acknowledgements are left unsaved: the next owner recovers all else.
+   */
   close(reason: GemingaError): Promise<void> {
     this.endReason ??= reason;
     return (this.closing ??= this.closeInTime(reason));
@@ -53,20 +54,26 @@ export class OwnedBundle {
     this.endReason ??= reason;
     this.closing ??= Promise.resolve();
     this.topics.abort(reason);
-    this.giveUp(reason);
+    this.giveUp();
   }
 
   private closeInTime(reason: GemingaError): Promise<void> {
     let watchdog: Timer | undefined;
     return new Promise<void>((resolve, reject) => {
-      this.giveUp = reject;
+      this.giveUp = () => {
+        if (!this.topics.haveUnsavedAcks) return resolve();
+        reject(new GemingaError('Timeout', `acknowledgements in bundle ${this.id} were not saved in time`));
+      };
       let left = this.topics.size;
       watchdog = every(this.context.clock, CLOSE_STALL_MS, () => {
         if (this.topics.size < left) {
           left = this.topics.size;
           return;
         }
-        reject(new GemingaError('Timeout', `${left} topics of bundle ${this.id} did not close in time`));
+        this.context.logger.warn(
+          { bundle: this.id, topics: left },
+          'topics did not close in time; their next owner will recover them',
+        );
         this.abort(reason);
       });
       this.topics.close(reason).then(resolve, reject);

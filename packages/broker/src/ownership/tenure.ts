@@ -48,8 +48,11 @@ export class Tenure {
 
   /** Closes every topic, and leaves the keys to go with the lease. */
   async closeAll(reason: GemingaError): Promise<void> {
-    const open = [...this.owned.values()].filter((bundle) => !bundle.endReason);
-    const outcomes = await Promise.allSettled(open.map((bundle) => bundle.close(reason)));
+    const closings = [...this.owned.values()].map((bundle) =>
+      // A handover that is under way reports its own failure.
+      bundle.endReason ? bundle.close(reason).catch(() => undefined) : bundle.close(reason),
+    );
+    const outcomes = await Promise.allSettled(closings);
     const failure = outcomes.find((outcome) => outcome.status === 'rejected');
     if (failure) throw GemingaError.from(failure.reason);
   }
