@@ -51,6 +51,13 @@ export function isInService(bookie: KnownBookie | undefined): boolean {
   return bookie?.state === 'active' && bookie.live !== undefined;
 }
 
+/** Of those among these bookies that run and have ever found damage, how often they have. */
+export function damageCountsOf(bookies: BookieDirectory, bookieIds: readonly string[]): Map<string, number> {
+  const all = bookies.all();
+  const counts = bookieIds.map((id) => [id, all.get(id)?.live?.damageCount ?? 0] as const);
+  return new Map(counts.filter(([, count]) => count > 0));
+}
+
 /** Whether it is away and another runs at its address, as happens when a disk is wiped. */
 export function isSuperseded(all: ReadonlyMap<string, KnownBookie>, bookieId: string): boolean {
   const bookie = all.get(bookieId);

@@ -2,6 +2,7 @@ import type { Versioned } from '@geminga/metadata';
 import { type EntryRun, type ErrorCode, GemingaError, lastEntryIdOf } from '@geminga/protocol';
 import { invariant } from '@geminga/runtime';
 import Denque from 'denque';
+import { damageCountsOf } from './bookies.ts';
 import type { LedgerContext } from './context.ts';
 import { Ensemble } from './ensemble.ts';
 import { closedAt, stripeOf } from './layout.ts';
@@ -44,6 +45,7 @@ export class LedgerWriter {
   /** By bookie, until its next success. */
   private readonly errors = new Map<string, GemingaError>();
   private readonly watched: Watched = { tick: () => this.tick() };
+  private readonly damageAtStart: ReadonlyMap<string, number>;
   private appendedCount = 0;
   private lastAddConfirmed = -1;
   private unansweredCount = 0;
@@ -62,16 +64,22 @@ export class LedgerWriter {
       changed: () => this.adoptEnsemble(),
       fenced: (reason) => this.stop(reason),
     });
+    this.damageAtStart = damageCountsOf(context.bookies, this.ensemble.bookies);
   }
 
   get nextEntryId(): number {
     return this.appendedCount;
   }
 
-  /** True if the ledger needs repair, which only a closed one gets, and its successor would not. */
+  /**
+   * True if the ledger needs repair, which only a closed one gets, and its successor would not. Also if it may
+   * be in limbo on a bookie, since then perhaps only its writer can close it.
+   */
   get isWorthClosing(): boolean {
     const { quorums, kind } = this.ledger;
-    return this.needsRepair && this.context.placement.hasHealthyEnsemble(quorums, kind);
+    return (
+      this.hasNewDamage || (this.needsRepair && this.context.placement.hasHealthyEnsemble(quorums, kind))
+    );
   }
 
   /**
@@ -120,6 +128,11 @@ export class LedgerWriter {
       this.ledger.fragments.length > 1 ||
       !this.context.placement.areInService(this.ensemble.bookies)
     );
+  }
+
+  private get hasNewDamage(): boolean {
+    const counts = damageCountsOf(this.context.bookies, this.ensemble.bookies);
+    return [...counts].some(([id, count]) => count !== this.damageAtStart.get(id));
   }
 
   private send(part: Part, bookieId: string): void {

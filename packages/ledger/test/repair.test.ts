@@ -1,4 +1,4 @@
-import { packRun } from '@geminga/protocol';
+import { GemingaError, packRun } from '@geminga/protocol';
 import { ledgerKey, ledgerRecords } from '../src/records.ts';
 import { append, GRACE_MS, readAll, settle, startCluster, texts } from './cluster.ts';
 
@@ -211,4 +211,45 @@ test('a bookie is not given up if a ledger comes to name it behind the survey', 
   audit({ graceMs: 0, metadata: { ...intercept((apply) => apply()), list } });
   await settle(60);
   expect(await reportOn(bookies[0]!)).toMatchObject({ state: 'active', progress: { ledgersLeft: 1 } });
+});
+
+/** As after damage: it serves what it has, and can deny nothing. */
+function putInLimbo(bookie) {
+  const { read } = bookie;
+  bookie.read = async (request) => {
+    const run = await read(request);
+    if (run === 'absent') throw new GemingaError('DataDamaged', 'the entry is unknown');
+    return run;
+  };
+  return bookie.register({ damageCount: 1 });
+}
+
+test('an open ledger in limbo is closed while that can be done, although it lacks no entry', async () => {
+  const { create, bookies, audit, pass, ledgers, underReplicated } = await startCluster(3);
+  const writer = await create(3, 3, 2);
+  await append(writer, 5);
+  audit();
+  await putInLimbo(bookies[0]!);
+  await pass(40_000, 10_000);
+  expect(await underReplicated()).toBe(0);
+
+  await bookies[1]!.kill();
+  expect(await readAll(await ledgers.recover(writer.ledgerId))).toEqual(texts(0, 5));
+});
+
+test('an open ledger that limbo keeps from being recovered is left to its owner, who closes it', async () => {
+  const { create, close, bookies, audit, pass, openBookie, copiesOf, record } = await startCluster(2);
+  const writer = await create(2, 2, 1);
+  await append(writer, 5);
+  audit();
+  await settle();
+  bookies[0]!.real = await openBookie();
+  await putInLimbo(bookies[0]!);
+  await pass(60_000, 10_000);
+  expect([(await record(writer.ledgerId)).state, writer.isWorthClosing]).toEqual(['open', true]);
+
+  expect(await close(writer)).toBe(true);
+  await pass(30_000);
+  expect(await copiesOf(writer.ledgerId)).toBe(2);
+  expect((await create(2, 2, 1)).isWorthClosing).toBe(false);
 });

@@ -1,7 +1,7 @@
 import type { EntryRange } from '@geminga/bookie';
 import { GemingaError } from '@geminga/protocol';
-import { type BookieDirectory, isInService } from '../bookies.ts';
-import { bookiesOf, gapsOf } from '../layout.ts';
+import { type BookieDirectory, damageCountsOf, isInService } from '../bookies.ts';
+import { bookiesOf, gapsOf, lastFragmentOf } from '../layout.ts';
 import type { LedgerRecord } from '../records.ts';
 
 /** By bookie, what it holds of one ledger. Only bookies that are in service and answered are in it. */
@@ -37,6 +37,24 @@ export class Inventory {
       }),
     );
     return found;
+  }
+
+  /** The bookies that a recovery of an open ledger would ask, and that damage keeps from denying any entry. */
+  async limboOf(ledgerId: number, ledger: LedgerRecord): Promise<string[]> {
+    if (ledger.state !== 'open') return [];
+    const never = Number.MAX_SAFE_INTEGER;
+    const request = { ledgerId, firstEntryId: never, lastEntryId: never, bytesMax: 0, fence: false };
+    const inLimbo: string[] = [];
+    for (const id of damageCountsOf(this.bookies, lastFragmentOf(ledger).bookies).keys()) {
+      try {
+        if (!this.failures.has(id)) await this.bookies.connect(id).read(request);
+      } catch (cause) {
+        const error = GemingaError.from(cause, 'Unavailable');
+        if (error.code === 'DataDamaged') inLimbo.push(id);
+        else this.failures.set(id, error);
+      }
+    }
+    return inLimbo;
   }
 }
 

@@ -61,8 +61,13 @@ export function planFor(
 }
 
 /** Fencing a ledger that cannot then be recovered would only keep its own writer from closing it. */
-export function canBeClosed({ bookies }: AuditContext, ledger: LedgerRecord): boolean {
-  return ledger.state === 'closed' || isShutOut(ledger, (id) => bookies.all().get(id)?.live !== undefined);
+export function canBeClosed(
+  { bookies }: AuditContext,
+  ledger: LedgerRecord,
+  inLimbo: readonly string[] = [],
+): boolean {
+  const canDeny = (id: string): boolean => bookies.all().get(id)?.live !== undefined && !inLimbo.includes(id);
+  return ledger.state === 'closed' || isShutOut(ledger, canDeny);
 }
 
 /** Whether its record alone shows that it lacks a replica, or is about to. */

@@ -151,11 +151,14 @@ export class Repairer {
           });
     const lacking = lackingIn(ledger, holdings, notice?.horizon ?? ledger.lastEntryId);
     const full = lacking.filter((id) => context.bookies.all().get(id)?.live?.writable === false);
+    const inLimbo = await inventory.limboOf(ledgerId, ledger);
     const plan = planFor(context, ledgerId, ledger, full);
+    // One that is left open in limbo could not be recovered after the next loss.
+    const needsClosing = plan.movesReplicas || lacking.length > full.length || inLimbo.length > 0;
 
     if (!notice) {
       await this.copier.restore(ledgerId, record, plan, holdings);
-    } else if (plan.movesReplicas || (lacking.length > full.length && canBeClosed(context, ledger))) {
+    } else if (needsClosing && canBeClosed(context, ledger, inLimbo)) {
       if (context.clock.monotonic() - notice.sinceMs < OWNER_GRACE_MS) {
         return { reason: 'it is open: its owner has 30 s to close it, and then it is fenced', notice };
       }
@@ -163,6 +166,8 @@ export class Repairer {
       const closed = await recover(context, ledgerId);
       const held = await inventory.take(new Map([[ledgerId, closed.value]]));
       return this.repair(ledgerId, closed, held.get(ledgerId) ?? new Map(), inventory);
+    } else if (inLimbo.length > 0) {
+      return { reason: 'it is open, and with the damage to its bookies only its owner can close it' };
     } else if (lacking.length > 0) {
       return { reason: plan.obstacle ?? 'a bookie lacks entries, and cannot be given them yet' };
     }

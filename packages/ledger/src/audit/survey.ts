@@ -71,6 +71,11 @@ export class Survey {
       const ledger = doubtful.get(ledgerId);
       if (ledger && lackingIn(ledger, holdings, horizonOf(ledger, holdings)).length > 0) toMark.add(ledgerId);
     }
+    await Promise.all(
+      [...doubtful].map(async ([ledgerId, ledger]) => {
+        if ((await this.inventory.limboOf(ledgerId, ledger)).length > 0) toMark.add(ledgerId);
+      }),
+    );
     await applyAll(
       context.metadata,
       [...toMark].flatMap((ledgerId) => markForRepair(ledgerId).operations),
