@@ -31,8 +31,12 @@ export class LedgerReader {
           fence: false,
         });
       } catch (error) {
-        // Repair may have moved the entries. If that cannot be told, the read's own failure says more.
-        this.follow(await readLedgerRecord(this.context.metadata, ledgerId).catch(() => record));
+        // Repair may have moved the entries, or the next owner deleted them. Only the record rules those out.
+        const latest = await readLedgerRecord(this.context.metadata, ledgerId).catch((cause: unknown) => {
+          if (!GemingaError.from(error).retryable) throw cause;
+          return record;
+        });
+        this.follow(latest);
         if (this.record === record) throw error;
       }
     }

@@ -200,3 +200,12 @@ test('a read asks another replica if one is silent, and starts there next time',
   expect(await read).toEqual(texts(0, 2));
   expect(await readAll(closed)).toEqual(texts(0, 2));
 });
+
+test('a read of a ledger that the next owner has deleted is not taken for damage', async () => {
+  const { written, ledgers, commit, audit } = await startCluster(3);
+  const closed = await ledgers.recover(await written(3, 3, 2, 2));
+  audit();
+  await commit(ledgers.deletion(closed.reader.ledgerId));
+  await settle();
+  await expect(readAll(closed)).rejects.toMatchObject({ retryable: true });
+});
