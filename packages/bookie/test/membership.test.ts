@@ -150,6 +150,25 @@ test('given up as lost while it runs, it joins as a new bookie and never answers
   expect([rig.fatal, rig.clock.pendingTimers]).toEqual([[], 0]);
 });
 
+test('given up as lost just as it registers again, it is never offered under the old id', async () => {
+  const rig = await MemberRig.start();
+  const { id } = rig.member;
+  await rig.rest();
+  const transact = rig.store.transact.bind(rig.store);
+  let isRegistered;
+  rig.store.transact = async (conditions, operations) => {
+    if (operations[0]?.key !== liveBookieRecords.prefix + id) return transact(conditions, operations);
+    await rig.setState('lost');
+    const outcome = await transact(conditions, operations);
+    isRegistered ||= outcome.applied;
+    return outcome;
+  };
+  await rig.store.revokeLease(await leaseOf(rig));
+  await rig.rest(1);
+  expect(isRegistered).toBe(false);
+  expect(rig.member.id).not.toBe(id);
+});
+
 describe('it stops for good', () => {
   test('when a copy of its directories starts elsewhere', async () => {
     const rig = await MemberRig.start();

@@ -28,6 +28,8 @@ export class Registration {
   private watches: Watch[] = [];
   /** Unknown after a write that failed, which may yet be applied. */
   private published: LiveBookie | undefined;
+  /** Of the record that the bookie follows. */
+  private recordRevision = 0;
   private areFiguresDue = false;
   private figuresTimer: Timer | undefined;
   private retry: Timer | undefined;
@@ -87,17 +89,20 @@ export class Registration {
   private readonly register = async (): Promise<void> => {
     const { bookie } = this;
     const { metadata, address, zone } = this.options;
-    let record = (await bookieRecords.get(metadata, bookie.id))?.value;
-    if (record?.address !== address || record.zone !== zone) {
+    const record = await bookieRecords.get(metadata, bookie.id);
+    if (this.isClosed) return;
+    if (record?.value.address !== address || record.value.zone !== zone) {
       await bookie.checkIdentity();
-      record = await updateRecord(metadata, bookieRecords, bookie.id, (current) => ({
+      await updateRecord(metadata, bookieRecords, bookie.id, (current) => ({
         state: bookie.state,
         ...current,
         address,
         zone,
       }));
+      return this.register();
     }
-    if (!this.isClosed) bookie.follow(record.state);
+    this.recordRevision = record.revision;
+    bookie.follow(record.value.state);
   };
 
   private readonly publish = async (): Promise<void> => {
@@ -115,10 +120,14 @@ export class Registration {
       this.published = undefined;
       this.areFiguresDue = false;
       const { applied } = await metadata.transact(
-        [liveBookieRecords.at(bookie.id, stored?.revision ?? 0)],
+        // Or one that has just been given up could register, and confirm entries that it then sets aside.
+        [
+          liveBookieRecords.at(bookie.id, stored?.revision ?? 0),
+          bookieRecords.at(bookie.id, this.recordRevision),
+        ],
         [liveBookieRecords.put(bookie.id, status, lease.id)],
       );
-      if (!applied) return this.publish();
+      if (!applied) return this.pass();
       this.published = status;
     }
     bookie.published(status);
