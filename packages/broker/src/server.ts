@@ -11,6 +11,7 @@ import type { BrokerEndpoints } from './ownership/records.ts';
 import { PeerChannels } from './peers/channels.ts';
 import { watchPeerOverGrpc } from './peers/watch.ts';
 import { openPulsarDoor } from './pulsar/door.ts';
+import { openerWithStandIns } from './pulsar/stand-ins.ts';
 
 export interface BrokerServerOptions extends Omit<BrokerOptions, 'watchPeer'> {
   readonly bind: string;
@@ -54,8 +55,16 @@ export function startBrokerServer(options: BrokerServerOptions): Promise<BrokerS
     const peers = afterDoors.add(new PeerChannels(broker.view.brokers, clock));
     const admin = createAdminService(broker, forwardOver(peers));
     const common = { service: broker, admin, keepAliveIntervalMs, clock, logger };
+    const goOpener = openerWithStandIns(broker, peers);
     const pulsar = await openDoor('--pulsar-port', options.pulsarPort, (address) =>
-      openPulsarDoor({ ...common, address, advertisedHost, version, isReady: () => broker.isReady }),
+      openPulsarDoor({
+        ...common,
+        goOpener,
+        address,
+        advertisedHost,
+        version,
+        isReady: () => broker.isReady,
+      }),
     );
     const grpcAddress = await openDoor('--grpc-port', options.grpcPort, (address) =>
       openGrpcDoor({ ...common, address, peers, advertisedHost }),

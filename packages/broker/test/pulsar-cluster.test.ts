@@ -1,4 +1,4 @@
-import { GemingaError, parseTopicName } from '@geminga/protocol';
+import { ANONYMOUS, GemingaError, parseTopicName } from '@geminga/protocol';
 import { encodeCommand } from '@geminga/protocol/pulsar';
 import { silentLogger } from '@geminga/runtime';
 import { ManualClock } from '@geminga/runtime/testing';
@@ -38,7 +38,7 @@ async function connectTo(port, clientVersion = 'test') {
   return client;
 }
 
-const connect = (server) => connectTo(Number(new URL(server.endpoints.pulsarUrl).port));
+const connect = (server, version?) => connectTo(Number(new URL(server.endpoints.pulsarUrl).port), version);
 
 /** A second door to the owner, on a manual clock, with some of the broker's methods replaced. */
 async function doorWith(methods, isReady = true) {
@@ -167,6 +167,38 @@ describe('a handover', () => {
     expect(await client.ask('ping', {})).toEqual({ name: 'pong' });
     release();
     expect((await client.take(10_000)).every(({ outcome }) => outcome === 'Connect')).toBe(true);
+  });
+});
+
+describe('a Go client that comes just after its topic has left', () => {
+  const GO = 'Pulsar-Go-v0.20.0';
+
+  test('gets a producer that stores nothing, and is closed at its first message', async () => {
+    const client = await connect(other, GO);
+    expect(await client.ask('producer', PRODUCER)).toMatchObject({
+      name: 'producerSuccess',
+      producerName: 'shop',
+    });
+    client.write(sendFrame(1, 0, entryOf('a')), sendFrame(1, 1, entryOf('b')));
+    expect(await client.next()).toMatchObject({ name: 'closeProducer' });
+    expect(await owner.broker.lastMessage(ANONYMOUS, 'orders')).toBeUndefined();
+
+    await owner.broker.openProducer(ANONYMOUS, 'orders', { name: 'shop' }, { closed: () => undefined });
+    expect(await client.ask('producer', PRODUCER)).toMatchObject({ error: 'ProducerBusy' });
+  });
+
+  test('gets its subscription, no receipt, and a consumer that is closed at its first permit', async () => {
+    const latest = { ...SUBSCRIBE, initialPosition: 'latest' };
+    const [client, again] = [await connect(other, GO), await connect(owner, GO)];
+    expect(await client.ask('subscribe', latest)).toMatchObject({ name: 'success' });
+    await again.ask('producer', PRODUCER);
+    again.write(sendFrame(1, 0, entryOf('a')));
+    client.write(ackFrame(1, (await again.next()) as never, { requestId: 9 }));
+    expect(await client.next()).toMatchObject({ name: 'ackResponse', error: 'ServiceNotReady' });
+    expect(await client.ask('flow', { consumerId: 1, permits: 1 })).toMatchObject({ name: 'closeConsumer' });
+
+    await again.ask('subscribe', latest);
+    expect(await again.ask('flow', { consumerId: 1, permits: 1 })).toMatchObject({ text: 'a' });
   });
 });
 

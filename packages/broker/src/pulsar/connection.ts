@@ -17,10 +17,12 @@ import { Link } from './link.ts';
 import { type LookupContext, Lookups } from './lookups.ts';
 import { Peer, UNSOLICITED } from './peer.ts';
 import { Producers } from './producers.ts';
+import type { Opener } from './stand-ins.ts';
 import { isRefused, refuse } from './unsupported.ts';
 
 export interface ConnectionContext extends LookupContext {
   readonly service: MessagingService;
+  readonly goOpener: Opener;
   readonly clock: Clock;
   readonly logger: Logger;
   readonly serverVersion: string;
@@ -77,13 +79,13 @@ export class Connection {
   }
 
   private shakeHands({ clientVersion, protocolVersion = 0, proxyToBrokerUrl }: Commands['connect']): void {
-    const { service, serverVersion, proxyAddress } = this.context;
+    const { service, goOpener, clock, serverVersion, proxyAddress } = this.context;
     if (proxyToBrokerUrl !== undefined && proxyToBrokerUrl !== proxyAddress) {
       const error = new GemingaError('Unavailable', `no broker here is called ${quote(proxyToBrokerUrl)}`);
       this.link.send('error', { requestId: UNSOLICITED, ...faultOf(error) });
       throw error;
     }
-    const peer = new Peer(this.link, service, ANONYMOUS, clientVersion, this.context.clock, this.logger);
+    const peer = new Peer(this.link, service, goOpener, ANONYMOUS, clientVersion, clock, this.logger);
     this.session = {
       lookups: new Lookups(peer, this.context),
       producers: new Producers(peer),

@@ -164,7 +164,7 @@ class PulsarConsumer implements ConsumerSink {
     const request = { subscription, consumerName: unlessEmpty(command.consumerName), mode, durable, start };
     const partition = partitionOf(parseTopicName(topic))?.index;
     const handle = new PulsarConsumer(peer, handles, command.consumerId, partition, command.consumerEpoch);
-    handle.consumer = await service.openConsumer(principal, topic, request, handle);
+    handle.consumer = await peer.opener.openConsumer(principal, topic, request, handle);
     return handle;
   }
 

@@ -3,9 +3,12 @@ import { listen, type ListenAddress } from '@geminga/runtime';
 import { type Clock, every, type Logger } from '@geminga/runtime';
 import type { Door, MessagingService } from '../door.ts';
 import { Connection, type ConnectionContext } from './connection.ts';
+import type { Opener } from './stand-ins.ts';
 
 export interface PulsarDoorOptions {
   readonly service: MessagingService;
+  /** Opens the producers and consumers of Go clients. By default, `service` does. */
+  readonly goOpener?: Opener;
   readonly isReady: () => boolean;
   readonly address: ListenAddress;
   /** Without it there is one broker, and clients stay on the address they used, even through a port mapping. */
@@ -23,6 +26,7 @@ export async function openPulsarDoor(options: PulsarDoorOptions): Promise<Door> 
   const port = await listen(server, options.address);
   const context: ConnectionContext = {
     service,
+    goOpener: options.goOpener ?? service,
     clock,
     logger,
     serverVersion: `Geminga ${options.version}`,

@@ -4,6 +4,7 @@ import type { Clock, Logger } from '@geminga/runtime';
 import type { MessagingService } from '../door.ts';
 import { faultOf } from './faults.ts';
 import type { Link } from './link.ts';
+import type { Opener } from './stand-ins.ts';
 
 /** Room for the lookups of a large client during a handover, or its other topics would wait behind them. */
 const PENDING_REQUESTS_MAX = 20_000;
@@ -16,12 +17,14 @@ export const UNSOLICITED = 2n ** 64n - 1n;
 export class Peer {
   /** Where official clients differ in what they can be told. */
   readonly clientFamily: 'cpp' | 'go' | 'other';
+  readonly opener: Opener;
   private pendingRequests = 0;
   private probing: Promise<void> | undefined;
 
   constructor(
     readonly link: Link,
     readonly service: MessagingService,
+    goOpener: Opener,
     readonly principal: Principal,
     clientVersion: string,
     readonly clock: Clock,
@@ -29,6 +32,7 @@ export class Peer {
   ) {
     const isGo = /^Pulsar[- ]Go/.test(clientVersion);
     this.clientFamily = isGo ? 'go' : clientVersion.startsWith('Pulsar-CPP') ? 'cpp' : 'other';
+    this.opener = isGo ? goOpener : service;
   }
 
   /** Resolves once the client has said something, or has been dropped for ignoring a PING. */

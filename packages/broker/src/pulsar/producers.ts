@@ -103,7 +103,7 @@ class PulsarProducer implements ProducerListener {
       name: unlessEmpty(command.producerName),
       initialSubscription: unlessEmpty(command.initialSubscriptionName),
     };
-    handle.producer = await peer.service.openProducer(peer.principal, command.topic, request, handle);
+    handle.producer = await peer.opener.openProducer(peer.principal, command.topic, request, handle);
     return handle;
   }
 

@@ -1,0 +1,81 @@
+import { GemingaError, parseTopicName, type Principal } from '@geminga/protocol';
+import { randomName } from '@geminga/runtime';
+import type { Consumer, ConsumerSink, Producer } from '@geminga/topic';
+import type { Broker } from '../broker.ts';
+import type { MessagingService } from '../door.ts';
+import type { PeerChannels } from '../peers/channels.ts';
+import type { Owner } from '../routing/owner.ts';
+import { Route, type RoutingContext } from '../routing/route.ts';
+
+export type Opener = Pick<MessagingService, 'openProducer' | 'openConsumer'>;
+
+const ignore = (): void => undefined;
+const DEAF: ConsumerSink = { writable: false, deliver: ignore, activeChanged: ignore, closed: ignore };
+
+/**
+ * For Go, which follows a producer or consumer that is closed, but does not retry a first opening. If the topic
+ * has just left, the opening is made at its new owner and closed again, so that a subscription exists and a
+ * refusal is heard. The client gets a stand-in, which stores nothing and ends at its first use. Ending it
+ * sooner would be missed by releases of Go that listen only once they have the answer.
+ */
+export function openerWithStandIns(broker: Broker, peers: PeerChannels): Opener {
+  const context: RoutingContext = { broker, peers, clock: broker.options.clock, attachments: new Set() };
+
+  async function rehearse(
+    principal: Principal,
+    name: string,
+    cause: unknown,
+    open: (owner: Owner) => Promise<{ close(): Promise<void> }>,
+  ): Promise<GemingaError> {
+    const reason = GemingaError.from(cause);
+    if (!reason.retryable || !broker.bundles) throw reason;
+    const topic = parseTopicName(name);
+    if (reason.code !== 'NotOwner' && broker.locator.find(topic)?.local) throw reason;
+    const route = new Route(context, { principal, isDirect: false }, topic);
+    await route.reach(async (owner) => (await open(owner)).close());
+    return reason;
+  }
+
+  return {
+    openProducer: (principal, topic, request, listener) =>
+      broker
+        .openProducer(principal, topic, request, listener)
+        .catch(async (cause: unknown): Promise<Producer> => {
+          const name = request.name ?? `${broker.cluster}-${randomName(broker.options.random)}`;
+          const reason = await rehearse(principal, topic, cause, (owner) =>
+            owner.openProducer(name, { confirmed: ignore, closed: ignore }),
+          );
+          return { name, publish: () => listener.closed(reason), close: () => Promise.resolve() };
+        }),
+
+    openConsumer: (principal, topic, request, sink) =>
+      broker
+        .openConsumer(principal, topic, request, sink)
+        .catch(async (cause: unknown): Promise<Consumer> => {
+          // Nothing would remember where a reader had started.
+          if (!request.durable) throw cause;
+          const reason = await rehearse(principal, topic, cause, (owner) =>
+            owner.openConsumer(request, DEAF, 0),
+          );
+          const refuse = (): never => {
+            throw reason;
+          };
+          return {
+            mode: request.mode,
+            grant: () => sink.closed(reason),
+            resume: ignore,
+            ack: ignore,
+            ackThrough: ignore,
+            redeliver: ignore,
+            redeliverAll: ignore,
+            giveBack: ignore,
+            flushAcks: refuse,
+            ackedThrough: refuse,
+            lastMessage: refuse,
+            seek: refuse,
+            unsubscribe: refuse,
+            close: () => Promise.resolve(),
+          };
+        }),
+  };
+}
