@@ -28,7 +28,11 @@ async function until(condition, stepMs = 0) {
 
 /** `faults` stalls a broker's appends, fails its transactions, or keeps news from it. */
 async function addBroker(id, overrides = {}) {
-  const faults = { stall: undefined as Promise<void> | undefined, isDeaf: false, refuses: (_key) => false };
+  const faults = {
+    stall: undefined as Promise<void> | undefined,
+    isDeaf: false,
+    refuses: (() => false) as (key) => boolean,
+  };
   const slowBookie = Object.assign(Object.create(bookie), {
     append: async (request) => {
       await faults.stall;
@@ -154,7 +158,7 @@ test('ownership moves though a close stalls, and every request is answered', asy
   await turn();
   await handOver(a, { to: 'b' });
   await until(() => !owns(a));
-  const lateProducer = produce(a).catch((error) => error.code);
+  const lateProducer = produce(a).catch((error: unknown) => GemingaError.from(error).code);
 
   await until(() => owns(b), 100);
   expect(await lateProducer).toBe('NotOwner');

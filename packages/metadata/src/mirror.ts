@@ -61,7 +61,8 @@ export class Mirror<T extends object> {
   private async listAgain(): Promise<void> {
     while (!this.pauses.isStopped()) {
       try {
-        return await this.list();
+        await this.list();
+        return;
       } catch (err) {
         this.context.logger.debug({ err, prefix: this.kind.prefix }, 'cannot list metadata again yet');
         await this.pauses.wait(RELIST_RETRY_MS);

@@ -22,10 +22,10 @@ async function ledgersOf({ context }) {
 test('statistics count messages, backlogs and rates', async () => {
   const world = await startWorld();
   const topic = await world.open();
-  const { consumer, take } = await subscribe(topic, { consumerName: 'worker', permits: 6 });
+  const sink = await subscribe(topic, { consumerName: 'worker', permits: 6 });
   const ids = await publish(topic, range(0, 5), { batchSize: 2 });
-  await take();
-  consumer.ack(ids[1]);
+  await sink.take();
+  sink.consumer.ack(ids[1]);
   await world.pass(2000);
   topic.maintain(false);
 

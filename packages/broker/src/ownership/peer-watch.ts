@@ -56,7 +56,8 @@ export class PeerWatch {
     logger.warn({ broker: brokerId }, 'a broker has gone; ending its lease');
     do {
       try {
-        return await metadata.revokeLease(leaseId);
+        await metadata.revokeLease(leaseId);
+        return;
       } catch (err) {
         logger.debug({ err, broker: brokerId }, 'cannot end the lease yet');
         await this.pauses.wait(RETRY_MS);
