@@ -16,6 +16,8 @@ export interface BookieRecord {
   /** Empty if it has none. */
   readonly zone: string;
   readonly state: BookieState;
+  /** The step before `lost`: no ledger may come to name it. The bookie undoes this if it returns in time. */
+  readonly writtenOff?: true | undefined;
 }
 
 export interface LiveBookie extends BookieStatus {

@@ -169,6 +169,16 @@ test('given up as lost just as it registers again, it is never offered under the
   expect(rig.member.id).not.toBe(id);
 });
 
+test('written off while it was away, it comes back in time and keeps its id', async () => {
+  const rig = await MemberRig.start();
+  const { id } = rig.member;
+  await rig.member.close();
+  const { value } = (await bookieRecords.get(rig.store, id))!;
+  await rig.store.transact([], [bookieRecords.put(id, { ...value, writtenOff: true })]);
+  await rig.open();
+  expect([rig.member.id, (await bookieRecords.get(rig.store, id))!.value]).toEqual([id, value]);
+});
+
 describe('it stops for good', () => {
   test('when a copy of its directories starts elsewhere', async () => {
     const rig = await MemberRig.start();

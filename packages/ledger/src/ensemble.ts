@@ -1,4 +1,4 @@
-import type { Versioned } from '@geminga/metadata';
+import type { Condition, Versioned } from '@geminga/metadata';
 import { GemingaError } from '@geminga/protocol';
 import type { LedgerContext } from './context.ts';
 import { isSameEnsemble, isSameLayout, lastFragmentOf, withFragment } from './layout.ts';
@@ -13,6 +13,8 @@ export interface EnsembleEvents {
 export class Ensemble {
   /** Sent to metadata with no known outcome. Either this or `record` may be what a recovery reads. */
   proposal: LedgerRecord | undefined;
+  /** What the proposal asks of its newcomers. */
+  private conditions: readonly Condition[] = [];
   private attempt: Promise<void> | undefined;
   /** Those who were replaced never come back, so two bad bookies cannot take turns. */
   private shunned: ReadonlySet<string> | undefined;
@@ -39,6 +41,7 @@ export class Ensemble {
     });
     if (isSameEnsemble(next, this.bookies)) return;
     this.shunned = new Set([...shunned, ...this.bookies.filter((id) => !next.includes(id))]);
+    this.conditions = this.context.placement.stillActive(next.filter((id) => !this.bookies.includes(id)));
     this.proposal = withFragment(value, firstEntryId, next);
     void this.commit();
   }
@@ -71,10 +74,13 @@ export class Ensemble {
   private async swap(value: LedgerRecord): Promise<Versioned<LedgerRecord>> {
     const { metadata } = this.context;
     const { conditions, operations } = replaceLedgerRecord(this.ledgerId, this.record.revision, value);
-    const { applied, revision } = await metadata.transact(conditions, operations);
+    const { applied, revision } = await metadata.transact([...conditions, ...this.conditions], operations);
     if (applied) return { value, revision };
     const found = await ledgerRecords.get(metadata, ledgerKey(this.ledgerId));
     if (found?.value.state === 'open' && isSameLayout(found.value, value)) return found;
-    throw new GemingaError('Fenced', `ledger ${this.ledgerId} has been recovered or deleted`);
+    throw new GemingaError(
+      'Fenced',
+      `ledger ${this.ledgerId} has been recovered or deleted, or its new bookie has left`,
+    );
   }
 }

@@ -91,7 +91,10 @@ export class Ledgers {
       state: 'open',
       lastEntryId: -1,
     };
-    const creation = replaceLedgerRecord(ledgerId, 0, value);
+    const creation = together(replaceLedgerRecord(ledgerId, 0, value), {
+      conditions: placement.stillActive(bookies),
+      operations: [],
+    });
     return {
       ledgerId,
       change: placement.areInService(bookies) ? creation : together(creation, markForRepair(ledgerId)),

@@ -69,7 +69,7 @@ export class Placement {
   place(quorums: Quorums, kind: LedgerKind): string[] {
     this.check(quorums, kind);
     const all = this.bookies.all();
-    const active = [...all].filter(([id, { state }]) => state === 'active' && !isSuperseded(all, id));
+    const active = [...all].filter(([id, bookie]) => mayBeNamed(bookie) && !isSuperseded(all, id));
     const usable = this.usable(kind);
     const healthy = usable.filter(([id]) => !this.isSuspect(id));
     const size = Math.max(quorums.write, Math.min(quorums.ensemble, healthy.length));
@@ -103,14 +103,16 @@ export class Placement {
   }
 
   /**
-   * For a change that names bookies after writing to them. Without these, one could be drained in between,
-   * and be let go because no ledger named it yet.
+   * For any change that names more bookies. The directory can lag, and a transaction land late: without these,
+   * one could be let go meanwhile, because no ledger named it yet.
    */
   stillActive(bookieIds: readonly string[]): Condition[] {
     const all = this.bookies.all();
     return bookieIds.flatMap((id) => {
+      if (id === VACANCY) return [];
       const bookie = all.get(id);
-      if (bookie?.state !== 'active') throw new GemingaError('Unavailable', `bookie ${id} has left service`);
+      if (!bookie || !mayBeNamed(bookie))
+        throw new GemingaError('Unavailable', `bookie ${id} has left service`);
       return bookie.revision === undefined ? [] : [bookieRecords.at(id, bookie.revision)];
     });
   }
@@ -118,7 +120,10 @@ export class Placement {
   private usable(kind: LedgerKind): Candidate[] {
     return [...this.bookies.all()].filter(
       ([, bookie]) =>
-        isInService(bookie) && bookie.isReachable && (bookie.live?.writable === true || kind === 'state'),
+        isInService(bookie) &&
+        mayBeNamed(bookie) &&
+        bookie.isReachable &&
+        (bookie.live?.writable === true || kind === 'state'),
     );
   }
 
@@ -154,6 +159,10 @@ export function tooFewBookies(needed: number, available: number, cause?: Geminga
       `and ${available} ${available === 1 ? 'is' : 'are'} available${cause ? `: ${cause.message}` : ''}`,
     { cause },
   );
+}
+
+function mayBeNamed({ state, writtenOff }: KnownBookie): boolean {
+  return state === 'active' && !writtenOff;
 }
 
 function pickByFreeSpace(candidates: readonly Candidate[], random: Random): string | undefined {

@@ -1,6 +1,6 @@
 import { GemingaError, packRun } from '@geminga/protocol';
 import { ledgerKey, ledgerRecords } from '../src/records.ts';
-import { append, GRACE_MS, readAll, settle, startCluster, texts } from './cluster.ts';
+import { append, GRACE_MS, readAll, settle, specOf, startCluster, texts } from './cluster.ts';
 
 test.each([
   [3, 3, 2, 4],
@@ -252,4 +252,14 @@ test('an open ledger that limbo keeps from being recovered is left to its owner,
   await pass(30_000);
   expect(await copiesOf(writer.ledgerId)).toBe(2);
   expect((await create(2, 2, 1)).isWorthClosing).toBe(false);
+});
+
+test('a ledger that was planned before a bookie was let go cannot name it', async () => {
+  const { ledgers, commit, bookies, audit, pass, reportOn } = await startCluster(2);
+  audit();
+  const late = await ledgers.draft(specOf(2, 2, 1));
+  await bookies[0]!.kill();
+  await pass(GRACE_MS + 5000, 5000);
+  expect((await reportOn(bookies[0]!)).state).toBe('lost');
+  expect((await commit(late.change)).applied).toBe(false);
 });

@@ -91,13 +91,14 @@ export class Registration {
     const { metadata, address, zone } = this.options;
     const record = await bookieRecords.get(metadata, bookie.id);
     if (this.isClosed) return;
-    if (record?.value.address !== address || record.value.zone !== zone) {
+    if (record?.value.address !== address || record.value.zone !== zone || record.value.writtenOff) {
       await bookie.checkIdentity();
       await updateRecord(metadata, bookieRecords, bookie.id, (current) => ({
         state: bookie.state,
         ...current,
         address,
         zone,
+        writtenOff: undefined,
       }));
       return this.register();
     }

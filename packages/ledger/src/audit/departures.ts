@@ -1,8 +1,7 @@
 import { type BookieRecord, bookieRecords, liveBookieRecords } from '@geminga/bookie';
-import type { Change, Versioned, Watch } from '@geminga/metadata';
+import type { Versioned } from '@geminga/metadata';
 import { isSuperseded } from '../bookies.ts';
-import { bookiesOf } from '../layout.ts';
-import { ledgerRecords } from '../records.ts';
+
 import type { AuditContext } from './context.ts';
 
 /** How long the record of a bookie that is gone for good is kept. */
@@ -14,12 +13,11 @@ interface Candidate {
 }
 
 /**
- * Lets go of the bookies that a survey finds no ledger to name. That proves something only if the bookie had
- * stopped taking entries before the survey began, so the candidates are chosen first.
+ * Lets go of the bookies that a survey finds no ledger to name. That proves something only if, before the survey
+ * began, the bookie had stopped taking entries and its record had stopped ledgers from coming to name it.
  */
 export class Departures {
   private readonly candidates = new Map<string, Candidate>();
-  private watch: Watch | undefined;
 
   constructor(private readonly context: AuditContext) {}
 
@@ -34,13 +32,6 @@ export class Departures {
         this.candidates.set(id, { record, wasRunning: live !== undefined });
       }
     }
-    if (this.candidates.size === 0) return;
-    // One that is not registered may still be running, and be given a ledger behind the survey's back.
-    const { revision } = await metadata.list(ledgerRecords.prefix, { limit: 1 });
-    this.watch = metadata.watch(ledgerRecords.prefix, revision, {
-      changed: (changes) => changes.forEach((change) => this.notice(change)),
-      compacted: () => this.keepAll(),
-    });
   }
 
   keep(bookieIds: readonly string[]): void {
@@ -55,33 +46,22 @@ export class Departures {
   async conclude(): Promise<void> {
     const { metadata, logger } = this.context;
     for (const [bookieId, { record, wasRunning }] of this.candidates) {
-      const state = record.value.state === 'draining' ? 'decommissioned' : 'lost';
+      const next = nextStep(record.value);
       const { applied } = await metadata.transact(
         [
           bookieRecords.at(bookieId, record.revision),
           ...(wasRunning ? [] : [liveBookieRecords.at(bookieId, 0)]),
         ],
-        [bookieRecords.put(bookieId, { ...record.value, state })],
+        [bookieRecords.put(bookieId, next)],
       );
-      if (applied)
+      if (applied && next.state !== 'active') {
         logger.info(
-          { bookieId, address: record.value.address },
-          `no ledger names a bookie any more; it is ${state}`,
+          { bookieId, address: next.address },
+          `no ledger names a bookie any more; it is ${next.state}`,
         );
+      }
     }
     await this.forgetOld();
-  }
-
-  end(): void {
-    this.watch?.cancel();
-  }
-
-  private notice(change: Change): void {
-    try {
-      if (change.kind === 'put') this.keep(bookiesOf(ledgerRecords.decode(change.item).value));
-    } catch {
-      this.keepAll();
-    }
   }
 
   /** A decommissioned bookie's record is what keeps it out, so that stays unless another has its address. */
@@ -97,4 +77,10 @@ export class Departures {
       );
     }
   }
+}
+
+/** New ledgers can name an active bookie that is away, so it takes a second survey to be sure of that one. */
+function nextStep({ writtenOff, ...record }: BookieRecord): BookieRecord {
+  if (record.state === 'draining') return { ...record, state: 'decommissioned' };
+  return writtenOff ? { ...record, state: 'lost' } : { ...record, writtenOff: true };
 }

@@ -37,16 +37,12 @@ export class Survey {
 
   async run(): Promise<void> {
     const { metadata, pauses } = this.context;
-    try {
-      await this.departures.begin();
-      for await (const page of pagesOf(metadata, ledgerRecords.prefix, LEDGERS_PER_PAGE)) {
-        if (pauses.isStopped()) throw new GemingaError('Closed', 'the auditor has stopped');
-        await this.examine(page);
-      }
-      await this.departures.conclude();
-    } finally {
-      this.departures.end();
+    await this.departures.begin();
+    for await (const page of pagesOf(metadata, ledgerRecords.prefix, LEDGERS_PER_PAGE)) {
+      if (pauses.isStopped()) throw new GemingaError('Closed', 'the auditor has stopped');
+      await this.examine(page);
     }
+    await this.departures.conclude();
   }
 
   private async examine(page: readonly Item[]): Promise<void> {

@@ -111,8 +111,8 @@ export class Surveyor {
 }
 
 /** Whenever this changes, a bookie may have missed or lost entries. */
-function conditionOf({ state, live, revision = 0, registration = 0 }: KnownBookie): string {
+function conditionOf({ state, writtenOff, live, revision = 0, registration = 0 }: KnownBookie): string {
   return live
     ? [state, revision, registration, live.damageCount, live.writable, live.refusesAppends].join(':')
-    : state;
+    : `${state}${writtenOff ? ', written off' : ''}`;
 }
