@@ -4,7 +4,7 @@ import { GUARDS } from './simulation/guards.js';
 
 const SCRIPT = fileURLToPath(new URL('../../../scripts/simulate.js', import.meta.url));
 const PATIENCE_MS = 480_000;
-const SEEDS = 200;
+const SEEDS = 300;
 
 function simulate(...args) {
   return new Promise<string>((resolve) => {

@@ -1,6 +1,7 @@
 import type { MetadataChange } from '@geminga/ledger';
 import type { TopicName } from '@geminga/protocol';
 import type { TopicContext } from './context.ts';
+import { raiseIdFloor } from './id-floor.ts';
 import { TopicRecordStore } from './topic-record.ts';
 import { LEDGERS_PER_TRANSACTION } from './trimmer.ts';
 
@@ -13,6 +14,7 @@ export async function deleteTopic(name: TopicName, { metadata, ledgers }: TopicC
     const ledgerIds = store.closed.slice(0, LEDGERS_PER_TRANSACTION).map((link) => link.ledgerId);
     await store.update({ trimmedLedgerIds: new Set(ledgerIds) }, deletions(ledgerIds));
   }
-  const { openLedgerId, stateLedgerIds } = store.record;
+  const { openLedgerId, lastClosed, stateLedgerIds } = store.record;
+  await raiseIdFloor(metadata, openLedgerId ?? lastClosed.ledgerId);
   await store.delete(deletions([...stateLedgerIds, ...(openLedgerId === null ? [] : [openLedgerId])]));
 }

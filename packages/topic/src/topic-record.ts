@@ -171,7 +171,11 @@ export class TopicRecordStore {
       ],
       [...own, ...changes.flatMap((change) => change.operations)],
     );
-    if (!applied) throw new GemingaError('Fenced', `${this.name.full} was taken over by another owner`);
+    if (!applied)
+      throw new GemingaError(
+        'Fenced',
+        `${this.name.full} was taken over by another owner, or a bookie has left`,
+      );
     return revision;
   }
 }

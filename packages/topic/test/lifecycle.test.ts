@@ -1,3 +1,4 @@
+import { Ledgers } from '@geminga/ledger';
 import { parseTopicName } from '@geminga/protocol';
 import { deleteTopic, Topic } from '../src/index.ts';
 import {
@@ -95,6 +96,16 @@ test('deleting a topic leaves nothing, however many ledgers it has and though on
   }
   await expect(Topic.open(ORDERS, world.context, undefined)).rejects.toMatchObject({ code: 'TopicNotFound' });
   expect(await readAll(await world.open())).toEqual([]);
+});
+
+test('ids go on rising when a topic is deleted, and created again by a broker with a lower block', async () => {
+  const world = await startWorld();
+  await publish(await world.open('other'), [0]);
+  const elsewhere = { ...world.context, ledgers: new Ledgers(world.storage) };
+  const [old] = await publish(await Topic.open(ORDERS, elsewhere, () => Promise.resolve([])), [0]);
+  await deleteTopic(ORDERS, elsewhere);
+  const [fresh] = await publish(await world.open(), [1]);
+  expect(fresh!.ledgerId).toBeGreaterThan(old!.ledgerId);
 });
 
 test('a subscription with consumers is deleted only by force', async () => {

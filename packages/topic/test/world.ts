@@ -86,6 +86,7 @@ export async function startWorld({
     clock,
     bookie,
     calls,
+    storage,
     context,
     open: (name = 'orders') => Topic.open(parseTopicName(name), context, () => Promise.resolve([])),
     /** Cuts the power, unless it has been cut already. */

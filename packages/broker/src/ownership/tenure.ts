@@ -78,7 +78,9 @@ export class Tenure {
   }
 
   private drop(bundle: OwnedBundle): void {
-    if (!bundle.endReason) this.context.topics.logger.warn({ bundle: bundle.id }, 'a bundle was lost');
+    // A namespace that is deleted takes its bundles with it, and they are empty by then.
+    if (!bundle.endReason && bundle.topics.size > 0)
+      this.context.topics.logger.warn({ bundle: bundle.id }, 'a bundle was lost');
     this.owned.delete(bundle.id);
     bundle.abort(beingUnloaded(bundle));
   }

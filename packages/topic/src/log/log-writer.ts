@@ -4,6 +4,7 @@ import { GemingaError } from '@geminga/protocol';
 import { oncePerTurn } from '@geminga/runtime';
 import Denque from 'denque';
 import type { TopicContext } from '../context.ts';
+import { idFloor } from '../id-floor.ts';
 import type { Link, TopicRecordStore } from '../topic-record.ts';
 import { type Block, BlockBuilder, storedBytesOf } from './block.ts';
 import { linkAfter } from './chain.ts';
@@ -213,8 +214,9 @@ export class LogWriter {
 
   private async draftAfter(previous: Link, quorums: Quorums): Promise<LedgerDraft | undefined> {
     try {
-      const { ledgers } = this.context;
-      return await ledgers.draft({ topic: this.store.name.full, kind: 'data', quorums }, previous.ledgerId);
+      const { ledgers, metadata } = this.context;
+      const aboveId = previous.ledgerId < 0 ? await idFloor(metadata) : previous.ledgerId;
+      return await ledgers.draft({ topic: this.store.name.full, kind: 'data', quorums }, aboveId);
     } catch (error) {
       // The old ledger is closed all the same: on a full disk, that is what lets it be trimmed.
       this.failQueued(GemingaError.from(error));
