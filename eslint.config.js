@@ -85,6 +85,7 @@ export default defineConfig(
         'no-unsafe-return',
         'restrict-plus-operands',
         'restrict-template-expressions',
+        'use-unknown-in-catch-callback-variable',
       ].map((rule) => [`@typescript-eslint/${rule}`, 'off']),
     ),
   },

@@ -76,7 +76,7 @@ describeUnderLoad('when a broker or etcd fails', (rig) => {
     await rig.admin.unloadTopic({ topic: TOPIC });
     const consumer = await client.subscribe({ topic: TOPIC, subscription: 'new' });
     await eventually(
-      async () => (await rig.admin.getTopicStats({ topic: TOPIC })).stats!.storedMessages === 0,
+      async () => (await rig.admin.getTopicStats({ topic: TOPIC })).stats.storedMessages === 0,
     );
     await rig.moveTo(first);
     await (await client.createProducer({ topic: TOPIC })).send({ value: 'home again' });

@@ -7,7 +7,9 @@ const DOORS = ['grpc', 'pulsar'] as const;
 const PATIENCE_MS = 45_000;
 
 export async function eventually(holds, describe = () => String(holds)) {
-  for (const deadlineMs = Date.now() + PATIENCE_MS; !(await holds()); await sleep(20)) {
+  const deadlineMs = Date.now() + PATIENCE_MS;
+  while (!(await holds())) {
+    await sleep(20);
     if (Date.now() > deadlineMs) throw new Error(`never became true: ${describe()}`);
   }
 }

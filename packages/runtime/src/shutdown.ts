@@ -38,8 +38,10 @@ export function serveUntilSignal(
     });
     Promise.all([start(reject, stopping.signal), signalled])
       .then(([service]) => service.close())
-      .then(resolve, (error: Error) =>
-        stopping.signal.aborted && error.name === 'AbortError' ? resolve() : reject(error),
-      );
+      .then(resolve, (cause: unknown) => {
+        const error = cause as Error;
+        if (stopping.signal.aborted && error.name === 'AbortError') resolve();
+        else reject(error);
+      });
   }).finally(() => deadline?.cancel());
 }

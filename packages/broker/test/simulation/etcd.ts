@@ -95,7 +95,10 @@ export class Etcd {
     const lost = new Promise<void>((lose) => {
       const renew = () => {
         const sentAtMs = client.world.nowMs;
-        if (sentAtMs >= renewedAtMs + ttlMs) return lose();
+        if (sentAtMs >= renewedAtMs + ttlMs) {
+          lose();
+          return;
+        }
         const next = client.clock.after(ttlMs / 4, renew);
         call(() => Promise.resolve(this.expiries.has(id) && extend(id))).then(
           (isAlive) => {

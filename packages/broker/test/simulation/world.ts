@@ -56,7 +56,8 @@ export class World {
       () => (isOver = true),
       (error) => (this.violation ??= error),
     );
-    for (await quiesce(); !isOver && !this.violation;) {
+    await quiesce();
+    while (!isOver && !this.violation) {
       const { atMs, task } = this.events.pop()!;
       if (!task) continue;
       this.nowMs = atMs;
