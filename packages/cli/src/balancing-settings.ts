@@ -1,7 +1,6 @@
 import type { BalancingOptions } from '@geminga/broker';
 import {
   duration,
-  oneOf,
   type SettingTable,
   type SettingType,
   type SettingValues,
@@ -9,7 +8,13 @@ import {
   within,
 } from '@geminga/runtime/settings';
 
-const onOrOff = oneOf('on|off', ['on', 'off']);
+/** Templates write a switch as `true` or `false`. */
+const onOrOff: SettingType<boolean> = {
+  placeholder: 'on|off',
+  expected: 'on or off',
+  parse: (text) =>
+    /^\s*(on|true)\s*$/i.test(text) ? true : /^\s*(off|false)\s*$/i.test(text) ? false : undefined,
+};
 
 const count: SettingType<number> = {
   placeholder: 'count',
@@ -72,10 +77,10 @@ export const BALANCING_SETTINGS = {
 export function balancingOptions(settings: SettingValues<typeof BALANCING_SETTINGS>): BalancingOptions {
   return {
     intervalMs: settings['balance-interval'],
-    autoBalance: settings['auto-balance'] === 'on',
+    autoBalance: settings['auto-balance'],
     margin: settings['balance-margin'],
     coolDownMs: settings['balance-cool-down'],
-    autoSplit: settings['auto-split'] === 'on',
+    autoSplit: settings['auto-split'],
     splitMessagesPerSecond: settings['split-message-rate'],
     splitBytesPerSecond: settings['split-byte-rate'],
     splitTopics: settings['split-topics'],

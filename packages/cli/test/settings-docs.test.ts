@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { BOOKIE_DEFAULTS } from '@geminga/bookie';
-import { loadSettings, type SettingTable } from '@geminga/runtime/settings';
+import { LABEL_PATTERN } from '@geminga/protocol';
+import { LABEL_PATTERN as FLAG_PATTERN, loadSettings, type SettingTable } from '@geminga/runtime/settings';
 import { BOOKIE_SETTINGS } from '../src/bookie-settings.ts';
 import { BROKER_SETTINGS } from '../src/broker-settings.ts';
 import { STANDALONE_SETTINGS } from '../src/standalone-settings.ts';
@@ -18,6 +19,10 @@ test("the storage defaults are the bookie's own", async () => {
     'journal-size': BOOKIE_DEFAULTS.journalBytesMax,
     'disk-reserve': BOOKIE_DEFAULTS.reserveBytes,
   });
+});
+
+test('a broker can be given every label that a policy can ask for', () => {
+  expect(FLAG_PATTERN).toBe(LABEL_PATTERN);
 });
 
 test.each([

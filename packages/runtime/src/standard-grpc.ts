@@ -1,6 +1,9 @@
-import type { Server } from '@grpc/grpc-js';
+import { createServer, type Socket } from 'node:net';
+import { type Server, ServerCredentials } from '@grpc/grpc-js';
 import { ReflectionService } from '@grpc/reflection';
 import { HealthImplementation, protoPath as healthProtoPath } from 'grpc-health-check';
+import { listen, type ListenAddress } from './listen.ts';
+import type { Logger } from './logger.ts';
 
 export interface StandardServicesOptions {
   /** The server's own services, and the encoded descriptors of their files. */
@@ -34,4 +37,35 @@ export function addHealthAndReflection(server: Server, options: StandardServices
   new ReflectionService({ files }).addToServer(server);
 
   return { startServing: () => setStatus('SERVING'), stopServing: () => setStatus('NOT_SERVING') };
+}
+
+export interface GrpcListener {
+  readonly port: number;
+  /** Accepts no more connections, and resolves when the last has ended. */
+  close(): Promise<void>;
+  dropConnections(): void;
+}
+
+/** grpc-js would print a failure to listen and reduce it to text, so the listening socket is ours. */
+export async function listenForGrpc(
+  server: Server,
+  address: ListenAddress,
+  logger: Logger,
+): Promise<GrpcListener> {
+  const injector = server.createConnectionInjector(ServerCredentials.createInsecure());
+  const sockets = new Set<Socket>();
+  const listener = createServer({ noDelay: true }, (socket) => {
+    sockets.add(socket);
+    socket.once('close', () => sockets.delete(socket));
+    injector.injectConnection(socket);
+  });
+  const port = await listen(listener, address);
+  listener.on('error', (err) => logger.warn({ err }, 'cannot accept a gRPC connection'));
+  return {
+    port,
+    close: () => new Promise((resolve) => listener.close(() => resolve())),
+    dropConnections() {
+      for (const socket of sockets) socket.destroy();
+    },
+  };
 }

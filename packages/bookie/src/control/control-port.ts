@@ -1,8 +1,7 @@
-import { createServer, type Socket } from 'node:net';
 import { describeProtoFile } from '@geminga/protocol/grpc';
-import { listen, type ListenAddress, type Logger, type Service } from '@geminga/runtime';
-import { addHealthAndReflection, type Health } from '@geminga/runtime/standard-grpc';
-import { Server, ServerCredentials } from '@grpc/grpc-js';
+import type { ListenAddress, Logger, Service } from '@geminga/runtime';
+import { addHealthAndReflection, type Health, listenForGrpc } from '@geminga/runtime/standard-grpc';
+import { Server } from '@grpc/grpc-js';
 
 export interface ControlPort extends Service {
   readonly port: number;
@@ -18,25 +17,15 @@ export async function openControlPort(address: ListenAddress, logger: Logger): P
     describe: describeProtoFile,
   });
 
-  // grpc-js would print a failure to listen and reduce it to text, so the listening socket is ours.
-  const injector = server.createConnectionInjector(ServerCredentials.createInsecure());
-  const sockets = new Set<Socket>();
-  const listener = createServer({ noDelay: true }, (socket) => {
-    sockets.add(socket);
-    socket.once('close', () => sockets.delete(socket));
-    injector.injectConnection(socket);
-  });
-  const port = await listen(listener, address);
-  listener.on('error', (err) => logger.warn({ err }, 'cannot accept a gRPC connection'));
-
+  const listener = await listenForGrpc(server, address, logger);
   return {
-    port,
+    port: listener.port,
     health,
-    close: () =>
-      new Promise((resolve) => {
-        listener.close(() => resolve());
-        server.forceShutdown();
-        for (const socket of sockets) socket.destroy();
-      }),
+    close() {
+      const closed = listener.close();
+      server.forceShutdown();
+      listener.dropConnections();
+      return closed;
+    },
   };
 }

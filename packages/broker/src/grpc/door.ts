@@ -1,7 +1,7 @@
-import { createServer, type Socket } from 'node:net';
 import { messagingService, REQUEST_BYTES_MAX } from '@geminga/protocol/grpc';
-import { type Clock, type Logger, listen, type ListenAddress } from '@geminga/runtime';
-import { Server, ServerCredentials } from '@grpc/grpc-js';
+import type { Clock, ListenAddress, Logger } from '@geminga/runtime';
+import { listenForGrpc } from '@geminga/runtime/standard-grpc';
+import { Server } from '@grpc/grpc-js';
 import type { AdminService } from '../admin/api.ts';
 import { addAdminService } from '../admin/grpc.ts';
 import type { Broker } from '../broker.ts';
@@ -55,29 +55,20 @@ export async function openGrpcDoor(options: GrpcDoorOptions): Promise<Door> {
   addAdminService(server, options.admin, service, logger);
   const health = addStandardServices(server);
 
-  // grpc-js would print a failure to listen and reduce it to text, so the listening socket is ours.
-  const injector = server.createConnectionInjector(ServerCredentials.createInsecure());
+  const listening = listenForGrpc(server, address, logger);
+  // The HTTP/2 server exists from that call on, and has had no connection yet.
   widenWindows(server);
-  const sockets = new Set<Socket>();
-  const listener = createServer({ noDelay: true }, (socket) => {
-    sockets.add(socket);
-    socket.once('close', () => sockets.delete(socket));
-    injector.injectConnection(socket);
-  });
-  const port = await listen(listener, address);
-  listener.on('error', (err) => logger.warn({ err }, 'cannot accept a gRPC connection'));
+  const listener = await listening;
 
   return {
-    port,
+    port: listener.port,
     async close() {
       health.stopServing();
-      const closed = new Promise((resolve) => listener.close(resolve));
+      const closed = listener.close();
       router.close();
       peerService.close();
       server.tryShutdown(() => undefined);
-      const deadline = clock.after(CLOSE_GRACE_MS, () => {
-        for (const socket of sockets) socket.destroy();
-      });
+      const deadline = clock.after(CLOSE_GRACE_MS, () => listener.dropConnections());
       await closed;
       deadline.cancel();
     },
