@@ -20,6 +20,10 @@ export const growTopic: Handler<'growTopic'> = async (call, request) => {
 
   for (;;) {
     const spec = await growableSpec(call, topic, partitions);
+    if (spec.value.grownFrom !== undefined) {
+      await settle(call, topic, spec, []);
+      continue;
+    }
     const added = partitionsOf(topic, partitions).slice(spec.value.partitions);
     if (added.length === 0) return;
     const unchanged = topicSpecs.at(id, spec.revision);
@@ -31,19 +35,29 @@ export const growTopic: Handler<'growTopic'> = async (call, request) => {
     });
     if (stored.includes(false)) continue;
 
-    const inherited = new Set<string>();
-    const inherit = async (): Promise<void> => {
-      for (const name of await subscriptionsOf(call, topic)) {
-        if (!inherited.has(name)) await subscribe(call, added, name, 'earliest');
-        inherited.add(name);
-      }
-    };
-    await inherit();
-    const grown = topicSpecs.put(id, { ...spec.value, partitions });
-    // Whoever subscribed while this ran saw the old count.
-    if ((await metadata.transact([unchanged], [grown])).applied) return inherit();
+    const inherited = await subscriptionsOf(call, topic);
+    for (const name of inherited) await subscribe(call, added, name, 'earliest');
+    const value = { ...spec.value, partitions, grownFrom: spec.value.partitions };
+    const { applied, revision } = await metadata.transact([unchanged], [topicSpecs.put(id, value)]);
+    if (applied) return settle(call, topic, { ...spec, value, revision }, inherited);
   }
 };
+
+/** Whoever subscribed while the topic grew saw the old count, so the new partitions get those subscriptions too. */
+async function settle(
+  call: AdminCall,
+  topic: TopicName,
+  spec: Stored<TopicSpec>,
+  inherited: readonly string[],
+): Promise<void> {
+  const id = topicIdOf(topic);
+  const { grownFrom, ...settled } = spec.value;
+  const added = partitionsOf(topic, settled.partitions).slice(grownFrom);
+  for (const name of await subscriptionsOf(call, topic)) {
+    if (!inherited.includes(name)) await subscribe(call, added, name, 'earliest');
+  }
+  await call.metadata.transact([topicSpecs.at(id, spec.revision)], [topicSpecs.put(id, settled)]);
+}
 
 async function growableSpec(
   call: AdminCall,

@@ -5,16 +5,18 @@ import type { PageRequest } from '@geminga/protocol/admin';
 const PAGE_SIZE_BY_DEFAULT = 1000;
 /** The longest names then still fit in the 4 MiB that a gRPC stub takes by default. */
 const PAGE_SIZE_MAX = 5000;
+/** More than any name has. */
+const AFTER_LENGTH_MAX = 1024;
 
 /** One page of the names under a prefix, in the store's order. Its token is the last name of the page before. */
 export class Paging {
-  private readonly size: number;
-  private readonly after: string;
+  readonly size: number;
+  readonly after: string;
 
   constructor({ pageSize = 0, pageToken = '' }: PageRequest) {
     this.size = Math.min(pageSize || PAGE_SIZE_BY_DEFAULT, PAGE_SIZE_MAX);
     this.after = Buffer.from(pageToken, 'base64url').toString();
-    if (tokenAfter(this.after) !== pageToken) {
+    if (this.after.length > AFTER_LENGTH_MAX || tokenAfter(this.after) !== pageToken) {
       throw new GemingaError('InvalidArgument', `${quote(pageToken)} is not a page token`);
     }
   }
@@ -25,15 +27,20 @@ export class Paging {
     return new Map(items.map((item) => [item.key.slice(prefix.length), item]));
   }
 
-  /** Takes the page out of the names that were read, and any others that belong among them. */
-  cut(candidates: Iterable<string>): { names: string[]; nextPageToken: string } {
+  /**
+   * Takes the page out of the names that were read, and any others that belong among them. If those others
+   * are complete only up to a `horizon`, the page ends there at the latest.
+   */
+  cut(candidates: Iterable<string>, horizon?: string): { names: string[]; nextPageToken: string } {
     const after = Buffer.from(this.after);
+    const upTo = horizon === undefined ? undefined : Buffer.from(horizon);
     const ahead = [...new Set(candidates)]
       .map((name) => Buffer.from(name))
-      .filter((name) => name.compare(after) > 0)
+      .filter((name) => name.compare(after) > 0 && (!upTo || name.compare(upTo) <= 0))
       .sort((one, other) => one.compare(other));
     const names = ahead.slice(0, this.size).map(String);
-    return { names, nextPageToken: ahead.length > this.size ? tokenAfter(names.at(-1) ?? '') : '' };
+    const last = ahead.length > this.size ? names.at(-1) : horizon;
+    return { names, nextPageToken: tokenAfter(last ?? '') };
   }
 }
 

@@ -16,8 +16,9 @@ import { parseBundleId } from '../ownership/records.ts';
 import type { Handler } from './api.ts';
 import { existingRange, holds } from './bundle-ranges.ts';
 import { ignoring, mapFew } from './call.ts';
+import { declaredPartitions } from './declared-partitions.ts';
 import { Paging } from './paging.ts';
-import { checkPartitionCount, countExisting, partitionsOf, piecesOf, storedPieces } from './partitions.ts';
+import { checkPartitionCount, countExisting, piecesOf, storedPieces } from './partitions.ts';
 
 /** Either kind compares the other's record, so of two that race for a name, one wins. */
 export const createTopic: Handler<'createTopic'> = async (call, { topic: text, partitions = 0 }) => {
@@ -55,17 +56,14 @@ export const getTopic: Handler<'getTopic'> = async (call, request) => {
 export const listTopics: Handler<'listTopics'> = async (call, request) => {
   const id = call.namespace('inspect', request.namespace);
   const paging = new Paging(request);
-  const [namespace, stored, specs] = await Promise.all([
+  const [namespace, stored, declared] = await Promise.all([
     getNamespace(call.metadata, id),
     paging.read(call.metadata, `${topicRecords.prefix}${id}/`),
-    topicSpecs.list(call.metadata, `${id}/`),
+    declaredPartitions(call.metadata, id, paging),
   ]);
   const { bundle } = request;
   const range = bundle === undefined ? undefined : existingRange(id, namespace.value.boundaries, bundle);
-  const declared = [...specs].flatMap(([specId, { value }]) =>
-    partitionsOf(parseTopicName(specId), value.partitions).map(({ local }) => local),
-  );
-  const { names, nextPageToken } = paging.cut([...stored.keys(), ...declared]);
+  const { names, nextPageToken } = paging.cut([...stored.keys(), ...declared.names], declared.horizon);
   const topics = names
     .map((local) => parseTopicName(`${id}/${local}`))
     .filter((topic) => !range || holds(range, bundleHashOf(topic)))

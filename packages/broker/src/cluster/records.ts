@@ -26,6 +26,8 @@ export interface TopicSpec {
   readonly partitions: number;
   /** They apply to each partition too. */
   readonly policies: PolicyOverrides;
+  /** A growth has added the partitions from this one on, and may not have passed on every subscription yet. */
+  readonly grownFrom?: number;
   /** Its partitions can no longer be created. */
   readonly deleting?: true;
 }

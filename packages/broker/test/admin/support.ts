@@ -28,7 +28,7 @@ export async function startWorld(brokerCount = 2, overrides = {}) {
       const described = operations.map((each: any) => `${each.kind} ${each.key} ${each.value ?? ''}`);
       if (described.some((text) => matches.test(text))) {
         metadata.transact = original;
-        await action();
+        await action(() => original(conditions, operations));
       }
       return original(conditions, operations);
     };

@@ -61,6 +61,24 @@ test('pages hold each topic and partition once, in the order of their bytes', as
   await expect(admin.listTopics({ namespace, pageToken: '!' })).rejects.toThrow('not a page token');
 });
 
+test('pages interleave the partitions of topics that begin alike', async () => {
+  const expected: string[] = [];
+  for (const local of ['t', 't 1', 't-a', 't-partition-1x', 't-q', 't0', 'u']) {
+    await admin.createTopic({ topic: `${namespace}/${local}`, partitions: 3 });
+    expected.push(...[0, 1, 2].map((index) => `${local}-partition-${index}`));
+  }
+  for (const pageSize of [1, 2, 5]) {
+    const listed: string[] = [];
+    let pageToken = '';
+    do {
+      const page = await admin.listTopics({ namespace, pageSize, pageToken });
+      listed.push(...page.topics.map((name) => name.split('/').at(-1)));
+      pageToken = page.nextPageToken;
+    } while (pageToken);
+    expect(listed).toEqual(expected.sort());
+  }
+});
+
 test('inspecting creates nothing', async () => {
   for (const method of [
     'getTopic',
@@ -108,7 +126,11 @@ test('calls go on working while their topic is moved back and forth', async () =
   await world.publish(topic, 2);
   let isMoving = true;
   const asking = (async () => {
-    while (isMoving) expect((await admin.getTopicStats({ topic })).stats.storedMessages).toBe(2);
+    while (isMoving) {
+      expect((await admin.getTopicStats({ topic })).stats.storedMessages).toBe(2);
+      // The owner answers from memory, so this loop could keep the move from ever running.
+      await new Promise(setImmediate);
+    }
   })();
   const moving = (async () => {
     for (let round = 0; round < 12; round++) await world.move(topic, world.servers[round % 2]);
@@ -192,6 +214,17 @@ describe('growing', () => {
 
   test('passes on a subscription that is made while it runs', async () => {
     world.before(COUNT_OF_4, () => admin.createSubscription({ topic, subscription: 'late' }));
+    await admin.growTopic({ topic, partitions: 4 });
+    expect((await admin.listSubscriptions({ topic: partition(3) })).subscriptions).toEqual(['late', 's']);
+  });
+
+  test('is finished by a repeat also after the count has changed', async () => {
+    world.before(COUNT_OF_4, async (commit) => {
+      await admin.createSubscription({ topic, subscription: 'late' });
+      await commit();
+      throw new Error('the answer was lost');
+    });
+    await expect(admin.growTopic({ topic, partitions: 4 })).rejects.toThrow('was lost');
     await admin.growTopic({ topic, partitions: 4 });
     expect((await admin.listSubscriptions({ topic: partition(3) })).subscriptions).toEqual(['late', 's']);
   });
