@@ -80,7 +80,7 @@ export class BookieAdmin {
    * Starts to drain a bookie, unless fewer than `neededEnsemble` running ones would remain. It is done when
    * `list` shows it as `decommissioned`. Asking again changes nothing.
    */
-  decommission(idOrAddress: string, neededEnsemble: number): Promise<BookieReport> {
+  decommission(idOrAddress: string, neededEnsemble: number, neededBy = 'ledgers'): Promise<BookieReport> {
     return this.changeState(idOrAddress, (id, bookies) => {
       if (bookies.get(id)?.state !== 'active') return undefined;
       const others = [...bookies].filter(
@@ -89,7 +89,7 @@ export class BookieAdmin {
       if (others.length < neededEnsemble) {
         throw new GemingaError(
           'NotAllowed',
-          `cannot decommission bookie ${quote(idOrAddress)}: ledgers need ${neededEnsemble} bookies, ` +
+          `cannot decommission bookie ${quote(idOrAddress)}: ${neededBy} need ${neededEnsemble} bookies, ` +
             `and ${others.length} would remain; add a bookie first`,
         );
       }

@@ -11,7 +11,8 @@ export const listBookies: Handler<'listBookies'> = (call) => {
 
 export const decommissionBookie: Handler<'decommissionBookie'> = async (call, { bookie }) => {
   call.cluster('administer');
-  return new BookieAdmin(call.broker.options).decommission(bookie, await largestEnsemble(call));
+  const { ensemble, of } = await largestEnsemble(call);
+  return new BookieAdmin(call.broker.options).decommission(bookie, ensemble, `the ledgers of ${of}`);
 };
 
 export const recommissionBookie: Handler<'recommissionBookie'> = (call, { bookie }) => {
@@ -19,16 +20,20 @@ export const recommissionBookie: Handler<'recommissionBookie'> = (call, { bookie
   return new BookieAdmin(call.broker.options).recommission(bookie);
 };
 
-/** The cluster's own policy counts only while a namespace inherits it. */
-async function largestEnsemble({ metadata, broker }: AdminCall): Promise<number> {
+/** And whose policy it is. The cluster's own counts only while a namespace inherits it. */
+async function largestEnsemble({ metadata, broker }: AdminCall): Promise<{ ensemble: number; of: string }> {
   const [cluster, namespaces, specs] = await Promise.all([
     clusterRecords.get(metadata, CLUSTER_ID),
     namespaceRecords.list(metadata),
     topicSpecs.list(metadata),
   ]);
   const inherited = effectivePolicy('persistence', [broker.view.defaultPolicies, cluster?.value.policies]);
-  return [
-    ...[...namespaces.values()].map(({ value }) => value.policies.persistence ?? inherited),
-    ...[...specs.values()].map(({ value }) => value.policies.persistence),
-  ].reduce((largest, policy) => Math.max(largest, policy?.ensemble ?? 0), 1);
+  let largest = { ensemble: 1, of: 'the cluster' };
+  const consider = (of: string, { ensemble } = { ensemble: 0 }): void => {
+    if (ensemble > largest.ensemble) largest = { ensemble, of };
+  };
+  for (const [id, { value }] of namespaces)
+    consider(`namespace ${id}`, value.policies.persistence ?? inherited);
+  for (const [id, { value }] of specs) consider(`topic ${id}`, value.policies.persistence);
+  return largest;
 }

@@ -1,6 +1,7 @@
 import { type BundleRange, GemingaError, hasRange, rangesOf } from '@geminga/protocol';
+import { mayTakeBundle } from '../balancer/index.ts';
 import { getNamespace } from '../cluster/catalog.ts';
-import { bundleIdOf, type Handover, ownerRecords } from '../ownership/records.ts';
+import { bundleIdOf, type Handover, ownerRecords, parseBundleId } from '../ownership/records.ts';
 import { requestHandover } from '../ownership/transfers.ts';
 import { overlaps } from './bundle-ranges.ts';
 import type { AdminCall } from './call.ts';
@@ -32,9 +33,20 @@ export async function handOver(
     } else {
       const { boundaries } = (await getNamespace(metadata, namespaceId)).value;
       if (!hasRange(boundaries, range)) return untilServed(call, namespaceId, range, 0);
+      if (!owner) checkPlaceable(call, bundleId);
       await untilServed(call, namespaceId, range, revision);
     }
   }
+}
+
+function checkPlaceable({ broker: { view } }: AdminCall, bundleId: string): void {
+  const brokerIds = [...view.brokers.records.keys()];
+  const isKnown = view.namespaces.records.has(parseBundleId(bundleId).namespaceId);
+  if (!isKnown || brokerIds.some((brokerId) => mayTakeBundle(view, brokerId, bundleId))) return;
+  throw new GemingaError(
+    'Unavailable',
+    `bundle ${bundleId} has no owner: no broker fits its isolation policy`,
+  );
 }
 
 /** Until every bundle in the range has an owner that came after `revision`, and is keeping it. */

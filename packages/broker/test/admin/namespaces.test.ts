@@ -1,6 +1,6 @@
 import { bundleHashOf, formatHash, parseTopicName } from '@geminga/protocol';
 import { ownerRecords } from '../../src/ownership/records.ts';
-import { refusal, startWorld } from './support.ts';
+import { refusal, startWorld, until } from './support.ts';
 
 let world, admin;
 beforeAll(async () => ({ admin } = world = await startWorld()));
@@ -117,6 +117,14 @@ describe('unloading', () => {
         bundles: [{ range: '0x40000000_0x80000000', broker: broker.id, topics: 0 }],
       });
     }
+  });
+
+  test('says at once that no broker fits a bundle', async () => {
+    const pinned = 'public/nowhere';
+    const policies = { isolation: { brokerLabels: { tier: 'none' } } };
+    await admin.createNamespace({ namespace: pinned, bundles: 1, policies });
+    await until(() => world.servers[0].broker.view.namespaces.records.has(pinned));
+    await expect(admin.unloadNamespace({ namespace: pinned })).rejects.toThrow('no broker fits');
   });
 
   test('twice at once works both times', async () => {

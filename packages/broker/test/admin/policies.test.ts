@@ -84,7 +84,9 @@ test('a bookie is kept while a policy in use needs it', async () => {
   await admin.createTopic({ topic: 't' });
   for (const scope of SCOPES) {
     await admin.setPolicy({ ...scope, name, value: quorums(3) });
-    await expect(admin.decommissionBookie({ bookie: 'b1' })).rejects.toThrow('need 3 bookies');
+    await expect(admin.decommissionBookie({ bookie: 'b1' })).rejects.toThrow(
+      `${scope.level === 'topic' ? 'topic public/default/t' : 'namespace public/default'} need 3 bookies`,
+    );
     if (scope.level !== 'cluster') await admin.setPolicy({ ...scope, name, value: quorums(2) });
   }
   expect(await admin.decommissionBookie({ bookie: 'b1:1' })).toMatchObject({ id: 'b1', state: 'draining' });
