@@ -234,14 +234,26 @@ test('a body is bounded, and a page of another site can change nothing', async (
   expect(await statusWith({ origin: cluster.servers[1].endpoints.httpUrl })).toBe(204);
 });
 
-test('without an advertised host, a lookup names the host that the caller used', async () => {
+test('without an advertised host, a lookup names the host that the caller used, or else reached', async () => {
   const alone = await startTestCluster(1, { advertisedHost: undefined });
-  const [server] = alone.servers;
-  const options = { server, headers: { host: 'mapped.example:80' } };
-  const { brokerUrl } = await get('/lookup/v2/topic/persistent/public/default/t', options).finally(
-    alone.close,
+  const server = alone.servers[0]!;
+  const broker = { pulsarUrl: 'pulsar://0.0.0.0:6650', httpUrl: 'http://[::]:8080' };
+  server.broker.lookup = () => Promise.resolve<any>({ broker });
+  const lookUpAt = (host) =>
+    get('/lookup/v2/topic/persistent/public/default/t', { server, headers: { host } });
+  const hosts = ['mapped.example:80', '[::1]:80', '0.0.0.0:80', 'no host'];
+  const answers = await Promise.all(hosts.map(lookUpAt)).finally(alone.close);
+  expect(answers).toMatchObject(
+    ['mapped.example', '[::1]', '127.0.0.1', '127.0.0.1'].map((host) => ({
+      brokerUrl: `pulsar://${host}:6650`,
+      httpUrl: `http://${host}:8080`,
+    })),
   );
-  expect(brokerUrl).toBe(server!.endpoints.pulsarUrl.replace('127.0.0.1', 'mapped.example'));
+});
+
+test('a count of bundles that contradicts the boundaries is refused', async () => {
+  const bundles = { numBundles: 8, boundaries: ['0x00000000', '0xffffffff'] };
+  await answers(400, 'PUT', `${N}/public/contradictory`, { bundles });
 });
 
 test('every request passes the authoriser', async () => {

@@ -1,4 +1,5 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { isIPv6 } from 'node:net';
 import { promisify } from 'node:util';
 import { ANONYMOUS } from '@geminga/protocol';
 import { listen, type ListenAddress, type Logger } from '@geminga/runtime';
@@ -16,6 +17,8 @@ import { probeRoutes } from './routes/probes.ts';
 import { statsRoutes } from './routes/stats.ts';
 import { tenantRoutes } from './routes/tenants.ts';
 import { topicRoutes } from './routes/topics.ts';
+
+const WILDCARD_HOSTS = ['0.0.0.0', '[::]'];
 
 export interface HttpDoorOptions {
   readonly admin: AdminService;
@@ -62,7 +65,7 @@ export async function openHttpDoor(options: HttpDoorOptions): Promise<Door> {
 }
 
 async function serve(request: IncomingMessage, router: Router, options: HttpDoorOptions): Promise<unknown> {
-  const { method = '', url = '', headers } = request;
+  const { method = '', url = '' } = request;
   const [, path = '', query = ''] = /^([^?]*)\??(.*)$/s.exec(url) ?? [];
   const { route, names } = router.match(method, path);
   const isRead = route.method === 'GET';
@@ -75,7 +78,7 @@ async function serve(request: IncomingMessage, router: Router, options: HttpDoor
       query: new Query(query, route.query ?? []),
       body: isRead ? undefined : await readJson(request),
       name: (name) => names.get(name) ?? '',
-      reachable: (own) => (options.advertisedHost === undefined ? atHost(own, headers.host) : own),
+      reachable: (own) => (options.advertisedHost === undefined ? atHost(own, hostOf(request)) : own),
     });
     return isRead ? result : undefined;
   } catch (error) {
@@ -90,10 +93,16 @@ function checkSameOrigin({ headers: { origin, host } }: IncomingMessage): void {
   }
 }
 
-function atHost(url: string, hostHeader = ''): string {
-  if (!URL.canParse(`http://${hostHeader}`)) return url;
-  const { hostname } = new URL(`http://${hostHeader}`);
-  return url.replace(/\/\/.*:/, () => `//${hostname}:`);
+/** The host that the caller named, or else the address at which it arrived. */
+function hostOf({ headers: { host = '' }, socket }: IncomingMessage): string {
+  const named = URL.canParse(`http://${host}`) ? new URL(`http://${host}`).hostname : undefined;
+  if (named !== undefined && !WILDCARD_HOSTS.includes(named)) return named;
+  const address = (socket.localAddress ?? 'localhost').replace(/^::ffff:/, '');
+  return isIPv6(address) ? `[${address}]` : address;
+}
+
+function atHost(url: string, host: string): string {
+  return url.replace(/\/\/.*:/, () => `//${host}:`);
 }
 
 function respond(response: ServerResponse, status: number, body: unknown, headers = {}): void {

@@ -98,6 +98,9 @@ function bundleCountIn(value: unknown): number | undefined {
   if (boundaries.length === 0)
     return fields.numBundles ? integerOf('numBundles', fields.numBundles) : undefined;
   const count = boundaries.length - 1;
+  if (fields.numBundles && fields.numBundles !== count) {
+    throw new Refusal(400, `numBundles must be ${count}, for ${boundaries.length} boundaries`);
+  }
   if (String(boundaries) === String(evenBoundaries(count))) return count;
   throw notImplemented('creating a namespace with uneven bundles: split them afterwards');
 }
