@@ -63,6 +63,12 @@ test('a topic is inspected after a restart, and deleted with its namespace', asy
   await expect(client.getNamespace({ namespace: 'public/shop' })).rejects.toThrow('does not exist');
 });
 
+test('a name can begin with a dash, even that of a flag', async () => {
+  const words = `admin topics create-subscription --url ${server.grpcAddress} -s -ap -- -sb`;
+  expect(await runCli(words.split(' '))).toMatchObject({ code: 0, stderr: '' });
+  expect((await client.listSubscriptions({ topic: '-sb' })).subscriptions).toEqual(['-ap']);
+});
+
 test('bundles are split, unloaded and dumped', async () => {
   await client.createNamespace({ namespace: 'public/b', bundles: 1 });
   await client.createTopic({ topic: 'public/b/t', partitions: 4 });

@@ -1,5 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import type { AdminClient, Bookie, Bookies } from '@geminga/client/admin';
+import type { Bookie, Bookies } from '@geminga/client/admin';
 import { GemingaError } from '@geminga/protocol';
 import type { Command } from 'commander';
 import { bytes, fields, names, sections, table } from './format.ts';
@@ -30,7 +30,12 @@ export function addBookieVerbs(group: Command): void {
       .option('--no-wait', 'Only start it'),
     async ({ admin, name, flags }: Invocation<{ wait: boolean }>) => {
       const bookie = await admin.decommissionBookie({ bookie: name });
-      return flags.wait ? untilDrained(admin, bookie) : bookie;
+      if (!flags.wait) return bookie;
+      return untilDrained(
+        bookie,
+        () => pause(POLL_MS).then(() => admin.listBookies()),
+        (line) => process.stderr.write(`${line}\n`),
+      );
     },
     (bookie) => showBookies([bookie]),
   );
@@ -44,20 +49,30 @@ export function addBookieVerbs(group: Command): void {
   );
 }
 
-/** Reports each change on stderr. It only looks, since asking again would undo someone's `recommission`. */
-async function untilDrained(admin: AdminClient, first: Bookie): Promise<Bookie> {
+/**
+ * Reports each line that was not in the last report. It only looks, since asking again would undo someone's
+ * `recommission`.
+ */
+export async function untilDrained(
+  first: Bookie,
+  lookAgain: () => Promise<Bookies>,
+  print: (line: string) => void,
+): Promise<Bookie> {
   let bookie = first;
-  let shown = '';
+  let shown: readonly string[] = [];
   const report = (lines: readonly string[]): void => {
-    const text = names(lines).join('\n');
-    if (text !== shown) process.stderr.write(`${(shown = text)}\n`);
+    for (const line of names(lines.filter((each) => !shown.includes(each)))) print(line);
+    shown = lines;
   };
   while (bookie.state === 'draining') {
     try {
-      await pause(POLL_MS);
-      const { bookies } = await admin.listBookies();
+      const { bookies } = await lookAgain();
       // Its record goes once it is empty and another bookie has its address.
-      bookie = bookies.find(({ id }) => id === first.id) ?? { ...bookie, state: 'decommissioned' };
+      bookie = bookies.find(({ id }) => id === first.id) ?? {
+        ...bookie,
+        state: 'decommissioned',
+        progress: undefined,
+      };
       if (bookie.state !== 'draining') break;
       report([`draining ${bookie.address}: ${progressOf(bookie) ?? 'starting'}`, ...blockersOf(bookie)]);
     } catch (error) {
@@ -88,7 +103,7 @@ function progressOf({ progress }: Bookie): string | undefined {
   if (!progress) return undefined;
   const { ledgersLeft, bytesCopied, repairStartsInMs } = progress;
   if (repairStartsInMs > 0) return `repair starts in ${Math.ceil(repairStartsInMs / 1000)} s`;
-  return `${ledgersLeft} ledgers left, ${bytes(bytesCopied)} copied`;
+  return `${ledgersLeft} ${ledgersLeft === 1 ? 'ledger' : 'ledgers'} left, ${bytes(bytesCopied)} copied`;
 }
 
 function blockersOf({ address, progress }: Bookie): string[] {

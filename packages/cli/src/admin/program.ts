@@ -52,8 +52,23 @@ export async function runAdmin(args: readonly string[]): Promise<void> {
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error;
   });
-  await admin.parseAsync(
-    args.map((arg) => LONG_FORMS.get(arg) ?? arg),
-    { from: 'user' },
-  );
+  await admin.parseAsync(withLongForms(admin, args), { from: 'user' });
+}
+
+/** Leaves alone what is a flag's value, or follows `--`. */
+function withLongForms(admin: Command, args: readonly string[]): string[] {
+  const result: string[] = [];
+  const options = [...admin.options];
+  let command = admin;
+  let isValue = false;
+  for (const [index, given] of args.entries()) {
+    if (!isValue && given === '--') return [...result, ...args.slice(index)];
+    const arg: string = isValue ? given : (LONG_FORMS.get(given) ?? given);
+    const verb = isValue ? undefined : command.commands.find((each) => each.name() === arg);
+    if (verb) options.push(...(command = verb).options);
+    isValue =
+      !isValue && options.some(({ required, short, long }) => required && [short, long].includes(arg));
+    result.push(arg);
+  }
+  return result;
 }

@@ -8,8 +8,9 @@ export function register(program: Command): void {
     .argument('[arguments...]', 'See geminga admin --help')
     .allowUnknownOption()
     .helpOption(false)
-    .action(async (args: string[]) => {
+    .action(async () => {
       const { runAdmin } = await import('../admin/program.ts');
-      await runAdmin(args);
+      // The parser's own list lacks a `--`, and the names that follow one would be taken for flags.
+      await runAdmin(process.argv.slice(process.argv.indexOf('admin', 2) + 1));
     });
 }
