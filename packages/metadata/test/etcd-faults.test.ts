@@ -2,6 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { silentLogger, systemClock as clock } from '@geminga/runtime';
+import { isOutage } from '../src/etcd/failures.ts';
 import { Mirror, RecordKind } from '../src/index.ts';
 import { startEtcd } from '../src/testing/index.ts';
 import { cleanUpAfterEach, connect, describeWithEtcd, isPending, persistently } from './etcd-support.ts';
@@ -122,6 +123,14 @@ describeWithEtcd('etcd in trouble', () => {
     await lease.lost;
     expect(await store.get('/gift')).toBeUndefined();
     await expect(write(store, put('/a', '', '0'))).rejects.toThrow(/lease/);
+  });
+
+  test('a lease that has ended is an answer from etcd, and not a reason to ask again', async () => {
+    const store = own(await connect(own(await startEtcd()).url));
+    const { id } = await store.grantLease(4);
+    await store.revokeLease(id);
+    const refusal = await write(store, put('/a', '', id)).catch((error) => error);
+    expect([refusal.retryable, isOutage(refusal)]).toEqual([true, false]);
   });
 
   test('a full etcd refuses writes, alone or batched, and goes on reading', async () => {

@@ -12,7 +12,11 @@ beforeEach(async () => {
 test('a record is JSON with its format version, under its kind', async () => {
   const { revision } = await write(store, pets.put('a/b', { name: 'Zoë' }));
   expect(await contents(store)).toEqual({ '/pets/a/b': '{"format":2,"name":"Zoë"}' });
-  expect(await pets.get(store, 'a/b')).toEqual({ value: { name: 'Zoë' }, revision });
+  expect(await pets.get(store, 'a/b')).toEqual({
+    value: { name: 'Zoë' },
+    revision,
+    createRevision: revision,
+  });
   await write(store, pets.delete('a/b'));
   expect(await pets.get(store, 'a/b')).toBeUndefined();
 });
@@ -25,8 +29,8 @@ test('a kind lists its own records by id', async () => {
     put('/petshops/1'),
   );
   expect([...(await pets.list(store))]).toEqual([
-    ['1', { value: { name: 'a' }, revision }],
-    ['2', { value: { name: 'b' }, revision }],
+    ['1', { value: { name: 'a' }, revision, createRevision: revision }],
+    ['2', { value: { name: 'b' }, revision, createRevision: revision }],
   ]);
 });
 

@@ -45,7 +45,7 @@ export class EtcdFailure extends GemingaError {
 
 /** The member may be gone, and another may do better. */
 export function isOutage(error: unknown): error is GemingaError {
-  if (!(error instanceof GemingaError) || EtcdFailure.is(error, 'compacted')) return false;
+  if (!(error instanceof GemingaError) || EtcdFailure.is(error, 'compacted', 'leaseEnded')) return false;
   return error.code === 'Unavailable' || error.code === 'Timeout';
 }
 

@@ -70,7 +70,7 @@ export class FailoverRig {
     await sleep(STEADY_MS * this.plan.scale);
     await Promise.all(witnesses.map(({ publisher }) => publisher.finish()));
     // The next round needs a lease of known phase, which a process has when it is started afresh.
-    if (fault.freezes && round + 1 < this.plan.roundCount) await stage.owner.kill();
+    if (fault.freezes) await stage.owner.kill();
 
     const reader = openClient(this.lab, { url: stage.other.grpcAddress });
     const sightings = witnesses.map(async (witness) => {
