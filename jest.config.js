@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+
 const shared = {
   testEnvironment: 'node',
   testEnvironmentOptions: { customExportConditions: ['@geminga/source', 'node', 'node-addons'] },
@@ -8,9 +10,16 @@ const shared = {
 
 export default {
   testTimeout: 60_000,
+  // Many suites spend their time waiting for other processes.
+  maxWorkers: Math.max(2, availableParallelism() - 1),
   projects: [
     { ...shared, displayName: 'unit', testMatch: ['<rootDir>/packages/*/test/**/*.test.ts'] },
-    { ...shared, displayName: 'e2e', testMatch: ['<rootDir>/e2e/**/*.test.ts', '!**/e2e/setup/**'] },
+    {
+      ...shared,
+      displayName: 'e2e',
+      testMatch: ['<rootDir>/e2e/**/*.test.ts', '!**/e2e/{cluster,setup}/**'],
+    },
+    { ...shared, displayName: 'cluster', testMatch: ['<rootDir>/e2e/cluster/*.test.ts'] },
     { ...shared, displayName: 'setup', testMatch: ['<rootDir>/e2e/setup/*.test.ts'] },
   ],
 };

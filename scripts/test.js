@@ -4,11 +4,17 @@ import { obtainTool } from './tools.js';
 
 const NODE_FLAGS = ['--experimental-vm-modules', '--disable-warning=ExperimentalWarning'];
 
-whenMain(import.meta.url, async (args) => {
+whenMain(import.meta.url, async ([projects, ...args]) => {
   await build();
   // A suite whose tool is still missing says so itself.
   obtainTool('etcd');
   obtainTool('python');
   obtainTool('grpcurl');
-  handOver([...NODE_FLAGS, 'node_modules/jest/bin/jest.js', ...args]);
+  handOver([
+    ...NODE_FLAGS,
+    'node_modules/jest/bin/jest.js',
+    ...args,
+    '--selectProjects',
+    ...projects.split(','),
+  ]);
 });

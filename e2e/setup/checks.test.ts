@@ -72,13 +72,13 @@ describe('.ci/run, over stand-ins for its steps', () => {
     `for last; do :; done; echo '{"numPassedTests":${passed},"numFailedTests":${failed}}' >"\${last#*=}"; exit ${failed}`;
 
   test.each([
-    ['all is well', {}, '18 passed, 0 failed'],
-    ['tests fail', { npm: jest(8, 2) }, '15 passed, 3 failed'],
-    ['the build fails before any test', { npm: 'exit 1' }, '7 passed, 1 failed'],
-    ['Node 24 crashes', { node24: 'exit 139' }, '14 passed, 1 failed'],
-    ['only ESLint fails', { eslint: 'exit 1' }, '17 passed, 1 failed'],
-    ['only Prettier fails', { prettier: 'exit 1' }, '17 passed, 1 failed'],
-    ['only the types are wrong', { tsc: 'exit 2' }, '17 passed, 1 failed'],
+    ['all is well', {}, '40 passed, 0 failed'],
+    ['tests fail', { npm: jest(8, 2) }, '31 passed, 9 failed'],
+    ['the build fails before any test', { npm: 'exit 1' }, '7 passed, 3 failed'],
+    ['Node 24 crashes', { node24: 'exit 139' }, '36 passed, 1 failed'],
+    ['only ESLint fails', { eslint: 'exit 1' }, '39 passed, 1 failed'],
+    ['only Prettier fails', { prettier: 'exit 1' }, '39 passed, 1 failed'],
+    ['only the types are wrong', { tsc: 'exit 2' }, '39 passed, 1 failed'],
   ])('when %s', async (_, failures, summary) => {
     await copy('.ci/run');
     await write('scripts/tools.js', `console.log('node24')`);
