@@ -177,6 +177,9 @@ class Conformance(unittest.TestCase):
         for _ in range(3):
             consumer.negative_acknowledge(receive(consumer, 1)[0])
         self.assertEqual(numbers(receive(self.client.subscribe(f"{self.topic}-dead", "audit"), 1)), [7])
+        # The client crashes if it is closed while it handles the dead letter's receipt. A round trip outlasts that.
+        self.publish([8])
+        self.assertEqual(numbers(receive(consumer, 1)), [8])
 
     def test_unsubscribe(self):
         consumer = self.subscribe()
