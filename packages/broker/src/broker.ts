@@ -25,7 +25,12 @@ import {
   type Topic,
 } from '@geminga/topic';
 import pLimit from 'p-limit';
-import { type BalancingOptions, type ProcessProbe, startBalancer, startLoadReports } from './balancer/index.ts';
+import {
+  type BalancingOptions,
+  type ProcessProbe,
+  startBalancer,
+  startLoadReports,
+} from './balancer/index.ts';
 import { countPartitions, getNamespace, isKnownTopic, topicsOf } from './cluster/catalog.ts';
 import { initialiseCluster } from './cluster/initialise.ts';
 import { namespaceIdOf } from './cluster/records.ts';
