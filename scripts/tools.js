@@ -103,9 +103,14 @@ function fromGo(module) {
 function fromDebian(name) {
   return (directory) => {
     rmSync(directory, { recursive: true, force: true });
-    mkdirSync(directory, { recursive: true });
+    // A new machine has no package lists, or old ones, and only root may update the system's.
+    const state = join(directory, 'apt');
+    const apt = ['-qq', `-oDir::State::Lists=${state}`, `-oDir::Cache=${state}`];
+    mkdirSync(join(state, 'partial'), { recursive: true });
     try {
-      run('apt-get', ['download', '-qq', name], { cwd: directory });
+      run('apt-get', [...apt, 'update']);
+      run('apt-get', [...apt, 'download', name], { cwd: directory });
+      rmSync(state, { recursive: true });
       const [archive] = readdirSync(directory);
       run('dpkg', ['--extract', archive, '.'], { cwd: directory });
       rmSync(join(directory, archive));
