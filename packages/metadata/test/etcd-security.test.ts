@@ -1,4 +1,5 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { generateKeyPairSync } from 'node:crypto';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import {
@@ -94,13 +95,14 @@ describeWithEtcd('opening etcd', () => {
   });
 
   test('renews a token that has expired, for a write and for a watch', async () => {
-    const token = (files: Certificates) =>
-      `--auth-token=jwt,priv-key=${files.keyFile},sign-method=ES256,ttl=1s`;
     const directory = await mkdtemp(join(tmpdir(), 'geminga-jwt-'));
     own({ close: () => rm(directory, { recursive: true }) });
-    const etcd = own(
-      await startEtcd({ auth, args: [token(await makeCertificates(directory, OWN_LOOPBACK))] }),
-    );
+    const keyFile = join(directory, 'token.key');
+    const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+    // Early builds of etcd 3.4 cannot read a signing key in PKCS #8.
+    await writeFile(keyFile, privateKey.export({ type: 'sec1', format: 'pem' }));
+    const args = [`--auth-token=jwt,priv-key=${keyFile},sign-method=ES256,ttl=1s`];
+    const etcd = own(await startEtcd({ auth, args }));
     const store = own(await connect(etcd.url, { auth }));
     for (const endMs = Date.now() + 2200; Date.now() < endMs;) {
       const { revision } = await write(store, put('/a'));
