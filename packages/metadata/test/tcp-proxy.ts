@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { connect, createServer, type Socket } from 'node:net';
+import { listen } from '@geminga/runtime';
 
 /** Stands between a client and `target`, and loses bytes on demand without closing anything. */
 export async function startProxy(target: string, ownHost?: string) {
@@ -15,8 +16,8 @@ export async function startProxy(target: string, ownHost?: string) {
     const upstream = connect(Number(port), host);
     relay(client, upstream, 'requests');
     relay(upstream, client, 'responses');
-  }).listen(0, ownHost ?? host);
-  await once(server, 'listening');
+  });
+  const ownPort = await listen(server, { host: ownHost ?? host, port: 0 });
   /** Ends every connection. New ones work. */
   const cut = () => {
     for (const socket of sockets) socket.destroy();
@@ -24,7 +25,7 @@ export async function startProxy(target: string, ownHost?: string) {
     losing.requests = losing.responses = false;
   };
   return {
-    url: `etcd://${ownHost ?? host}:${(server.address() as AddressInfo).port}`,
+    url: `etcd://${ownHost ?? host}:${ownPort}`,
     loseResponses: () => void (losing.responses = true),
     loseEverything: () => void (losing.requests = losing.responses = true),
     cut,

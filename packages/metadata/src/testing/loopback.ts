@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
+import { createServer } from 'node:net';
+import { listen } from '@geminga/runtime';
 
 /**
  * While a server restarts, its ports are free for any other process to take. On Linux all of 127/8 is
@@ -11,9 +12,8 @@ export const OWN_LOOPBACK =
     : '127.0.0.1';
 
 export async function freePorts(host: string, count: number): Promise<number[]> {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, host));
-  await Promise.all(servers.map((server) => once(server, 'listening')));
-  const ports = servers.map((server) => (server.address() as AddressInfo).port);
+  const servers = Array.from({ length: count }, () => createServer());
+  const ports = await Promise.all(servers.map((server) => listen(server, { host, port: 0 })));
   await Promise.all(servers.map((server) => once(server.close(), 'close')));
   return ports;
 }
