@@ -66,7 +66,7 @@ export function writeBatching(members: Members): Batching<Write, Outcome> {
   };
 }
 
-export function writeAdmission(): (write: Write) => boolean {
+function writeAdmission(): (write: Write) => boolean {
   const [compared, written] = [new Set<string>(), new Set<string>()];
   let [count, widest, totalBytes] = [0, 0, 0];
   return ({ comparedKeys, writtenKeys, bytes }) => {
