@@ -15,7 +15,8 @@ export interface ServeOptions {
 /**
  * Starts a service and closes it when told to stop. Rejects if either fails, at the deadline, or as soon as
  * the service calls `onFatal`: it is then left unclosed, because what it holds can no longer be trusted.
- * A start that is still waiting can give up with an `AbortError` when `stopping` says so. The process should exit when this settles.
+ * A start that is still waiting can give up with an `AbortError` when `stopping` says so.
+ * The process should exit when this settles.
  */
 export function serveUntilSignal(
   start: (onFatal: (error: Error) => void, stopping: AbortSignal) => Promise<Service>,
