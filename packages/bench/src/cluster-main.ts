@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { nodeDisk } from '@geminga/runtime';
+import { listen, nodeDisk, openPort } from '@geminga/runtime';
 import { BOOKIES_MIN, parseClusterOptions } from './cluster-options.ts';
 import { type ClusterNode, LocalCluster } from './servers/local-cluster.ts';
 
@@ -55,12 +55,8 @@ async function main(): Promise<void> {
 }
 
 async function checkFree(host: string, port: number, flag: string): Promise<void> {
-  const server = createServer().listen(port, host);
-  await once(server, 'listening').catch((cause: unknown) => {
-    const { code, message } = cause as NodeJS.ErrnoException;
-    const reason = code === 'EADDRINUSE' ? `the port is in use; choose another with ${flag}` : message;
-    throw new Error(`cannot listen on ${host}:${port}: ${reason}`, { cause });
-  });
+  const server = createServer();
+  await openPort(flag, { host, port }, (address) => listen(server, address));
   await once(server.close(), 'close');
 }
 
