@@ -172,7 +172,7 @@ describeWith('etcd', 'the client in a cluster', () => {
 
   test('the commands take several brokers and a partitioned topic', async () => {
     await admin('createTopic', { topic, partitions: 3 });
-    const url = `--url=${cluster.brokers.map(({ grpcAddress }) => grpcAddress).join(',')}`;
+    const url = `--url=${cluster.grpcUrl}`;
     const produced = await runCli(['produce', topic, url, '-m', 'a', '-n', '3', '--disable-batching']);
     expect(produced).toMatchObject({ code: 0, stderr: '' });
     const [consumed, perf] = await Promise.all([

@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@geminga/client';
+import { readAll, values } from '../grpc/helpers.ts';
 import { Program, ROOT } from '../support/index.ts';
 
 const DOORS = ['grpc', 'pulsar'] as const;
@@ -16,14 +17,9 @@ export async function eventually(holds, describe = () => String(holds)) {
 
 /** Every message of a topic, through a client of its own. */
 export async function readTopic(cluster, topic) {
-  const client = new Client({ url: cluster.brokers.map((broker) => broker.grpcAddress).join() });
+  const client = new Client({ url: cluster.grpcUrl });
   try {
-    const reader = await client.createReader({ topic });
-    const texts: string[] = [];
-    while (await reader.hasMessageAvailable()) {
-      for (const { value } of await reader.receiveMany(10_000)) texts.push(String(value));
-    }
-    return texts;
+    return values(await readAll({ client, topic }));
   } finally {
     await client.close();
   }
@@ -46,7 +42,7 @@ export class Load {
     private readonly cluster,
     readonly topic: string,
   ) {
-    this.client = new Client({ url: cluster.brokers.map((broker) => broker.grpcAddress).join() });
+    this.client = new Client({ url: cluster.grpcUrl });
   }
 
   async start(python: string) {

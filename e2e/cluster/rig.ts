@@ -12,7 +12,7 @@ export class Rig {
 
   async start(python: string) {
     this.cluster = await startCluster({ brokerArgs: ['--auto-balance=off', '--ledger-size=16Ki'] });
-    this.admin = new AdminClient({ url: this.cluster.brokers.map((broker) => broker.grpcAddress).join() });
+    this.admin = new AdminClient({ url: this.cluster.grpcUrl });
     this.load = new Load(this.cluster, TOPIC);
     await this.load.start(python);
   }

@@ -20,10 +20,6 @@ export async function withAdmin<Result>(
   return work(admin).finally(() => admin.close());
 }
 
-export function grpcUrlOf({ brokers }: LocalCluster): string {
-  return brokers.map(({ grpcAddress }) => grpcAddress).join(',');
-}
-
 /** Counts round the tier, so any index has a node. */
 export function nodeAt<Node>(tier: readonly Node[], index: number): Node {
   const node = tier[index % tier.length];

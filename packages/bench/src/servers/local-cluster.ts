@@ -61,6 +61,11 @@ export class LocalCluster {
     return this.site.directory;
   }
 
+  /** A client's `url` that names every broker. */
+  get grpcUrl(): string {
+    return this.brokers.map(({ grpcAddress }) => grpcAddress).join(',');
+  }
+
   addBroker(args: readonly string[] = []): Promise<LocalBroker> {
     const index = this.brokers.length;
     const allArgs = [...argsAt(index, this.options.brokerArgs), ...args];

@@ -7,7 +7,7 @@ import { pythonSender } from '../../load/steady/python-sender.ts';
 import type { OpenSender } from '../../load/steady/sender.ts';
 import { SteadyPublisher } from '../../load/steady/steady-publisher.ts';
 import { stubSender } from '../../load/steady/stub-sender.ts';
-import { checkOwnsAll, grpcUrlOf, nodeAt, startCluster, withAdmin } from '../../servers/cluster.ts';
+import { checkOwnsAll, nodeAt, startCluster, withAdmin } from '../../servers/cluster.ts';
 import type { ClusterNode, LocalCluster } from '../../servers/local-cluster.ts';
 import type { Plan } from '../scenario.ts';
 import type { Fault, Stage } from './faults.ts';
@@ -135,7 +135,7 @@ export class FailoverRig {
     const python = this.plan.pythonSender;
     const pulsarUrls = this.cluster.brokers.map(({ pulsarUrl }) => pulsarUrl);
     return Promise.all([
-      start('TypeScript client', true, (topic) => clientSender(grpcUrlOf(this.cluster), topic)),
+      start('TypeScript client', true, (topic) => clientSender(this.cluster.grpcUrl, topic)),
       start('gRPC stub', true, (topic) => stubSender(other.grpcAddress, topic)),
       ...(python ? [start('Python client', false, (topic) => pythonSender(python, pulsarUrls, topic))] : []),
     ]);

@@ -3,7 +3,7 @@ import type { Client } from '@geminga/client';
 import { openClient } from '../../load/client.ts';
 import { payloadAt } from '../../load/payloads.ts';
 import { formatNumber } from '../../report/markdown.ts';
-import { grpcUrlOf, startCluster, withAdmin } from '../../servers/cluster.ts';
+import { startCluster, withAdmin } from '../../servers/cluster.ts';
 import { allocatedBytes } from '../../servers/disk-space.ts';
 import type { LocalBookie } from '../../servers/local-cluster.ts';
 import { usageOf } from '../../servers/process-usage.ts';
@@ -26,7 +26,7 @@ export const scaleOut: Scenario = async (lab, plan) => {
   const cluster = await startCluster(lab, { script: plan.script, brokers: 1 });
   const holders = [...cluster.bookies];
   const empty = await footprintOf(holders.slice(0, 1));
-  const client = openClient(lab, { url: grpcUrlOf(cluster) });
+  const client = openClient(lab, { url: cluster.grpcUrl });
   const topics = Array.from({ length: TOPIC_COUNT }, (_, index) => `${NAMESPACE}/topic-${index}`);
   const messageCount = Math.ceil((BACKLOG_BYTES * plan.scale) / TOPIC_COUNT / MESSAGE_BYTES);
   for (const topic of topics) await writeBacklog(client, topic, messageCount);
