@@ -25,7 +25,7 @@ export abstract class ClusterNode {
   constructor(
     readonly name: string,
     protected readonly site: Site,
-    private args: readonly string[],
+    private readonly args: readonly string[],
   ) {
     this.logFile = join(site.directory, `${name}.log`);
   }
@@ -87,10 +87,9 @@ export abstract class ClusterNode {
     this.run.signal('SIGCONT');
   }
 
-  /** `stop`, if it is still running, and `start`. `moreArgs` stay for later runs. */
-  async restart(moreArgs: readonly string[] = []): Promise<void> {
+  /** `stop`, if it is still running, and `start`. */
+  async restart(): Promise<void> {
     await this.stop();
-    this.args = [...this.args, ...moreArgs];
     await this.start();
   }
 
