@@ -20,9 +20,9 @@ function removing(name) {
 }
 
 whenMain(import.meta.url, async (args) => {
-  const [, guard] = args.includes('--without') ? args.splice(args.indexOf('--without'), 2) : [];
+  const [flag, guard] = args.includes('--without') ? args.splice(args.indexOf('--without'), 2) : [];
   const main = await bundle('packages/broker/test/simulation/main.ts', `simulation/${guard ?? 'whole'}`, {
-    plugins: guard === undefined ? [] : [removing(guard)],
+    plugins: flag ? [removing(guard)] : [],
   });
   handOver([main, ...args]);
 });

@@ -37,6 +37,15 @@ test('the root package depends on exactly what the bundled packages do', () => {
   ]);
 });
 
+test('the simulation refuses `--without` that names no guard', async () => {
+  expect(await run([process.execPath, `${ROOT}scripts/simulate.js`, '--seeds=1', '--without'])).toMatchObject(
+    {
+      code: 1,
+      stderr: expect.stringContaining('the guards are: '),
+    },
+  );
+});
+
 test('the import rule lets a package import only those below it', async () => {
   const refused = {
     'packages/ledger/src/up.ts': `import '@geminga/topic';`,
