@@ -9,8 +9,8 @@ import {
 } from '@geminga/protocol/admin';
 import type { MethodDefinition } from '@geminga/protocol/grpc';
 import { setTimeout as pause } from 'node:timers/promises';
-import { invalid } from './checks.ts';
-import { checkAddress, Connection, retryDelayMs } from './connection.ts';
+import { closedError, invalid } from './checks.ts';
+import { addressesIn, Connection, retryDelayMs } from './connection.ts';
 
 export { GemingaError } from '@geminga/protocol';
 export type * from '@geminga/protocol/admin';
@@ -54,12 +54,11 @@ export class AdminClient extends WithCalls {
 
   constructor(options: AdminClientOptions = {}) {
     super();
-    const { url = 'localhost:6660', connectTimeoutMs = 5000, operationTimeoutMs = 60_000 } = options;
+    const { url, connectTimeoutMs = 5000, operationTimeoutMs = 60_000 } = options;
     for (const [name, value] of Object.entries({ connectTimeoutMs, operationTimeoutMs })) {
       if (!(value > 0 && value < 2 ** 31)) throw invalid(name, 'a positive number of milliseconds', value);
     }
-    const addresses = url.split(',').map((address) => checkAddress(address.trim()));
-    this.connections = addresses.map((address) => new Connection(address, operationTimeoutMs));
+    this.connections = addressesIn(url).map((address) => new Connection(address, operationTimeoutMs));
     this.connectTimeoutMs = connectTimeoutMs;
     for (const method of ADMIN_METHODS) {
       Object.assign(this, { [method]: (request = {}) => this.call(method, request) });
@@ -116,6 +115,6 @@ export class AdminClient extends WithCalls {
   }
 
   private checkOpen(): void {
-    if (this.isClosed) throw new GemingaError('Closed', 'the admin client is closed');
+    if (this.isClosed) throw closedError('admin client');
   }
 }

@@ -1,8 +1,8 @@
 import { GemingaError, parseTopicName } from '@geminga/protocol';
 import { allFinished } from './all-finished.ts';
-import { checkChoice, checkInteger, closedError, invalid } from './checks.ts';
+import { checkChoice, checkInteger, closedError } from './checks.ts';
 import { Cluster } from './cluster/cluster.ts';
-import { checkAddress } from './connection.ts';
+import { addressesIn } from './connection.ts';
 import { Consumer, type ConsumerOptions } from './consumer.ts';
 import type { MessageId } from './message-id.ts';
 import { Producer, type ProducerOptions } from './producer.ts';
@@ -34,12 +34,10 @@ export class Client {
   private closing: Promise<void> | undefined;
 
   constructor(options: ClientOptions = {}) {
-    const { url = 'localhost:6660', routing = 'direct' } = options;
-    const { operationTimeoutMs = 10_000, partitionRefreshMs = 10_000 } = options;
-    if (typeof url !== 'string') throw invalid('the URL', 'a string', url);
+    const { url, routing = 'direct', operationTimeoutMs = 10_000, partitionRefreshMs = 10_000 } = options;
     checkChoice('routing', routing, ['direct', 'forwarded']);
     this.cluster = new Cluster({
-      seeds: url.split(',').map((address) => checkAddress(address.trim())),
+      seeds: addressesIn(url),
       goesDirect: routing === 'direct',
       operationTimeoutMs: checkInteger('operationTimeoutMs', operationTimeoutMs, 1),
       partitionRefreshMs: checkInteger('partitionRefreshMs', partitionRefreshMs, 1),

@@ -154,7 +154,13 @@ export function isAddress(text: string): boolean {
   return port >= 1 && port <= 65535;
 }
 
-export function checkAddress(text: string): string {
+/** The addresses in a client's `url` option. */
+export function addressesIn(url = 'localhost:6660'): string[] {
+  if (typeof url !== 'string') throw invalid('the URL', 'a string', url);
+  return url.split(',').map((address) => checkAddress(address.trim()));
+}
+
+function checkAddress(text: string): string {
   if (isAddress(text)) return text;
   throw invalid('the URL', "HOST:PORT, with the broker's gRPC port", text);
 }
