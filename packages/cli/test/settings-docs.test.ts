@@ -42,3 +42,11 @@ test.each([
   );
   expect(missing.map(([name]) => name)).toEqual([]);
 });
+
+test('docs/configuration.md lists no setting that does not exist', () => {
+  const documented = rowsOf(['configuration'])
+    .map(([, name = '']) => name)
+    .filter((name) => /^[a-z][a-z-]*$/.test(name));
+  expect(documented).toContain('bind');
+  expect(documented.filter((name) => !(name in STANDALONE_SETTINGS || name in BROKER_SETTINGS))).toEqual([]);
+});
