@@ -224,6 +224,33 @@ test.each([
   });
 });
 
+describe('a route that reads no body', () => {
+  test.each([
+    ['PUT', `${N}/public/default/unload`, { destinationBroker: 'elsewhere:8080' }],
+    ['PUT', `${N}/public/default/0x00000000_0x10000000/unload`, 'elsewhere:8080'],
+    ['PUT', `${T}/t/unload`, [1]],
+    ['POST', `${T}/t/createMissedPartitions`, 4],
+    ['DELETE', `${N}/public/none`, { force: true }],
+    ['GET', `${T}/t/stats`, { excludeConsumers: true }],
+  ])('refuses one: %s %s with %j', async (method, path, body) => {
+    const text = JSON.stringify(body);
+    expect(await ask(method, path, text, { headers: { 'content-length': text.length } })).toMatchObject({
+      status: 501,
+      body: { reason: expect.stringContaining('a request body') },
+    });
+  });
+
+  test.each(['', '""', 'null', '{}'])('takes the empty one %j', async (body) => {
+    await answers(204, 'PUT', `${N}/public/default/0x00000000_0x10000000/unload`, body);
+  });
+
+  test('is refused for its own reason first', async () => {
+    await answers(409, 'PUT', '/admin/v2/clusters/test', { serviceUrl: 'http://localhost:8080' });
+    const { body } = await ask('POST', `${N}/public/default/replication`, ['west']);
+    expect(body.reason).toContain('geo-replication');
+  });
+});
+
 test('a body is bounded, and a page of another site can change nothing', async () => {
   const path = '/admin/v2/tenants/public';
   const statusWith = async (headers, body?) => (await ask('POST', path, body, { headers })).status;

@@ -37,6 +37,11 @@ export async function readJson(request: IncomingMessage): Promise<unknown> {
   }
 }
 
+/** Where there is nothing to say, some of Pulsar's clients send `""`. */
+export function checkNoBody(body: unknown): void {
+  if (!isEmpty(body)) throw notImplemented('a request body here');
+}
+
 /**
  * An object's fields. Clients send all that they know, so one that is not `understood` is refused only if it
  * asks for something: if it is neither empty nor what `unset` has for it.

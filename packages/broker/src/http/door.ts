@@ -5,7 +5,7 @@ import { ANONYMOUS } from '@geminga/protocol';
 import { listen, type ListenAddress, type Logger } from '@geminga/runtime';
 import type { AdminService } from '../admin/api.ts';
 import type { Door, MessagingService } from '../door.ts';
-import { readJson } from './body.ts';
+import { checkNoBody, readJson } from './body.ts';
 import { Query } from './query.ts';
 import { Refusal } from './refusal.ts';
 import { Router } from './router.ts';
@@ -71,12 +71,14 @@ async function serve(request: IncomingMessage, router: Router, options: HttpDoor
   const isRead = route.method === 'GET';
   if (!isRead) checkSameOrigin(request);
   try {
+    const body = await readJson(request);
+    if (!route.takesBody) checkNoBody(body);
     const result = await route.serve({
       admin: options.admin,
       service: options.service,
       principal: ANONYMOUS,
       query: new Query(query, route.query ?? []),
-      body: isRead ? undefined : await readJson(request),
+      body,
       name: (name) => names.get(name) ?? '',
       reachable: (own) => (options.advertisedHost === undefined ? atHost(own, hostOf(request)) : own),
     });

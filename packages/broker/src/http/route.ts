@@ -31,6 +31,8 @@ export interface Route {
   readonly path: string;
   /** The query parameters that it reads. Any other that asks for something is refused. */
   readonly query?: readonly string[];
+  /** Without it, a body that asks for something is refused. */
+  readonly takesBody?: true;
   readonly statuses?: Statuses;
   /** A GET answers with the result: a string as plain text, and undefined as 204. All else answers 204. */
   readonly serve: (call: Call) => Promise<unknown>;
@@ -40,14 +42,14 @@ export function route(
   method: Method,
   path: string,
   serve: Route['serve'],
-  options: Pick<Route, 'query' | 'statuses'> = {},
+  options: Pick<Route, 'query' | 'takesBody' | 'statuses'> = {},
 ): Route {
   return { method, path, serve, ...options };
 }
 
 /** For what Pulsar has at a path that another route would otherwise claim. */
 export function lacking(method: Method, path: string, feature: string): Route {
-  return route(method, path, () => Promise.reject(notImplemented(feature)));
+  return route(method, path, () => Promise.reject(notImplemented(feature)), { takesBody: true });
 }
 
 export function namespaceOf({ name }: Call): string {

@@ -13,8 +13,12 @@ export const clusterRoutes: Route[] = [
     const { httpUrl, pulsarUrl } = await admin.getCluster(principal, { cluster: name('cluster') });
     return { serviceUrl: reachable(httpUrl), brokerServiceUrl: reachable(pulsarUrl) };
   }),
-  route('PUT', CLUSTER, ({ admin, principal, name }) =>
-    admin.createCluster(principal, { cluster: name('cluster') }),
+  route(
+    'PUT',
+    CLUSTER,
+    ({ admin, principal, name }) => admin.createCluster(principal, { cluster: name('cluster') }),
+    // It is always refused, with a reason that says more.
+    { takesBody: true },
   ),
   lacking('POST', CLUSTER, "changing a cluster's addresses"),
   lacking('DELETE', CLUSTER, 'deleting a cluster'),

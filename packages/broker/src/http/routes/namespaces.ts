@@ -22,7 +22,7 @@ export const namespaceRoutes: Route[] = [
     );
     return pages.flatMap(({ namespaces }) => namespaces);
   }),
-  route('PUT', NAMESPACE, create),
+  route('PUT', NAMESPACE, create, { takesBody: true }),
   route('GET', NAMESPACE, async (call) => {
     const { boundaries, policies, deleting } = await describe(call);
     return {
@@ -72,7 +72,7 @@ export const namespaceRoutes: Route[] = [
         unload: call.query.flag('unload'),
         ...cutsIn(call),
       }),
-    { query: ['unload', 'splitAlgorithmName'] },
+    { query: ['unload', 'splitAlgorithmName'], takesBody: true },
   ),
 ];
 

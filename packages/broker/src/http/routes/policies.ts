@@ -96,7 +96,7 @@ function routesOf(name: PolicyName, shape: Shape<unknown>, level: PolicyLevel): 
   };
   return [
     route('GET', path, get, { query: ['applied'] }),
-    route('POST', path, set, { statuses: { InvalidArgument: 400 } }),
+    route('POST', path, set, { takesBody: true, statuses: { InvalidArgument: 400 } }),
     route('DELETE', path, async (call) => call.admin.removePolicy(call.principal, await policyOf(call))),
   ];
 }

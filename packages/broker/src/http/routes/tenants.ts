@@ -13,8 +13,12 @@ export const tenantRoutes: Route[] = [
     const { adminRoles, allowedClusters } = await admin.getTenant(principal, { tenant: name('tenant') });
     return { adminRoles, allowedClusters };
   }),
-  route('PUT', TENANT, (call) => call.admin.createTenant(call.principal, tenantIn(call))),
-  route('POST', TENANT, (call) => call.admin.updateTenant(call.principal, tenantIn(call))),
+  route('PUT', TENANT, (call) => call.admin.createTenant(call.principal, tenantIn(call)), {
+    takesBody: true,
+  }),
+  route('POST', TENANT, (call) => call.admin.updateTenant(call.principal, tenantIn(call)), {
+    takesBody: true,
+  }),
   route(
     'DELETE',
     TENANT,

@@ -14,22 +14,23 @@ export const topicRoutes: Route[] = [
   route('GET', NON_PERSISTENT_TOPICS, () => Promise.resolve([]), { query: ['bundle'] }),
   route('GET', `${NON_PERSISTENT_TOPICS}/partitioned`, () => Promise.resolve([])),
 
-  route('PUT', TOPIC, (call) => {
-    fieldsOf("a topic's properties", call.body, []);
-    return call.admin.createTopic(call.principal, { topic: topicOf(call) });
-  }),
+  route('PUT', TOPIC, create, { takesBody: true }),
   route('DELETE', TOPIC, (call) => remove(call, false), { query: ['force'] }),
   route('PUT', `${TOPIC}/unload`, (call) => call.admin.unloadTopic(call.principal, { topic: topicOf(call) })),
 
-  route('PUT', `${TOPIC}/partitions`, (call) =>
-    call.admin.createTopic(call.principal, { topic: topicOf(call), partitions: partitionsIn(call) }),
+  route(
+    'PUT',
+    `${TOPIC}/partitions`,
+    (call) =>
+      call.admin.createTopic(call.principal, { topic: topicOf(call), partitions: partitionsIn(call) }),
+    { takesBody: true },
   ),
   route(
     'POST',
     `${TOPIC}/partitions`,
     (call) => call.admin.growTopic(call.principal, { topic: topicOf(call), partitions: partitionsIn(call) }),
     // In Pulsar, `force` allows the count that the topic has already. Here that is always allowed.
-    { query: ['force'], statuses: { InvalidArgument: 422, NotAllowed: 422 } },
+    { query: ['force'], takesBody: true, statuses: { InvalidArgument: 422, NotAllowed: 422 } },
   ),
   route('GET', `${TOPIC}/partitions`, describe, { query: ['checkAllowAutoCreation'] }),
   route('DELETE', `${TOPIC}/partitions`, (call) => remove(call, true), { query: ['force'] }),
@@ -39,8 +40,12 @@ export const topicRoutes: Route[] = [
   route('GET', `${TOPIC}/subscriptions`, async (call) => {
     return (await call.admin.listSubscriptions(call.principal, { topic: topicOf(call) })).subscriptions;
   }),
-  route('PUT', SUBSCRIPTION, (call) =>
-    call.admin.createSubscription(call.principal, { ...subscriptionOf(call), position: positionIn(call) }),
+  route(
+    'PUT',
+    SUBSCRIPTION,
+    (call) =>
+      call.admin.createSubscription(call.principal, { ...subscriptionOf(call), position: positionIn(call) }),
+    { takesBody: true },
   ),
   route(
     'DELETE',
@@ -53,6 +58,11 @@ export const topicRoutes: Route[] = [
     { query: ['force'] },
   ),
 ];
+
+function create(call: Call): Promise<unknown> {
+  fieldsOf("a topic's properties", call.body, []);
+  return call.admin.createTopic(call.principal, { topic: topicOf(call) });
+}
 
 async function list(call: Call): Promise<string[]> {
   const request = { namespace: namespaceOf(call), bundle: call.query.text('bundle') };
