@@ -79,6 +79,7 @@ test('a tenant and its namespace come and go', async () => {
     offload_threshold: -1,
     subscription_auth_mode: 'None',
     encryption_required: false,
+    autoTopicCreationOverride: null,
   });
   expect(await get(`${N}/acme`)).toEqual(['acme/shop']);
   expect(await get(`${N}/acme/shop`)).toMatchObject({
@@ -92,6 +93,12 @@ test('a tenant and its namespace come and go', async () => {
   await answers(204, 'DELETE', `${N}/acme/shop?force=true`);
   await answers(204, 'DELETE', '/admin/v2/tenants/acme');
   await answers(404, 'GET', '/admin/v2/tenants/acme');
+});
+
+test("pulsarctl's defaults make a tenant with empty lists", async () => {
+  await answers(204, 'PUT', '/admin/v2/tenants/plain', { adminRoles: [''], allowedClusters: [''] });
+  expect(await get('/admin/v2/tenants/plain')).toEqual({ adminRoles: [], allowedClusters: [] });
+  await answers(412, 'POST', '/admin/v2/tenants/plain', { adminRoles: ['', 'ops'] });
 });
 
 test('bundles are split and moved, and lookups follow', async () => {
@@ -207,6 +214,20 @@ test.each([
   [501, 'PUT', `${N}/public/no`, { auth_policies: { namespace_auth: { me: ['produce'] } } }, 'auth_policies'],
   [501, 'PUT', `${N}/public/no`, { replication_clusters: ['west'] }, 'geo-replication'],
   [501, 'PUT', `${N}/public/no`, { bundles: { boundaries: ['0x0', '0x1', '0xffffffff'] } }, 'uneven'],
+  [
+    501,
+    'PUT',
+    `${N}/public/no1`,
+    { autoTopicCreationOverride: { allowAutoTopicCreation: false } },
+    'first use',
+  ],
+  [
+    501,
+    'PUT',
+    `${N}/public/no2`,
+    { autoSubscriptionCreationOverride: { allowAutoSubscriptionCreation: false } },
+    'first use',
+  ],
   [501, 'PUT', `${T}/no`, { colour: 'red' }, 'properties'],
   [400, 'PUT', `${N}/public/no`, '{"bundles":', 'not JSON'],
   [400, 'PUT', `${N}/public/no`, [], 'JSON object'],

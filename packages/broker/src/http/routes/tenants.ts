@@ -33,7 +33,13 @@ function tenantIn({ body, name }: Call): Tenant {
   const { adminRoles, allowedClusters } = fieldsOf('a tenant', body, ['adminRoles', 'allowedClusters']);
   return {
     tenant: name('tenant'),
-    adminRoles: stringsOf('adminRoles', adminRoles),
-    allowedClusters: stringsOf('allowedClusters', allowedClusters),
+    adminRoles: namesIn('adminRoles', adminRoles),
+    allowedClusters: namesIn('allowedClusters', allowedClusters),
   };
+}
+
+/** For a flag that was not given, pulsarctl sends a list of one empty string. */
+function namesIn(what: string, value: unknown): string[] {
+  const names = stringsOf(what, value);
+  return names.length === 1 && names[0] === '' ? [] : names;
 }
