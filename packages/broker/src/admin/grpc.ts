@@ -7,8 +7,10 @@ import type { Broker } from '../broker.ts';
 import { toStatus } from '../grpc/call.ts';
 import { type Decoded, requestOf, withDecodedRequests } from '../grpc/decoded.ts';
 import type { PeerChannels } from '../peers/channels.ts';
+import { hostIn } from '../reachable.ts';
 import type { AdminService } from './api.ts';
 import type { Forward } from './call.ts';
+import { withBrokersAt } from './endpoints.ts';
 import { createAdminService } from './service.ts';
 
 /** On a call from another broker: the role that it acts for. Such a call is not forwarded again. */
@@ -23,8 +25,14 @@ export function forwardOver(peers: PeerChannels): Forward {
   };
 }
 
-/** Serves admin.proto. */
-export function addAdminService(server: Server, admin: AdminService, broker: Broker, logger: Logger): void {
+/** Serves admin.proto. Without `isAdvertised`, addresses are given with the host that the caller used. */
+export function addAdminService(
+  server: Server,
+  admin: AdminService,
+  broker: Broker,
+  isAdvertised: boolean,
+  logger: Logger,
+): void {
   const ownTopicsOnly = createAdminService(broker, undefined);
 
   async function answer<Method extends AdminMethod>(
@@ -32,7 +40,10 @@ export function addAdminService(server: Server, admin: AdminService, broker: Bro
     call: ServerUnaryCall<Decoded<AdminRequest<Method>>, unknown>,
   ): Promise<unknown> {
     const [role] = call.metadata.get(ON_BEHALF_OF_HEADER);
-    if (role === undefined) return admin[method](ANONYMOUS, requestOf(call));
+    if (role === undefined) {
+      const response = await admin[method](ANONYMOUS, requestOf(call));
+      return isAdvertised ? response : withBrokersAt(hostIn(call.getHost()) ?? 'localhost', method, response);
+    }
     authorize(broker.options.authorizer, ANONYMOUS, 'peer', {});
     return ownTopicsOnly[method]({ role: role.toString() }, requestOf(call));
   }

@@ -37,6 +37,7 @@ export interface GrpcDoorOptions {
 /** Rejects as `net.Server.listen` does, for example with the code EADDRINUSE. */
 export async function openGrpcDoor(options: GrpcDoorOptions): Promise<Door> {
   const { service, address, clock, logger, keepAliveIntervalMs } = options;
+  const isAdvertised = options.advertisedHost !== undefined;
   const router = new Router(service, options.peers, clock);
   const context: CallContext = { service, router, clock, logger };
   const server = new Server({
@@ -46,13 +47,13 @@ export async function openGrpcDoor(options: GrpcDoorOptions): Promise<Door> {
     'grpc.max_receive_message_length': REQUEST_BYTES_MAX,
   });
   server.addService(withDecodedRequests(messagingService), {
-    ...unaryCalls(context, options.advertisedHost !== undefined),
+    ...unaryCalls(context, isAdvertised),
     produce: (call: ProduceCall['call']) => new ProduceCall(call, context),
     consume: (call: ConsumeCall['call']) => new ConsumeCall(call, context),
     read: (call: ReadCall['call']) => new ReadCall(call, context),
   });
   const peerService = addPeerService(server, context);
-  addAdminService(server, options.admin, service, logger);
+  addAdminService(server, options.admin, service, isAdvertised, logger);
   const health = addStandardServices(server);
 
   const listening = listenForGrpc(server, address, logger);

@@ -5,6 +5,7 @@ import { ANONYMOUS } from '@geminga/protocol';
 import { listen, type ListenAddress, type Logger } from '@geminga/runtime';
 import type { AdminService } from '../admin/api.ts';
 import type { Door, MessagingService } from '../door.ts';
+import { atHost, hostIn } from '../reachable.ts';
 import { checkNoBody, readJson } from './body.ts';
 import { Query } from './query.ts';
 import { Refusal } from './refusal.ts';
@@ -17,8 +18,6 @@ import { probeRoutes } from './routes/probes.ts';
 import { statsRoutes } from './routes/stats.ts';
 import { tenantRoutes } from './routes/tenants.ts';
 import { topicRoutes } from './routes/topics.ts';
-
-const WILDCARD_HOSTS = ['0.0.0.0', '[::]'];
 
 export interface HttpDoorOptions {
   readonly admin: AdminService;
@@ -97,14 +96,8 @@ function checkSameOrigin({ headers: { origin, host } }: IncomingMessage): void {
 
 /** The host that the caller named, or else the address at which it arrived. */
 function hostOf({ headers: { host = '' }, socket }: IncomingMessage): string {
-  const named = URL.canParse(`http://${host}`) ? new URL(`http://${host}`).hostname : undefined;
-  if (named !== undefined && !WILDCARD_HOSTS.includes(named)) return named;
   const address = (socket.localAddress ?? 'localhost').replace(/^::ffff:/, '');
-  return isIPv6(address) ? `[${address}]` : address;
-}
-
-function atHost(url: string, host: string): string {
-  return url.replace(/\/\/.*:/, () => `//${host}:`);
+  return hostIn(host) ?? (isIPv6(address) ? `[${address}]` : address);
 }
 
 function respond(response: ServerResponse, status: number, body: unknown, headers = {}): void {

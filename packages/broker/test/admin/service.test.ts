@@ -1,5 +1,6 @@
+import { promisify } from 'node:util';
 import { ADMIN_METHODS, adminService } from '@geminga/protocol/admin';
-import { Metadata } from '@grpc/grpc-js';
+import { Client, credentials, Metadata } from '@grpc/grpc-js';
 import { PeerChannel } from '../../src/peers/channels.ts';
 import { adminOf, refusal, startWorld, until } from './support.ts';
 
@@ -78,4 +79,36 @@ test('brokers, bookies and policies arrive over gRPC as the service gave them', 
 test('a broker without enough bookies for the default quorum is not healthy', async () => {
   const server = await world.addBroker({ defaultPolicies: {} });
   await expect(adminOf(server).checkHealth()).rejects.toThrow('need 2 writable bookies, and there are 1');
+});
+
+test.each([
+  [undefined, 'mapped.example:80', 'mapped.example'],
+  [undefined, '[::1]:80', '[::1]'],
+  [undefined, '0.0.0.0:80', 'localhost'],
+  ['broker.example', 'mapped.example:80', 'broker.example'],
+])('a broker that advertises %s tells a caller of %s to use %s', async (advertisedHost, authority, host) => {
+  const alone = await startWorld(1, { advertisedHost });
+  const [pulsar, grpc, http] = Object.values(alone.servers[0]!.endpoints).map((url) => url.split(':').at(-1));
+  const client = new Client(`127.0.0.1:${grpc}`, credentials.createInsecure(), {
+    'grpc.default_authority': authority,
+  });
+  const send: any = promisify(client.makeUnaryRequest.bind(client));
+  const ask = (method, request = {}) => {
+    const { path, requestSerialize, responseDeserialize } = adminService[method];
+    return send(path, requestSerialize, responseDeserialize, request);
+  };
+  const endpoints = {
+    pulsarUrl: `pulsar://${host}:${pulsar}`,
+    grpcAddress: `${host}:${grpc}`,
+    httpUrl: `http://${host}:${http}`,
+  };
+  try {
+    expect(await ask('lookupTopic', { topic: 't' })).toMatchObject({ locations: [endpoints] });
+    expect(await ask('listBrokers')).toMatchObject({ brokers: [endpoints] });
+    expect(await ask('getLeader')).toMatchObject(endpoints);
+    expect(await ask('getCluster')).toMatchObject(endpoints);
+  } finally {
+    client.close();
+    await alone.close();
+  }
 });
