@@ -1,3 +1,4 @@
+import { rotated } from '@geminga/runtime';
 import type { Lab } from './lab.ts';
 
 /**
@@ -12,8 +13,7 @@ export async function interleave<Name extends string, Result>(
   const names = Object.keys(contenders) as Name[];
   const results = Object.fromEntries(names.map((name) => [name, [] as Result[]])) as Record<Name, Result[]>;
   for (let round = 0; round <= roundCount; round++) {
-    const first = round % names.length;
-    for (const name of [...names.slice(first), ...names.slice(0, first)]) {
+    for (const name of rotated(names, round)) {
       await lab.settle();
       const result = await contenders[name]();
       if (round > 0) results[name].push(result);

@@ -7,6 +7,7 @@ export * from './logger.ts';
 export * from './memory.ts';
 export * from './node-disk.ts';
 export * from './node-memory.ts';
+export * from './rotated.ts';
 export * from './search.ts';
 export * from './serial-queue.ts';
 export * from './shutdown.ts';

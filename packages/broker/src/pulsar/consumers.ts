@@ -16,6 +16,7 @@ import {
   type MessageId,
   type SubscribeCommand,
 } from '@geminga/protocol/pulsar';
+import { rotated } from '@geminga/runtime';
 import type { Consumer, ConsumerSink, Delivery, EntryId, StartPosition } from '@geminga/topic';
 import { Handles } from './handles.ts';
 import { type Peer, unlessEmpty, UNSOLICITED } from './peer.ts';
@@ -107,9 +108,7 @@ export class Consumers {
 
   /** Starts with a different consumer each time, or one with a backlog could keep the link to itself. */
   resumeAll(): void {
-    const handles = [...this.handles.all()];
-    const first = this.resumeCount++ % handles.length;
-    for (const { consumer } of [...handles.slice(first), ...handles.slice(0, first)]) consumer.resume();
+    for (const { consumer } of rotated([...this.handles.all()], this.resumeCount++)) consumer.resume();
   }
 
   closeAll(): Promise<void> {

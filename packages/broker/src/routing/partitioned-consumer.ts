@@ -1,5 +1,5 @@
 import { type BatchMask, GemingaError } from '@geminga/protocol';
-import { type ByteBudget, type Clock, oncePerTurn, type Timer } from '@geminga/runtime';
+import { type ByteBudget, type Clock, oncePerTurn, rotated, type Timer } from '@geminga/runtime';
 import type { Delivery, EntryId } from '@geminga/topic';
 import Denque from 'denque';
 import type { Placed, Subscriber, SubscriberSink } from './api.ts';
@@ -143,8 +143,7 @@ export class PartitionedConsumer implements Subscriber {
     if (!this.isWanted) return;
     const { all } = this.partitions;
     const share = Math.ceil(this.permits / all.length);
-    const first = this.turn++ % all.length;
-    for (const partition of [...all.slice(first), ...all.slice(0, first)]) {
+    for (const partition of rotated(all, this.turn++)) {
       if (partition.permits < share) partition.grant(share - partition.permits);
       partition.resume();
     }

@@ -1,3 +1,4 @@
+import { rotated } from '@geminga/runtime';
 import type { Reader, ReaderRequest, ReaderSink } from './api.ts';
 import { type PartitionCount, PartitionSet } from './partition-set.ts';
 import type { Route } from './route.ts';
@@ -30,9 +31,7 @@ export class PartitionedReader implements Reader {
 
   /** The first to be resumed can fill the sink, so they take turns at being first. */
   resume(): void {
-    const { all } = this.partitions;
-    const first = this.turn++ % all.length;
-    for (const partition of [...all.slice(first), ...all.slice(0, first)]) partition.resume();
+    for (const partition of rotated(this.partitions.all, this.turn++)) partition.resume();
   }
 
   close(): Promise<void> {
