@@ -1,3 +1,4 @@
+export * from './all-finished.ts';
 export * from './byte-budget.ts';
 export * from './clock.ts';
 export * from './coalesced-task.ts';

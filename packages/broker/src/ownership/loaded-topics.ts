@@ -1,5 +1,5 @@
 import { GemingaError, type TopicName } from '@geminga/protocol';
-import type { Clock } from '@geminga/runtime';
+import { allFinished, type Clock } from '@geminga/runtime';
 import type { Topic } from '@geminga/topic';
 
 /** Closing gives up on the topics that are left once none has finished for this long. */
@@ -63,12 +63,9 @@ export class LoadedTopics {
       const closing = topic.closing?.catch(() => undefined) ?? topic.close(reason);
       await closing.finally(() => this.loaded.delete(key));
     });
-    const [outcomes] = await Promise.all([
-      Promise.allSettled(closings),
-      Promise.allSettled(this.busy.values()),
-    ]);
-    const failure = outcomes.find((outcome) => outcome.status === 'rejected');
-    if (failure) throw GemingaError.from(failure.reason);
+    await allFinished([...closings, Promise.allSettled(this.busy.values())]).catch((cause: unknown) => {
+      throw GemingaError.from(cause);
+    });
   }
 
   /** Ends all producers and consumers now, without waiting for storage. */

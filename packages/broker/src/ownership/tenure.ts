@@ -1,6 +1,6 @@
 import type { Stored } from '@geminga/metadata';
 import { GemingaError } from '@geminga/protocol';
-import { Pauses, type Subscription } from '@geminga/runtime';
+import { allFinished, Pauses, type Subscription } from '@geminga/runtime';
 import pLimit from 'p-limit';
 import type { ClusterView } from '../cluster/view.ts';
 import { type BundleContext, OwnedBundle } from './owned-bundle.ts';
@@ -52,9 +52,7 @@ export class Tenure {
       // A handover that is under way reports its own failure.
       bundle.endReason ? bundle.close(reason).catch(() => undefined) : bundle.close(reason),
     );
-    const outcomes = await Promise.allSettled(closings);
-    const failure = outcomes.find((outcome) => outcome.status === 'rejected');
-    if (failure) throw GemingaError.from(failure.reason);
+    await allFinished(closings);
   }
 
   /** The lease can no longer be counted on. */

@@ -1,4 +1,4 @@
-import type { Subscription } from '@geminga/runtime';
+import { allFinished, type Subscription } from '@geminga/runtime';
 import type { Handle } from './api.ts';
 
 /** How many partitions a topic has. */
@@ -47,10 +47,7 @@ export class PartitionSet<Partition extends Member> implements Handle {
 
   async close(): Promise<void> {
     this.watch?.cancel();
-    // One failure does not cut the others short.
-    const closings = this.all.map((partition) => partition.close());
-    await Promise.allSettled(closings);
-    await Promise.all(closings);
+    await allFinished(this.all.map((partition) => partition.close()));
   }
 
   abandon(): void {
