@@ -32,3 +32,8 @@ export function countUnacked(mask: BatchMask): number {
   }
   return count;
 }
+
+/** What a delivery costs its consumer: of a batch that is partly acknowledged, only the rest. */
+export function permitsFor(delivery: { messageCount: number; unacked: BatchMask | undefined }): number {
+  return delivery.unacked ? countUnacked(delivery.unacked) : delivery.messageCount;
+}

@@ -5,6 +5,7 @@ import {
   intersectMasks,
   maskWithout,
   notImplemented,
+  permitsFor,
 } from '@geminga/protocol';
 import type { Consumer, ConsumerSink, EntryId, LastMessage, SubscriptionMode } from './api.ts';
 import { HolderProbe } from './holder-probe.ts';
@@ -59,10 +60,11 @@ export class TopicConsumer implements Consumer, Attendee {
   send({ offset, ledgerId, entryId, entry, messageCount }: StoredEntry): void {
     const unacked = fitMask(this.subscription.cursor.unackedOf(offset), messageCount);
     const redeliveryCount = this.subscription.redeliveryCountOf(offset);
-    this.permits -= unacked ? countUnacked(unacked) : messageCount;
+    const delivery = { ledgerId, entryId, entry, messageCount, redeliveryCount, unacked };
+    this.permits -= permitsFor(delivery);
     this.held.add(offset);
     this.meter.add(messageCount, entry.length);
-    this.sink.deliver({ ledgerId, entryId, entry, messageCount, redeliveryCount, unacked });
+    this.sink.deliver(delivery);
   }
 
   activeChanged(active: boolean): void {

@@ -1,4 +1,4 @@
-import { countUnacked, isUnacked } from '@geminga/protocol';
+import { isUnacked, permitsFor } from '@geminga/protocol';
 import { toErrorDetail } from '@geminga/protocol/grpc';
 import type { FORMATS, Init, PackedEntry, ReadResponse, ReceivedMessage } from '@geminga/protocol/grpc';
 import { messageBytes, openEntry, plainBytesOf, prepareToOpen } from '@geminga/protocol/messages';
@@ -119,7 +119,7 @@ export class DeliveryQueue {
     try {
       opened = openEntry(entry);
     } catch (cause) {
-      const charged = unacked === undefined ? delivery.messageCount : countUnacked(unacked);
+      const charged = permitsFor(delivery);
       if (charged > 1) this.owner.refund(charged - 1);
       const unreadable = { error: toErrorDetail(cause), entry };
       const item = { id: toMessageId(delivery, 0, undefined), redeliveryCount, unreadable };

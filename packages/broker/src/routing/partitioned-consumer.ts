@@ -1,11 +1,11 @@
-import { type BatchMask, GemingaError } from '@geminga/protocol';
+import { type BatchMask, GemingaError, permitsFor } from '@geminga/protocol';
 import { type ByteBudget, type Clock, oncePerTurn, rotated, type Timer } from '@geminga/runtime';
 import type { Delivery, EntryId } from '@geminga/topic';
 import Denque from 'denque';
 import type { Placed, Subscriber, SubscriberSink } from './api.ts';
 import { type PartitionCount, PartitionSet } from './partition-set.ts';
 import type { Route } from './route.ts';
-import { type ConsumerSetup, permitsFor, RoutedConsumer } from './routed-consumer.ts';
+import { type ConsumerSetup, RoutedConsumer } from './routed-consumer.ts';
 
 /** How long a Shared subscription's other consumers can be kept from what this one has no permit for. */
 const SURPLUS_MS_MAX = 100;

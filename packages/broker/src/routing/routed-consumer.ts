@@ -1,4 +1,4 @@
-import { type BatchMask, countUnacked, GemingaError } from '@geminga/protocol';
+import { type BatchMask, GemingaError, permitsFor } from '@geminga/protocol';
 import { type ByteBudget, oncePerTurn, type Timer } from '@geminga/runtime';
 import type { ConsumerRequest, Delivery, EntryId } from '@geminga/topic';
 import { type Ack, AckLog, sendAck } from './ack-log.ts';
@@ -187,8 +187,4 @@ export class RoutedConsumer extends Attachment<OwnerConsumer> implements Subscri
       if (GemingaError.from(error).code !== 'Closed') this.fail(error);
     }
   }
-}
-
-export function permitsFor({ unacked, messageCount }: Delivery): number {
-  return unacked ? countUnacked(unacked) : messageCount;
 }
