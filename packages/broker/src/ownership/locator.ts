@@ -76,7 +76,7 @@ export class Locator {
   }
 
   private isUnplaceable(topic: TopicName): boolean {
-    const labels = Object.entries(this.view.policyOf('isolation', topic).brokerLabels);
+    const labels = this.labelsFor(topic);
     const fits = ({ value }: { value: BrokerRecord }): boolean =>
       labels.every(([key, wanted]) => value.labels[key] === wanted);
     return labels.length > 0 && ![...this.view.brokers.records.values()].some(fits);
@@ -86,7 +86,11 @@ export class Locator {
     if (!this.self.bundles) return 'this broker cannot reach the metadata store';
     if (!this.isUnplaceable(topic))
       return `its bundle has had no owner for ${Math.round(waitedMs / 100) / 10} s`;
-    const labels = Object.entries(this.view.policyOf('isolation', topic).brokerLabels);
-    return `its isolation policy asks for a broker with ${labels.map((pair) => pair.join('=')).join(', ')}`;
+    const labels = this.labelsFor(topic).map((pair) => pair.join('='));
+    return `its isolation policy asks for a broker with ${labels.join(', ')}`;
+  }
+
+  private labelsFor(topic: TopicName): [key: string, value: string][] {
+    return Object.entries(this.view.policyOf('isolation', topic).brokerLabels);
   }
 }

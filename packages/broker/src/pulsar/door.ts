@@ -1,6 +1,5 @@
 import { createServer } from 'node:net';
-import { listen, type ListenAddress } from '@geminga/runtime';
-import { type Clock, every, type Logger } from '@geminga/runtime';
+import { type Clock, every, listen, type ListenAddress, type Logger } from '@geminga/runtime';
 import type { Door, MessagingService } from '../door.ts';
 import { Connection, type ConnectionContext } from './connection.ts';
 import type { Opener } from './stand-ins.ts';

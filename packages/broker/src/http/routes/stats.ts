@@ -1,6 +1,6 @@
 import { parseTopicName, partitionName } from '@geminga/protocol';
 import type { SubscriptionStats, TopicInternals, TopicStats, Traffic } from '@geminga/protocol/admin';
-import pLimit from 'p-limit';
+import { mapFew } from '../../admin/call.ts';
 import type { Query } from '../query.ts';
 import { Refusal } from '../refusal.ts';
 import { type Call, type Route, route, TOPIC, topicOf } from '../route.ts';
@@ -46,10 +46,11 @@ async function partitionedInternals(call: Call): Promise<object> {
   const metadata = metadataJson(topic, partitions);
   const parent = parseTopicName(topic);
   const names = Array.from({ length: partitions }, (_, index) => partitionName(parent, index).full);
-  const limit = pLimit(PARTITIONS_AT_ONCE);
-  const entries = await limit
-    .map(names, async (name) => [name, await internals(call, name)] as const)
-    .finally(() => limit.clearQueue());
+  const entries = await mapFew(
+    names,
+    async (name) => [name, await internals(call, name)] as const,
+    PARTITIONS_AT_ONCE,
+  );
   return { metadata, partitions: Object.fromEntries(entries) };
 }
 
