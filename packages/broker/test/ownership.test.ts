@@ -6,7 +6,7 @@ import { ManualClock, SimulatedDisk } from '@geminga/runtime/testing';
 import { Broker } from '../src/broker.ts';
 import { namespaceRecords, topicSpecs } from '../src/cluster/records.ts';
 import { brokerRecords, ownerRecords, parseBundleId } from '../src/ownership/records.ts';
-import { assignBundle, requestHandover } from '../src/ownership/transfers.ts';
+import { assignBundle, releaseBundle, requestHandover, splitUnowned } from '../src/ownership/transfers.ts';
 import { entryOf } from './pulsar-client.ts';
 import { BROKER_DEFAULTS, openBookie, worldOn } from './test-broker.ts';
 
@@ -26,12 +26,13 @@ async function until(condition, stepMs = 0) {
   }
 }
 
-/** `faults` stalls a broker's appends, fails its transactions, or keeps news from it. */
+/** `faults` stalls a broker's appends, fails its transactions, ends its lease, or keeps news from it. */
 async function addBroker(id, overrides = {}) {
   const faults = {
     stall: undefined as Promise<void> | undefined,
     isDeaf: false,
     refuses: (() => false) as (key) => boolean,
+    loseLease: (() => undefined) as (nothing?) => void,
   };
   const slowBookie = Object.assign(Object.create(bookie), {
     append: async (request) => {
@@ -44,7 +45,10 @@ async function addBroker(id, overrides = {}) {
       operations.some(({ key }) => faults.refuses(key))
         ? Promise.reject(new GemingaError('Timeout', 'etcd did not answer'))
         : metadata.transact(conditions, operations),
-    grantLease: async () => ({ ...(await metadata.grantLease()), lost: new Promise(() => undefined) }),
+    grantLease: async () => ({
+      ...(await metadata.grantLease()),
+      lost: new Promise((resolve) => (faults.loseLease = resolve)),
+    }),
     revokeLease: (leaseId) => metadata.revokeLease(leaseId),
     watch: (prefix, revision, watcher) =>
       metadata.watch(prefix, revision, { changed: (changes) => faults.isDeaf || watcher.changed(changes) }),
@@ -372,4 +376,49 @@ test('of two live brokers with one address, the later keeps it', async () => {
 
   await later.close();
   await until(() => earlier.isReady, 100);
+});
+
+test('a broker that cannot renew its lease drops its topics, though it hears nothing more', async () => {
+  const a = await addBroker('a');
+  const producer = await publish(a, 'first');
+  a.faults.isDeaf = true;
+  a.faults.refuses = () => true;
+  a.faults.loseLease();
+  await until(() => producer.closedWith);
+  expect(producer.closedWith).toMatchObject({ code: 'NotOwner' });
+  expect(owns(a)).toBe(false);
+});
+
+describe('a change of ownership that was planned on old records', () => {
+  async function observe() {
+    const [a, b] = await twoBrokers();
+    const { bundleId } = await a.lookup(ANONYMOUS, 'orders');
+    const namespace = (await namespaceRecords.get(metadata, 'public/default'))!;
+    const ownerNow = () => ownerRecords.get(metadata, bundleId);
+    return { a, b, bundleId, namespace, ownerNow, owner: (await ownerNow())! };
+  }
+
+  test('does not take a bundle from its owner', async () => {
+    const { bundleId, namespace, owner, ownerNow } = await observe();
+    const b = (await brokerRecords.get(metadata, 'b'))!;
+    expect(await assignBundle(metadata, bundleId, namespace, 'b', b)).toBe(false);
+    expect(await ownerNow()).toEqual(owner);
+  });
+
+  test('does not cut a bundle under its owner', async () => {
+    const { bundleId, namespace } = await observe();
+    const cut = parseBundleId(bundleId).range.from + 1;
+    expect(await splitUnowned(metadata, bundleId, namespace, [cut])).toBe(false);
+    expect(await namespaceRecords.get(metadata, 'public/default')).toEqual(namespace);
+  });
+
+  test('does not release or hand over what the next owner has', async () => {
+    const { a, b, bundleId, owner, ownerNow } = await observe();
+    await handOver(a, { to: 'b' });
+    await until(() => owns(b));
+    const next = await ownerNow();
+    expect(await releaseBundle(metadata, bundleId, owner)).toBe(false);
+    expect(await requestHandover(metadata, bundleId, owner, {})).toBe(false);
+    expect(await ownerNow()).toEqual(next);
+  });
 });

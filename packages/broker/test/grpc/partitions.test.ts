@@ -168,3 +168,22 @@ test('open streams take up new partitions from their beginning, also while parti
   reader.call.cancel();
   await consumer.end();
 });
+
+test('a stream that starts at the latest gets what a new partition held before it was announced', async () => {
+  const latest = 'POSITION_LATEST';
+  const consumer = grpc.consume({ subscribe: { ...subscribe, initialPosition: latest }, permits: 10 });
+  const reader = grpc.read({ topic, position: latest, format: 'FORMAT_TEXT' });
+  await Promise.all([consumer, reader].map(grpc.opened));
+  const news = here.broker.view.topicSpecs.changed;
+  const withheld = jest.spyOn(news, 'emit').mockImplementation(() => undefined);
+  await cluster.setPartitions(parseTopicName(topic), 5);
+  await grpc.publish({ topic: nameOf(4), messages: [{ text: 'early' }] });
+  const late = [...withheld.mock.calls];
+  withheld.mockRestore();
+  for (const change of late) news.emit(...change);
+  await grpc.publish({ topic: nameOf(4), messages: [{ text: 'late' }] });
+
+  for (const stream of [consumer, reader]) expect(texts(await stream.atLeast(2))).toEqual(['early', 'late']);
+  reader.call.cancel();
+  await consumer.end();
+});
