@@ -10,8 +10,11 @@ export class Rig {
   admin!: AdminClient;
   load!: Load;
 
-  async start(python: string) {
-    this.cluster = await startCluster({ brokerArgs: ['--auto-balance=off', '--ledger-size=16Ki'] });
+  async start(python: string, { brokerArgs = [] as string[], ...options } = {}) {
+    this.cluster = await startCluster({
+      ...options,
+      brokerArgs: ['--auto-balance=off', '--ledger-size=16Ki', ...brokerArgs],
+    });
     this.admin = new AdminClient({ url: this.cluster.grpcUrl });
     this.load = new Load(this.cluster, TOPIC);
     await this.load.start(python);
@@ -39,11 +42,11 @@ export class Rig {
   }
 }
 
-export function describeUnderLoad(name: string, suite: (rig: Rig) => void) {
+export function describeUnderLoad(name: string, suite: (rig: Rig) => void, clusterOptions = {}) {
   describeWith('etcd', name, () => {
     describeWith('python', 'under load from both doors', (python) => {
       const rig = new Rig();
-      beforeEach(() => rig.start(python));
+      beforeEach(() => rig.start(python, clusterOptions));
       afterEach(() => rig.close());
       suite(rig);
     });
