@@ -32,3 +32,10 @@ export async function openPort<T>(
 export function formatAddress({ host, port }: ListenAddress): string {
   return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
 }
+
+/** The reverse of `formatAddress`, or undefined for any other text. */
+export function parseAddress(address: string): ListenAddress | undefined {
+  const [, host, digits] = /^\[?(.+?)\]?:(\d+)$/.exec(address) ?? [];
+  const port = Number(digits);
+  return host !== undefined && port <= 0xffff ? { host, port } : undefined;
+}

@@ -1,5 +1,5 @@
 import { ANONYMOUS, GemingaError, type EntryRun, type Principal } from '@geminga/protocol';
-import type { Clock, Logger } from '@geminga/runtime';
+import { type Clock, type ListenAddress, type Logger, parseAddress } from '@geminga/runtime';
 import type { AppendRequest, BookieLink, DialBookie, EntryRange, ReadRequest } from '../api.ts';
 import { checkAppend, checkLedgerId, checkRead } from '../checks.ts';
 import { MIB } from '../settings.ts';
@@ -28,7 +28,7 @@ class Link implements BookieLink {
   private readonly overBudget: GemingaError;
 
   constructor(bookieId: string, address: string, { clock, logger, principal = ANONYMOUS }: DialOptions) {
-    const target = { ...parseAddress(address), bookieId, principal };
+    const target = { ...bookieAddress(address), bookieId, principal };
     const name = `bookie ${bookieId} at ${address}`;
     this.writes = new Channel(target, name, clock, logger.child({ channel: 'writes' }));
     this.reads = new Channel(target, name, clock, logger.child({ channel: 'reads' }));
@@ -96,10 +96,9 @@ class Link implements BookieLink {
   }
 }
 
-function parseAddress(address: string): { host: string; port: number } {
-  const [, host, digits] = /^\[?(.+?)\]?:(\d+)$/.exec(address) ?? [];
-  const port = Number(digits);
-  if (host !== undefined && port <= 0xffff) return { host, port };
+function bookieAddress(address: string): ListenAddress {
+  const parsed = parseAddress(address);
+  if (parsed) return parsed;
   throw new GemingaError(
     'InvalidArgument',
     `a bookie's address is HOST:PORT, not ${JSON.stringify(address)}`,

@@ -1,6 +1,6 @@
 import { connect } from 'node:net';
 import { type peer, peerService } from '@geminga/protocol/grpc';
-import { type Clock, Pauses, type Subscription } from '@geminga/runtime';
+import { type Clock, parseAddress, Pauses, type Subscription } from '@geminga/runtime';
 import type { WatchPeer } from '../ownership/peer-watch.ts';
 import type { BrokerRecord } from '../ownership/records.ts';
 import { PeerChannel } from './channels.ts';
@@ -68,9 +68,10 @@ class Vigil implements Subscription {
 
   /** grpc-js reduces a socket's error to text, so this makes a connection of its own. */
   private isRefused(): Promise<boolean> {
-    const [, host, port] = /^\[?(.*?)\]?:(\d+)$/.exec(this.broker.grpcAddress) ?? [];
+    const address = parseAddress(this.broker.grpcAddress);
+    if (!address) return Promise.resolve(false);
     return new Promise((resolve) => {
-      const socket = connect({ host, port: Number(port) });
+      const socket = connect(address);
       const timeout = this.clock.after(KNOCK_MS_MAX, () => socket.destroy());
       this.interrupt = () => socket.destroy();
       socket.once('connect', this.interrupt);
