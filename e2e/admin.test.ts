@@ -1,5 +1,5 @@
 import { AdminClient } from '@geminga/client/admin';
-import { runCli, startServer } from './support/index.ts';
+import { adminOutput, runAdmin, startServer } from './support/index.ts';
 
 let server, client;
 beforeAll(async () => {
@@ -11,14 +11,8 @@ afterAll(async () => {
   await server.dispose();
 });
 
-const run = (words: string) => runCli(['admin', ...words.split(' '), '--url', server.grpcAddress]);
-
-async function admin(words: string) {
-  const { code, stdout, stderr } = await run(words);
-  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
-  return stdout;
-}
-
+const run = (words: string) => runAdmin(server.grpcAddress, words);
+const admin = (words: string) => adminOutput(server.grpcAddress, words);
 const json = async (words: string) => JSON.parse(await admin(`${words} --output json`));
 const cells = (text: string) =>
   text

@@ -1,15 +1,11 @@
-import { describeWith, Program, run, runCli, startCluster } from '../support/index.ts';
+import { adminOutput, describeWith, Program, run, runCli, startCluster } from '../support/index.ts';
 
 describeWith('etcd', "a broker that is not the topic's owner", () => {
   let cluster;
   beforeAll(async () => (cluster = await startCluster({ brokerArgs: ['--auto-balance=off'] })));
   afterAll(() => cluster.close());
 
-  async function admin(command: string) {
-    const outcome = await runCli(['admin', ...command.split(' '), '--url', cluster.brokers[0].grpcAddress]);
-    expect(outcome).toMatchObject({ code: 0 });
-    return outcome.stdout.trim();
-  }
+  const admin = async (words: string) => (await adminOutput(cluster.brokers[0].grpcAddress, words)).trim();
 
   async function move(topic: string, broker) {
     const bundle = (await admin(`topics bundle-range ${topic}`)).replace('_', '-');

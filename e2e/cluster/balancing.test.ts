@@ -1,5 +1,5 @@
 import { Client } from '@geminga/client';
-import { runCli } from '../support/index.ts';
+import { adminOutput } from '../support/index.ts';
 import { eventually } from './load.ts';
 import { describeUnderLoad, TOPIC } from './rig.ts';
 
@@ -11,8 +11,7 @@ describeUnderLoad(
   (rig) => {
     const bundles = async (of = namespace) => (await rig.admin.listBundles({ namespace: of })).bundles;
     const heldBy = async ({ id }) => (await bundles()).filter(({ broker }) => broker === id);
-    const admin = async (...args) =>
-      expect(await runCli(['admin', ...args, '--url', rig.cluster.grpcUrl])).toMatchObject({ code: 0 });
+    const admin = (words: string) => adminOutput(rig.cluster.grpcUrl, words);
 
     test('hears of the load, and gives a new broker its share', async () => {
       const newcomer = await rig.cluster.addBroker();
@@ -25,7 +24,7 @@ describeUnderLoad(
     });
 
     test('cuts a hot bundle between its two busy topics', async () => {
-      await admin('namespaces', 'create', 'public/hot', '--bundles', '1');
+      await admin('namespaces create public/hot --bundles 1');
       const client = new Client({ url: rig.cluster.grpcUrl });
       const topics = ['public/hot/left', 'public/hot/right'];
       const producers = await Promise.all(topics.map((topic) => client.createProducer({ topic })));
@@ -45,11 +44,11 @@ describeUnderLoad(
 
     test('pins one topic, and then its namespace, to brokers by label', async () => {
       const gold = await rig.cluster.addBroker(['--label=tier=gold']);
-      await admin('topics', 'set-isolation', TOPIC, '--label', 'tier=gold');
+      await admin(`topics set-isolation ${TOPIC} --label tier=gold`);
       await eventually(async () => (await rig.owner()) === gold && (await heldBy(gold)).length === 1);
       await rig.load.goesOn();
 
-      await admin('namespaces', 'set-isolation', namespace, '--label', 'tier=gold');
+      await admin(`namespaces set-isolation ${namespace} --label tier=gold`);
       await eventually(async () => (await bundles()).every(({ broker }) => broker === gold.id));
       await rig.load.finish({ mayRepeat: false });
     });

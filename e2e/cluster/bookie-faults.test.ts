@@ -1,5 +1,5 @@
 import { Client } from '@geminga/client';
-import { runCli } from '../support/index.ts';
+import { runAdmin } from '../support/index.ts';
 import { eventually, readTopic } from './load.ts';
 import { describeUnderLoad, TOPIC } from './rig.ts';
 
@@ -50,7 +50,7 @@ describeUnderLoad('when a bookie fails', (rig) => {
   test('one is decommissioned, with a live ledger, an idle one and one that is deleted midway', async () => {
     const [leaver] = rig.cluster.bookies;
     const url = rig.cluster.brokers[0]!.grpcAddress;
-    const decommission = () => runCli(['admin', 'bookies', 'decommission', leaver!.address, '--url', url]);
+    const decommission = () => runAdmin(url, `bookies decommission ${leaver!.address}`);
     expect(await decommission()).toMatchObject({ code: 1, stderr: expect.stringMatching(/3 .*2 |2 .*3 /) });
 
     const client = new Client({ url });

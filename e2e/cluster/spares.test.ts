@@ -1,6 +1,6 @@
 import { open, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { runCli } from '../support/index.ts';
+import { adminOutput } from '../support/index.ts';
 import { eventually, readTopic } from './load.ts';
 import { describeUnderLoad, TOPIC } from './rig.ts';
 
@@ -21,8 +21,7 @@ describeUnderLoad(
     const zoneOf = (bookie) => ZONES[rig.cluster.bookies.indexOf(bookie)];
     const isNamed = async (bookie) =>
       (await ledgers()).some(({ fragments }) => fragments.flatMap(bookiesOf).includes(bookie));
-    const listBookies = async () =>
-      (await runCli(['admin', 'bookies', 'list', '--url', rig.cluster.grpcUrl])).stdout;
+    const listBookies = () => adminOutput(rig.cluster.grpcUrl, 'bookies list');
 
     test('a ledger spans the zones, takes a spare for a dead bookie, and is repaired after the grace', async () => {
       const before = await writers();

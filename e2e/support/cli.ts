@@ -73,3 +73,14 @@ export function run(command: readonly string[], options: RunOptions = {}): Promi
 export function runCli(args: readonly string[], options: RunOptions = {}): Promise<Result> {
   return run([...GEMINGA, ...args], options);
 }
+
+export function runAdmin(url: string, words: string): Promise<Result> {
+  return runCli(['admin', ...words.split(' '), '--url', url]);
+}
+
+/** What `geminga admin` prints. It has to succeed without a complaint. */
+export async function adminOutput(url: string, words: string): Promise<string> {
+  const { code, stdout, stderr } = await runAdmin(url, words);
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  return stdout;
+}
