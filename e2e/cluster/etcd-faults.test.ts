@@ -1,12 +1,22 @@
+import { eventually } from './load.ts';
 import { describeUnderLoad } from './rig.ts';
 
 describeUnderLoad(
   'on three etcd members',
   (rig) => {
-    test('each is killed in turn, history is compacted, and the topic still fails over', async () => {
+    test('the topic moves while each is dead in turn, and fails over after a compaction', async () => {
       const { etcd, brokers } = rig.cluster;
       for (const member of etcd.members) {
+        const owner = await rig.owner();
+        const next = brokers.find((broker) => broker !== owner);
         await member.kill();
+        // A move needs etcd, which sending alone may not. It can be refused while the others elect a leader.
+        await eventually(() =>
+          rig.moveTo(next).then(
+            () => true,
+            (error) => (error.retryable ? false : Promise.reject(error)),
+          ),
+        );
         await rig.load.goesOn();
         await member.restart();
       }
