@@ -23,12 +23,21 @@ describeUnderLoad(
       (await ledgers()).some(({ fragments }) => fragments.flatMap(bookiesOf).includes(bookie));
     const listBookies = () => adminOutput(rig.cluster.grpcUrl, 'bookies list');
 
+    /** By an ensemble change: rolling over to a new ledger would leave it out too. */
+    async function expectReplaced(bookie, fault) {
+      const { ledgerId } = await openLedger();
+      await fault();
+      await eventually(async () => !(await writers()).includes(bookie));
+      expect(
+        (await ledgers()).find((ledger) => ledger.ledgerId === ledgerId)!.fragments.length,
+      ).toBeGreaterThan(1);
+    }
+
     test('a ledger spans the zones, takes a spare for a dead bookie, and is repaired after the grace', async () => {
       const before = await writers();
       expect(before.map(zoneOf).sort()).toEqual(['a', 'b', 'c']);
       const victim = before.find((bookie) => zoneOf(bookie) === 'a');
-      await victim.kill();
-      await eventually(async () => !(await writers()).includes(victim));
+      await expectReplaced(victim, () => victim.kill());
       expect((await writers()).map(zoneOf).sort()).toEqual(['a', 'b', 'c']);
       await rig.load.goesOn();
       const log = await rig.load.finish({ mayRepeat: false });
@@ -50,8 +59,7 @@ describeUnderLoad(
       await eventually(async () => (await openLedger()).entries! > 600);
 
       const [, slow] = await writers();
-      slow.pause();
-      await eventually(async () => !(await writers()).includes(slow));
+      await expectReplaced(slow, () => slow.pause());
       await rig.load.goesOn();
       await rig.admin.unloadTopic({ topic: TOPIC });
       await rig.load.finish({ mayRepeat: false });
