@@ -1,5 +1,5 @@
 import { AdminClient } from '@geminga/client/admin';
-import { adminOutput, runAdmin, startServer } from './support/index.ts';
+import { adminOutput, runAdmin, runCli, startServer } from './support/index.ts';
 
 let server, client;
 beforeAll(async () => {

@@ -11,12 +11,15 @@ describeUnderLoad(
         const next = brokers.find((broker) => broker !== owner);
         await member.kill();
         // A move needs etcd, which sending alone may not. It can be refused while the others elect a leader.
-        await eventually(() =>
-          rig.moveTo(next).then(
-            () => true,
-            (error) => (error.retryable ? false : Promise.reject(error)),
-          ),
-        );
+        await eventually(async () => {
+          try {
+            await rig.moveTo(next);
+            return true;
+          } catch (error) {
+            if (error.retryable) return false;
+            throw error;
+          }
+        });
         await rig.load.goesOn();
         await member.restart();
       }
