@@ -6,6 +6,7 @@ import typescript from 'typescript-eslint';
 /** A package may import only those after it. */
 const LAYERS = [
   'cli',
+  'operator',
   'bench',
   'broker',
   'client',
@@ -17,8 +18,8 @@ const LAYERS = [
   'runtime',
 ];
 
-/** The client is installed without the server, so it may use less than its place allows. */
-const ALLOWED = { client: ['protocol'] };
+/** The client is installed without the server, and the operator reaches a cluster only through its admin API. */
+const ALLOWED = { client: ['protocol'], operator: ['client', 'protocol', 'runtime'] };
 
 const importRule = LAYERS.map((name, depth) => {
   const allowed = ALLOWED[name] ?? LAYERS.slice(depth + 1);
