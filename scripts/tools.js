@@ -1,14 +1,27 @@
 // The outside programs that tests and the benchmark use. `node scripts/tools.js NAME` gets one and prints its path.
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { root, run, whenMain } from './run.js';
 
 const PULSAR_CLIENT_VERSION = '3.13.0';
 const GRPCURL_MODULE = 'github.com/fullstorydev/grpcurl/cmd/grpcurl@v1.9.4';
 const NATS_MODULE = 'github.com/nats-io/nats-server/v2@v2.15.3';
+const PULSAR_GO_SOURCE = join(root, 'e2e/kubernetes/pulsar-client');
 
-/** Each tool is looked for on PATH if `fromPath`, then as .tools/NAME/bin/PROGRAM, where its installers put it. */
+/**
+ * Each tool is looked for on PATH if `fromPath`, then as .tools/NAME/bin/PROGRAM, where its installers put it.
+ * `check` is the arguments with which the right program succeeds, or a test of its path.
+ */
 const TOOLS = {
   python: {
     program: 'python',
@@ -31,6 +44,13 @@ const TOOLS = {
     installers: [fromGo(GRPCURL_MODULE), fromCondaForge('grpcurl')],
     needs: 'grpcurl, Go or micromamba',
   },
+  'pulsar-go': {
+    program: 'pulsar-client',
+    fromPath: false,
+    check: isBuiltFrom(PULSAR_GO_SOURCE),
+    installers: [fromGoSource(PULSAR_GO_SOURCE, 'pulsar-client')],
+    needs: 'Go',
+  },
   'nats-server': {
     program: 'nats-server',
     fromPath: true,
@@ -51,9 +71,11 @@ const TOOLS = {
 export function findTool(name) {
   const { program, fromPath, check } = describe(name);
   const onPath = fromPath ? (process.env.PATH ?? '').split(delimiter) : [];
+  const works =
+    typeof check === 'function' ? check : (path) => spawnSync(path, check, { stdio: 'ignore' }).status === 0;
   return [...onPath, join(root, '.tools', name, 'bin')]
     .map((directory) => join(directory, program))
-    .find((path) => existsSync(path) && spawnSync(path, check, { stdio: 'ignore' }).status === 0);
+    .find((path) => existsSync(path) && works(path));
 }
 
 /** Like `findTool`, but installs the tool into .tools/ if it has to. */
@@ -97,6 +119,28 @@ function pythonClient(directory) {
 function fromGo(module) {
   return (directory) =>
     run('go', ['install', module], { env: { ...process.env, GOBIN: join(directory, 'bin') } });
+}
+
+/** Builds a static binary, which runs in any container, and notes beside it what it was built from. */
+function fromGoSource(source, program) {
+  return (directory) => {
+    const path = join(directory, 'bin', program);
+    const digest = digestOf(source);
+    const env = { ...process.env, CGO_ENABLED: '0' };
+    run('go', ['build', '-trimpath', '-ldflags=-s -w', '-o', path, '.'], { cwd: source, env });
+    writeFileSync(`${path}.source`, digest);
+  };
+}
+
+function isBuiltFrom(source) {
+  return (path) =>
+    existsSync(`${path}.source`) && readFileSync(`${path}.source`, 'utf8') === digestOf(source);
+}
+
+function digestOf(source) {
+  const hash = createHash('sha256');
+  for (const name of readdirSync(source).sort()) hash.update(name).update(readFileSync(join(source, name)));
+  return hash.digest('hex');
 }
 
 /** Unpacks the package without installing it, which needs no root and starts no service. */
