@@ -18,6 +18,8 @@ export interface BrokerServerOptions extends Omit<BrokerOptions, 'watchPeer'> {
   /** Undefined only in standalone, whose clients then keep to the address that they came by. */
   readonly advertisedHost: string | undefined;
   readonly pulsarPort: number;
+  /** Lets Pulsar clients through to the other brokers. Those that come to `port` are always told to go that way. */
+  readonly pulsarRelay?: { readonly port: number | undefined };
   readonly grpcPort: number;
   readonly httpPort: number;
   readonly keepAliveIntervalMs: number;
@@ -28,11 +30,12 @@ export interface BrokerServer extends Service {
   readonly broker: Broker;
   readonly admin: AdminService;
   readonly endpoints: BrokerEndpoints;
+  readonly pulsarRelayUrl: string | undefined;
 }
 
 /** A broker with its three doors. */
 export function startBrokerServer(options: BrokerServerOptions): Promise<BrokerServer> {
-  const { bind, advertisedHost, keepAliveIntervalMs, version, clock, logger } = options;
+  const { bind, advertisedHost, pulsarRelay, keepAliveIntervalMs, version, clock, logger } = options;
   return Closer.assemble(async (parts) => {
     // Forwarded calls finish while the doors close.
     const afterDoors = parts.add(new Closer());
@@ -55,17 +58,24 @@ export function startBrokerServer(options: BrokerServerOptions): Promise<BrokerS
     const peers = afterDoors.add(new PeerChannels(broker.view.brokers, clock));
     const admin = createAdminService(broker, forwardOver(peers));
     const common = { service: broker, admin, keepAliveIntervalMs, clock, logger };
-    const goOpener = openerWithStandIns(broker, peers);
+    const forPulsar = {
+      ...common,
+      goOpener: openerWithStandIns(broker, peers),
+      advertisedHost,
+      brokers: pulsarRelay && broker.view.brokers,
+      version,
+      isReady: () => broker.isReady,
+    };
     const pulsar = await openDoor('--pulsar-port', options.pulsarPort, (address) =>
-      openPulsarDoor({
-        ...common,
-        goOpener,
-        address,
-        advertisedHost,
-        version,
-        isReady: () => broker.isReady,
-      }),
+      openPulsarDoor({ ...forPulsar, address }),
     );
+    let pulsarRelayUrl: string | undefined;
+    if (pulsarRelay?.port !== undefined) {
+      const relay = await openDoor('--pulsar-relay-port', pulsarRelay.port, (address) =>
+        openPulsarDoor({ ...forPulsar, address, relayPortOf: pulsar }),
+      );
+      pulsarRelayUrl = `pulsar://${relay}`;
+    }
     const grpcAddress = await openDoor('--grpc-port', options.grpcPort, (address) =>
       openGrpcDoor({ ...common, address, peers, advertisedHost }),
     );
@@ -74,6 +84,6 @@ export function startBrokerServer(options: BrokerServerOptions): Promise<BrokerS
     );
     const endpoints = { pulsarUrl: `pulsar://${pulsar}`, grpcAddress, httpUrl: `http://${http}` };
     await broker.join(http, endpoints);
-    return { broker, admin, endpoints, close: () => parts.close() };
+    return { broker, admin, endpoints, pulsarRelayUrl, close: () => parts.close() };
   });
 }

@@ -1,4 +1,4 @@
-import { duration, labels, name, size, within, type SettingTable } from '@geminga/runtime/settings';
+import { duration, labels, name, port, size, within, type SettingTable } from '@geminga/runtime/settings';
 import { BALANCING_SETTINGS } from './balancing-settings.ts';
 import { METADATA_SETTINGS } from './metadata-settings.ts';
 import { SERVER_SETTINGS, SERVING_SETTINGS } from './server-settings.ts';
@@ -11,6 +11,11 @@ export const BROKER_SETTINGS = {
   },
   label: { type: labels, description: 'A label that isolation policies can ask for; can be repeated' },
   ...SERVING_SETTINGS,
+  'pulsar-relay-port': {
+    type: port,
+    description:
+      'A further port, for Pulsar clients that reach the cluster through one address; 0 picks a free one',
+  },
   ...SERVER_SETTINGS,
   ...BALANCING_SETTINGS,
   'repair-delay': {

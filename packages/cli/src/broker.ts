@@ -24,6 +24,7 @@ export function startBroker(
         ...servingOptions(settings, logger),
         cluster: settings.cluster,
         advertisedHost: advertisedHost(settings),
+        pulsarRelay: { port: settings['pulsar-relay-port'] },
         metadata,
         bookies,
         defaultPolicies: {},

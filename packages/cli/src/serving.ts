@@ -41,9 +41,18 @@ export function servingOptions(
   };
 }
 
-export function describeBroker({ broker, endpoints }: BrokerServer): Omit<RunningServer, 'close'> {
+export function describeBroker({
+  broker,
+  endpoints,
+  pulsarRelayUrl,
+}: BrokerServer): Omit<RunningServer, 'close'> {
   return {
-    facts: { id: broker.id, ...endpoints },
-    summary: { Pulsar: endpoints.pulsarUrl, gRPC: endpoints.grpcAddress, HTTP: endpoints.httpUrl },
+    facts: { id: broker.id, ...endpoints, pulsarRelayUrl },
+    summary: {
+      Pulsar: endpoints.pulsarUrl,
+      gRPC: endpoints.grpcAddress,
+      HTTP: endpoints.httpUrl,
+      ...(pulsarRelayUrl !== undefined && { Relay: pulsarRelayUrl }),
+    },
   };
 }

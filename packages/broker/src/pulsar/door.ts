@@ -1,7 +1,10 @@
-import { createServer } from 'node:net';
-import { type Clock, every, listen, type ListenAddress, type Logger } from '@geminga/runtime';
+import { createServer, type Socket } from 'node:net';
+import type { Mirror } from '@geminga/metadata';
+import { type Clock, every, formatAddress, listen, type ListenAddress, type Logger } from '@geminga/runtime';
 import type { Door, MessagingService } from '../door.ts';
+import type { BrokerRecord } from '../ownership/records.ts';
 import { Connection, type ConnectionContext } from './connection.ts';
+import { isLoopback } from './loopback.ts';
 import type { Opener } from './stand-ins.ts';
 
 export interface PulsarDoorOptions {
@@ -12,6 +15,10 @@ export interface PulsarDoorOptions {
   readonly address: ListenAddress;
   /** Without it there is one broker, and clients stay on the address they used, even through a port mapping. */
   readonly advertisedHost: string | undefined;
+  /** Those that a client can be relayed to. Standalone has none. */
+  readonly brokers?: Mirror<BrokerRecord>;
+  /** Makes this the relay port, which keeps every client on its address: the broker's ordinary `host:port`. */
+  readonly relayPortOf?: string;
   readonly version: string;
   readonly keepAliveIntervalMs: number;
   readonly clock: Clock;
@@ -20,9 +27,10 @@ export interface PulsarDoorOptions {
 
 /** Serves Pulsar's binary protocol. */
 export async function openPulsarDoor(options: PulsarDoorOptions): Promise<Door> {
-  const { service, isReady, advertisedHost, clock, logger } = options;
+  const { service, isReady, advertisedHost, brokers, relayPortOf, clock, logger } = options;
   const server = createServer({ noDelay: true, pauseOnConnect: true });
   const port = await listen(server, options.address);
+  const ownAddress = relayPortOf ?? formatAddress({ host: advertisedHost ?? 'localhost', port });
   const context: ConnectionContext = {
     service,
     goOpener: options.goOpener ?? service,
@@ -30,14 +38,22 @@ export async function openPulsarDoor(options: PulsarDoorOptions): Promise<Door> 
     logger,
     serverVersion: `Geminga ${options.version}`,
     isReady,
-    proxyAddress: advertisedHost === undefined ? `localhost:${port}` : undefined,
+    ownAddress,
+    ownerUrl: advertisedHost === undefined ? `pulsar://${ownAddress}` : undefined,
+    brokers,
   };
+
+  function keepsAddress({ localAddress = '' }: Socket): boolean {
+    if (advertisedHost === undefined || relayPortOf !== undefined) return true;
+    // That is where `kubectl port-forward` and ssh deliver clients that cannot reach the advertised hosts.
+    return brokers !== undefined && isLoopback(localAddress) && !isLoopback(advertisedHost);
+  }
 
   const connections = new Set<Connection>();
   server.on('connection', (socket) => {
-    const connection = new Connection(socket, context);
+    const connection = new Connection(socket, context, keepsAddress(socket));
     connections.add(connection);
-    void connection.link.closed.then(() => connections.delete(connection));
+    void connection.ended.then(() => connections.delete(connection));
   });
   server.on('error', (error) => logger.error({ err: error }, 'a Pulsar connection could not be accepted'));
   const keepAlive = every(clock, options.keepAliveIntervalMs, () => {
@@ -49,8 +65,7 @@ export async function openPulsarDoor(options: PulsarDoorOptions): Promise<Door> 
     async close() {
       keepAlive.cancel();
       server.close();
-      for (const { link } of connections) link.close();
-      await Promise.all([...connections].map(({ link }) => link.closed));
+      await Promise.all([...connections].map((connection) => connection.close()));
     },
   };
 }

@@ -24,7 +24,7 @@ export interface LinkEvents {
   closed(cause: unknown): void;
 }
 
-export type PauseReason = 'output' | 'requests' | 'publish budget';
+export type PauseReason = 'output' | 'requests' | 'publish budget' | 'relay' | 'closing';
 
 /** A socket that carries frames: all that is sent in one turn leaves in one write, with backpressure both ways. */
 export class Link {
@@ -34,6 +34,7 @@ export class Link {
   onNextSign: (() => void) | undefined;
   readonly closed: Promise<void>;
   private readonly socket: Socket;
+  private readonly reader: FrameReader;
   private readonly frames = new FrameWriter();
   private readonly pauses = new Set<PauseReason>();
   private readonly flushSoon: () => void;
@@ -47,13 +48,13 @@ export class Link {
     private readonly events: LinkEvents,
   ) {
     this.flushSoon = oncePerTurn(clock, () => this.flush());
-    const reader = new FrameReader((frame) => {
+    this.reader = new FrameReader((frame) => {
       if (this.isOpen) events.frame(frame);
     });
     const socket = readWithoutAllocating(accepted, (chunk) => {
       this.heard = true;
       try {
-        if (this.isOpen) reader.push(chunk);
+        if (this.isOpen) this.reader.push(chunk);
       } catch (error) {
         this.close(error);
       }
@@ -94,6 +95,11 @@ export class Link {
 
   send<Name extends CommandName>(name: Name, body: Commands[Name]): void {
     this.out.append(encodeCommand(name, body));
+  }
+
+  /** Call it while a frame is handled. All that follows goes to `onBytes`, whose bytes are reused afterwards. */
+  divert(onBytes: (bytes: Buffer) => void): void {
+    this.reader.divert(onBytes);
   }
 
   /** Returns false if it was paused for that reason already. */

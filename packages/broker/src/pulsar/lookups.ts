@@ -5,8 +5,8 @@ import type { Peer } from './peer.ts';
 export interface LookupContext {
   /** False while this broker is leaving, or is cut off from metadata. */
   readonly isReady: () => boolean;
-  /** Set if clients are to keep dialling the address that they came in by: the `host:port` to call it. */
-  readonly proxyAddress: string | undefined;
+  /** Named in place of the owner's own URL, by a broker that advertises none. */
+  readonly ownerUrl: string | undefined;
 }
 
 /** The questions that any broker answers, about any topic. */
@@ -14,20 +14,21 @@ export class Lookups {
   constructor(
     private readonly peer: Peer,
     private readonly context: LookupContext,
+    /** The client is to keep dialling the address that it came in by, and name the owner in its CONNECT. */
+    private readonly keepsAddress: boolean,
   ) {}
 
   owner({ requestId, topic, listenerName }: Commands['lookup']): void {
     const { link, service, principal } = this.peer;
-    const { proxyAddress } = this.context;
     this.serve('lookupResponse', requestId, async () => {
       if (listenerName) throw notImplemented('named listeners');
       const { broker } = await service.lookup(principal, topic);
       link.send('lookupResponse', {
         requestId,
         outcome: 'Connect',
-        brokerServiceUrl: proxyAddress === undefined ? broker.pulsarUrl : `pulsar://${proxyAddress}`,
+        brokerServiceUrl: this.context.ownerUrl ?? broker.pulsarUrl,
         authoritative: true,
-        proxyThroughServiceUrl: proxyAddress !== undefined,
+        proxyThroughServiceUrl: this.keepsAddress,
       });
     });
   }

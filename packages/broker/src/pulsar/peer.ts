@@ -13,10 +13,17 @@ const PROBE_TIMEOUT_MS = 5000;
 /** The request id of a command that the server sends unasked. */
 export const UNSOLICITED = 2n ** 64n - 1n;
 
+/** Where official clients differ in what they can be told. */
+export type ClientFamily = 'cpp' | 'go' | 'other';
+
+export function familyOf(clientVersion: string): ClientFamily {
+  if (/^Pulsar[- ]Go/.test(clientVersion)) return 'go';
+  return clientVersion.startsWith('Pulsar-CPP') ? 'cpp' : 'other';
+}
+
 /** A client that has completed the handshake. */
 export class Peer {
-  /** Where official clients differ in what they can be told. */
-  readonly clientFamily: 'cpp' | 'go' | 'other';
+  readonly clientFamily: ClientFamily;
   readonly opener: Opener;
   private pendingRequests = 0;
   private probing: Promise<void> | undefined;
@@ -30,9 +37,8 @@ export class Peer {
     readonly clock: Clock,
     readonly logger: Logger,
   ) {
-    const isGo = /^Pulsar[- ]Go/.test(clientVersion);
-    this.clientFamily = isGo ? 'go' : clientVersion.startsWith('Pulsar-CPP') ? 'cpp' : 'other';
-    this.opener = isGo ? goOpener : service;
+    this.clientFamily = familyOf(clientVersion);
+    this.opener = this.clientFamily === 'go' ? goOpener : service;
   }
 
   /** Resolves once the client has said something, or has been dropped for ignoring a PING. */

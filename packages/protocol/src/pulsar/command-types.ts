@@ -76,7 +76,12 @@ type Failure = Request & Fault;
 
 /** Every command that is coded by reflection, by its name in `COMMANDS`. */
 export interface Commands {
-  connect: { clientVersion: string; protocolVersion?: number; proxyToBrokerUrl?: string };
+  connect: {
+    clientVersion: string;
+    protocolVersion?: number;
+    proxyToBrokerUrl?: string;
+    proxyVersion?: string;
+  };
   connected: { serverVersion: string; protocolVersion: number; maxMessageSize: number };
   ping: object;
   pong: object;

@@ -29,13 +29,21 @@ interface Unfinished {
 /** Cuts a byte stream into frames. Only a frame that spans chunks is copied, and only once. */
 export class FrameReader {
   private partial: Unfinished | undefined;
+  private onBytes: ((bytes: Buffer) => void) | undefined;
 
   constructor(private readonly onFrame: (frame: Frame) => void) {}
 
   /** Throws on a malformed frame, after which the stream cannot be read on. */
   push(chunk: Buffer): void {
-    for (let at = 0; at < chunk.length;)
+    let at = 0;
+    while (at < chunk.length && !this.onBytes)
       at = this.partial ? this.fill(this.partial, chunk, at) : this.cut(chunk, at);
+    if (at < chunk.length) this.onBytes?.(chunk.subarray(at));
+  }
+
+  /** Call it while a frame is handled. All that follows that frame goes to `onBytes`, uncut and uncopied. */
+  divert(onBytes: (bytes: Buffer) => void): void {
+    this.onBytes = onBytes;
   }
 
   private cut(chunk: Buffer, at: number): number {
