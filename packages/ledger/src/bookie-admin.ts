@@ -36,6 +36,8 @@ export interface BookieReport extends BookieRecord {
   readonly id: string;
   /** It is registered. */
   readonly running: boolean;
+  /** It runs, and this process has no broken link to it. */
+  readonly reachable: boolean;
   /** It runs, is active and has space. */
   readonly writable: boolean;
   /** Both are 0 unless it runs. */
@@ -173,6 +175,7 @@ export class BookieAdmin {
       zone,
       state,
       running: live !== undefined,
+      reachable: live !== undefined && this.options.bookies.all().get(id)?.isReachable === true,
       writable: state === 'active' && live?.writable === true,
       freeBytes: live?.freeBytes ?? 0,
       usedBytes: live?.usedBytes ?? 0,

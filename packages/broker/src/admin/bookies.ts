@@ -1,18 +1,39 @@
 import { BookieAdmin } from '@geminga/ledger';
+import type { Stored } from '@geminga/metadata';
 import { effectivePolicy } from '@geminga/protocol';
-import { CLUSTER_ID, clusterRecords, namespaceRecords, topicSpecs } from '../cluster/records.ts';
+import type { LargestEnsemble } from '@geminga/protocol/admin';
+import {
+  CLUSTER_ID,
+  type ClusterRecord,
+  clusterRecords,
+  type NamespaceRecord,
+  namespaceRecords,
+  type TopicSpec,
+  topicSpecs,
+} from '../cluster/records.ts';
 import type { Handler } from './api.ts';
 import type { AdminCall } from './call.ts';
 
-export const listBookies: Handler<'listBookies'> = (call) => {
+export const listBookies: Handler<'listBookies'> = async (call) => {
   call.cluster('inspect');
-  return new BookieAdmin(call.broker.options).list();
+  const { options, view } = call.broker;
+  const listing = await new BookieAdmin(options).list();
+  // From memory, because this is polled. A decommission reads the policies afresh.
+  const cluster = view.cluster.records.get(CLUSTER_ID);
+  const largest = largestEnsemble(call, cluster, view.namespaces.records, view.topicSpecs.records);
+  return { ...listing, largestEnsemble: largest };
 };
 
 export const decommissionBookie: Handler<'decommissionBookie'> = async (call, { bookie }) => {
   call.cluster('administer');
-  const { ensemble, of } = await largestEnsemble(call);
-  return new BookieAdmin(call.broker.options).decommission(bookie, ensemble, `the ledgers of ${of}`);
+  const { metadata } = call;
+  const records = await Promise.all([
+    clusterRecords.get(metadata, CLUSTER_ID),
+    namespaceRecords.list(metadata),
+    topicSpecs.list(metadata),
+  ]);
+  const { bookies, owner } = largestEnsemble(call, ...records);
+  return new BookieAdmin(call.broker.options).decommission(bookie, bookies, `the ledgers of ${owner}`);
 };
 
 export const recommissionBookie: Handler<'recommissionBookie'> = (call, { bookie }) => {
@@ -20,17 +41,17 @@ export const recommissionBookie: Handler<'recommissionBookie'> = (call, { bookie
   return new BookieAdmin(call.broker.options).recommission(bookie);
 };
 
-/** And whose policy it is. The cluster's own counts only while a namespace inherits it. */
-async function largestEnsemble({ metadata, broker }: AdminCall): Promise<{ ensemble: number; of: string }> {
-  const [cluster, namespaces, specs] = await Promise.all([
-    clusterRecords.get(metadata, CLUSTER_ID),
-    namespaceRecords.list(metadata),
-    topicSpecs.list(metadata),
-  ]);
+/** The cluster's own policy counts only while a namespace inherits it. */
+function largestEnsemble(
+  { broker }: AdminCall,
+  cluster: Stored<ClusterRecord> | undefined,
+  namespaces: ReadonlyMap<string, Stored<NamespaceRecord>>,
+  specs: ReadonlyMap<string, Stored<TopicSpec>>,
+): LargestEnsemble {
   const inherited = effectivePolicy('persistence', [broker.view.defaultPolicies, cluster?.value.policies]);
-  let largest = { ensemble: 1, of: 'the cluster' };
-  const consider = (of: string, { ensemble } = { ensemble: 0 }): void => {
-    if (ensemble > largest.ensemble) largest = { ensemble, of };
+  let largest = { bookies: 1, owner: 'the cluster' };
+  const consider = (owner: string, { ensemble } = { ensemble: 0 }): void => {
+    if (ensemble > largest.bookies) largest = { bookies: ensemble, owner };
   };
   for (const [id, { value }] of namespaces)
     consider(`namespace ${id}`, value.policies.persistence ?? inherited);

@@ -160,6 +160,12 @@ export interface BrokerLoad {
 export interface Bookies {
   readonly bookies: readonly Bookie[];
   readonly underReplicatedLedgers?: number | undefined;
+  readonly largestEnsemble?: LargestEnsemble | undefined;
+}
+
+export interface LargestEnsemble {
+  readonly bookies: number;
+  readonly owner: string;
 }
 
 export interface Bookie {
@@ -172,6 +178,7 @@ export interface Bookie {
   readonly freeBytes: number;
   readonly usedBytes: number;
   readonly progress?: EvacuationProgress | undefined;
+  readonly reachable: boolean;
 }
 
 export interface EvacuationProgress {
