@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { BookieMember } from '@geminga/bookie';
-import { openControlPort, openProbes } from '@geminga/bookie/control';
+import { openControlPort } from '@geminga/bookie/control';
 import { serveLink } from '@geminga/bookie/link';
 import { allowEverything, GemingaError } from '@geminga/protocol';
 import { Closer, formatAddress, nodeDisk as disk, openPort, systemClock as clock } from '@geminga/runtime';
+import { openProbes } from '@geminga/runtime/probes';
 import type { SettingValues } from '@geminga/runtime/settings';
 import type { BOOKIE_SETTINGS } from './bookie-settings.ts';
 import { advertisedHost } from './listening.ts';

@@ -4,6 +4,7 @@ import * as admin from './commands/admin.ts';
 import * as bookie from './commands/bookie.ts';
 import * as broker from './commands/broker.ts';
 import * as consume from './commands/consume.ts';
+import * as operator from './commands/operator.ts';
 import * as perf from './commands/perf.ts';
 import * as produce from './commands/produce.ts';
 import * as standalone from './commands/standalone.ts';
@@ -19,6 +20,7 @@ const program = new Command('geminga')
 standalone.register(program);
 broker.register(program);
 bookie.register(program);
+operator.register(program);
 produce.register(program);
 consume.register(program);
 admin.register(program);

@@ -15,6 +15,8 @@ import { VERSION } from './version.ts';
 /** Inside the 30 s that Kubernetes allows by default, so that we get to say why we are leaving. */
 const SHUTDOWN_DEADLINE_MS = 25_000;
 
+type LogSettings = Pick<typeof SERVER_SETTINGS, 'log-level'>;
+
 export interface ServerContext {
   readonly logger: Logger;
   /** Ends the process without closing anything. */
@@ -31,7 +33,7 @@ export interface RunningServer extends Service {
 }
 
 /** Makes `command` a server: it takes its settings, logs as JSON, and closes on a signal. */
-export function runAsServer<Table extends SettingTable & typeof SERVER_SETTINGS>(
+export function runAsServer<Table extends SettingTable & LogSettings>(
   command: Command,
   table: Table,
   start: (settings: SettingValues<Table>, context: ServerContext) => Promise<RunningServer>,
@@ -41,7 +43,7 @@ export function runAsServer<Table extends SettingTable & typeof SERVER_SETTINGS>
   async function serve(onFatal: (error: Error) => void, stopping: AbortSignal): Promise<Service> {
     const settings = await loadSettings();
     const { createJsonLogger } = await import('@geminga/runtime/json-logger');
-    const logger = createJsonLogger((settings as SettingValues<typeof SERVER_SETTINGS>)['log-level']);
+    const logger = createJsonLogger((settings as SettingValues<LogSettings>)['log-level']);
     // The last line says only what went wrong. The log keeps the stack.
     const logFatal = (err: Error): void => logger.error({ err }, 'stopping on a fatal error');
     process.on('uncaughtExceptionMonitor', logFatal);

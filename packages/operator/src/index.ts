@@ -1,1 +1,1 @@
-export {};
+export * from './operator.ts';

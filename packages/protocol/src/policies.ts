@@ -25,6 +25,8 @@ export interface PolicyDefinition<Value> {
   readonly default: Value;
   /** Says what is wrong with a value that fits the schema. */
   faultIn?(value: Value): string | undefined;
+  /** What `faultIn` checks, in CEL, so that Kubernetes refuses it too. */
+  readonly rules?: readonly { readonly rule: string; readonly message: string }[];
 }
 
 /** Of a label's key and of its value, as in Kubernetes. */
@@ -57,6 +59,10 @@ export const POLICIES: { readonly [Name in PolicyName]: PolicyDefinition<Policie
       ensemble >= writeQuorum && writeQuorum >= ackQuorum
         ? undefined
         : `${ensemble}/${writeQuorum}/${ackQuorum} breaks the rule ensemble >= write quorum >= ack quorum`,
+    rules: [
+      { rule: 'self.ackQuorum <= self.writeQuorum', message: 'ackQuorum cannot be above writeQuorum' },
+      { rule: 'self.writeQuorum <= self.ensemble', message: 'writeQuorum cannot be above ensemble' },
+    ],
   },
   isolation: {
     description: 'Which brokers may serve the topics',
@@ -79,6 +85,12 @@ export const POLICIES: { readonly [Name in PolicyName]: PolicyDefinition<Policie
       const key = Object.keys(brokerLabels).find((candidate) => !new RegExp(LABEL_PATTERN).test(candidate));
       return key === undefined ? undefined : `${JSON.stringify(key)} is not the name of a label`;
     },
+    rules: [
+      {
+        rule: `self.brokerLabels.all(key, key.matches('${LABEL_PATTERN}'))`,
+        message: 'the name of a label is made of letters, digits and - _ . /',
+      },
+    ],
   },
 };
 

@@ -1,5 +1,6 @@
 import { createServer, type IncomingMessage } from 'node:http';
-import { listen, type ListenAddress, type Service } from '@geminga/runtime';
+import { listen, type ListenAddress } from './listen.ts';
+import type { Service } from './shutdown.ts';
 
 export interface Probes extends Service {
   readonly port: number;

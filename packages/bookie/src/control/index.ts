@@ -1,2 +1,0 @@
-export * from './control-port.ts';
-export * from './probes.ts';

@@ -1,0 +1,11 @@
+import type { Command } from 'commander';
+import { OPERATOR_SETTINGS } from '../operator-settings.ts';
+import { runAsServer } from '../server-command.ts';
+
+export function register(program: Command): void {
+  const command = program.command('operator').description("Reconcile Geminga's Kubernetes resources");
+  runAsServer(command, OPERATOR_SETTINGS, async (settings, context) => {
+    const { runOperator } = await import('../operator.ts');
+    return runOperator(settings, context);
+  });
+}

@@ -1,0 +1,34 @@
+import { duration, port, type SettingTable, type SettingType, within } from '@geminga/runtime/settings';
+import { METADATA_SETTINGS } from './metadata-settings.ts';
+import { SERVER_SETTINGS } from './server-settings.ts';
+
+const namespaces: SettingType<readonly string[]> = {
+  placeholder: 'name',
+  expected: 'the names of Kubernetes namespaces, or *',
+  hasParts: true,
+  parse(text) {
+    const names = [...new Set(text.split(',').map((name) => name.trim()))];
+    return names.every((name) => /^(\*|[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)$/.test(name)) ? names : undefined;
+  },
+};
+
+export const OPERATOR_SETTINGS = {
+  namespace: {
+    type: namespaces,
+    description:
+      'A Kubernetes namespace whose Clusters it runs, or * for all; by default its own; can be repeated',
+  },
+  'resync-interval': {
+    type: within(duration, '1s', '1d'),
+    default: '1m',
+    description: 'How often each Tenant, Namespace and Topic is checked for drift',
+  },
+  'lease-ttl': {
+    type: METADATA_SETTINGS['lease-ttl'].type,
+    default: '15s',
+    description: 'How long the leader may be silent before another operator takes over',
+  },
+  'http-port': { type: port, default: '8080', description: 'The port for probes; 0 picks a free one' },
+  bind: SERVER_SETTINGS.bind,
+  'log-level': SERVER_SETTINGS['log-level'],
+} as const satisfies SettingTable;

@@ -1,0 +1,53 @@
+import type { Cluster, Pool } from '../resources/index.ts';
+
+/* Volumes and bookies' addresses are found by these names, so they can never change. */
+
+export type Role = 'broker' | 'bookie';
+
+export const CLUSTER_LABEL = 'geminga.dev/cluster';
+export const POOL_LABEL = 'geminga.dev/pool';
+export const COMPONENT_LABEL = 'app.kubernetes.io/component';
+export const MANAGED_BY_LABEL = 'app.kubernetes.io/managed-by';
+export const MANAGER = 'geminga-operator';
+
+export const BROKER_PORTS = { pulsar: 6650, 'pulsar-relay': 6652, grpc: 6660, http: 8080 };
+export const BOOKIE_PORTS = { ledgers: 3181, grpc: 3182, http: 8000 };
+
+export const VOLUME_NAMES = ['journal', 'data'] as const;
+export type VolumeName = (typeof VOLUME_NAMES)[number];
+
+export function roleOf({ kind }: Pool): Role {
+  return kind === 'BrokerPool' ? 'broker' : 'bookie';
+}
+
+/** Its pods are this, a dash and a number. */
+export function setNameOf(pool: Pool): string {
+  return `${pool.metadata.name}-${roleOf(pool)}`;
+}
+
+export function bookieServiceOf({ metadata }: Cluster): string {
+  return `${metadata.name}-bookies`;
+}
+
+export function bookieHostOf(cluster: Cluster, podName: string): string {
+  return `${podName}.${bookieServiceOf(cluster)}.${cluster.metadata.namespace}.svc`;
+}
+
+export function roleSelector({ metadata }: Cluster, role: Role): Record<string, string> {
+  return { [CLUSTER_LABEL]: metadata.name, [COMPONENT_LABEL]: role };
+}
+
+export function poolSelector(cluster: Cluster, pool: Pool): Record<string, string> {
+  return { ...roleSelector(cluster, roleOf(pool)), [POOL_LABEL]: pool.metadata.name };
+}
+
+export function commonLabels({ metadata }: Cluster): Record<string, string> {
+  return { 'app.kubernetes.io/name': 'geminga', [MANAGED_BY_LABEL]: MANAGER, [CLUSTER_LABEL]: metadata.name };
+}
+
+/** `key=value,key=value` */
+export function formatLabels(labels: Readonly<Record<string, string>>): string {
+  return Object.entries(labels)
+    .map(([key, value]) => `${key}=${value}`)
+    .join(',');
+}

@@ -1,0 +1,141 @@
+import type { Clock } from '@geminga/runtime';
+import { type Admin, type Admins, makeChange } from '../admin.ts';
+import type { KubeApi } from '../kube/api.ts';
+import { isDeleted, keyOf } from '../kube/objects.ts';
+import type { Next } from '../kube/work-queue.ts';
+import { planPolicies, readPolicies } from '../policy-plan.ts';
+import { type Reporter, stalled, type Verdict } from '../reporter.ts';
+import type { Cluster } from '../resources/index.ts';
+import { CLUSTERS } from '../resources/kinds.ts';
+import { Ages } from './ages.ts';
+import { Applier } from './applier.ts';
+import { type Inventory, takeInventory } from './inventory.ts';
+import { setNameOf } from './names.ts';
+import { hasOutdatedBookie, observe } from './observe.ts';
+import { planPool, verdictOn } from './plan/pool.ts';
+import type { Task } from './plan/step.ts';
+import { Scaler } from './scaler.ts';
+import type { SeenPool } from './seen.ts';
+import { reportCluster, reportPool } from './status.ts';
+import { takeStep, verdictOnFailure } from './steps.ts';
+import { surveyCluster } from './survey.ts';
+
+/** Replication and load cannot be watched, so they are polled. */
+const POLL_MS = { ready: 10_000, progressing: 1000, stalled: 10_000 };
+const AT_ONCE: Next = { afterMs: 0 };
+
+export interface ClusterContext {
+  readonly api: KubeApi;
+  readonly admins: Pick<Admins, 'all'>;
+  readonly reporter: Reporter;
+  readonly clock: Clock;
+}
+
+/** Runs one cluster with all its pools, since what is safe for one pool depends on the others. */
+export class ClusterReconciler {
+  private readonly ages: Ages;
+  private readonly applier: Applier;
+  private readonly scaler: Scaler;
+
+  constructor(
+    private readonly namespace: string,
+    private readonly name: string,
+    private readonly context: ClusterContext,
+  ) {
+    this.ages = new Ages(context.clock);
+    this.applier = new Applier(context.api);
+    this.scaler = new Scaler(context.api, context.reporter, this.ages);
+  }
+
+  async reconcile(): Promise<Next> {
+    const { api, reporter } = this.context;
+    const { namespace, name } = this;
+    const cluster = await api.get<Cluster>({ ...CLUSTERS, metadata: { namespace, name } });
+    const inventory = await takeInventory(api, namespace, name);
+    if (cluster && !isDeleted(cluster)) return this.converge(cluster, inventory);
+    const missing = stalled(
+      'ClusterNotFound',
+      `there is no Cluster ${name} in the Kubernetes namespace ${namespace}`,
+    );
+    for (const pool of inventory.pools) await reporter.status(pool, missing, { replicas: 0 });
+    return 'never';
+  }
+
+  private async converge(cluster: Cluster, inventory: Inventory): Promise<Next> {
+    const { admins, reporter, clock } = this.context;
+    const { pools } = inventory;
+    for (const pool of pools) if (await this.scaler.followDeclared(pool)) return AT_ONCE;
+    const { hasWritten, refusals } = await this.applier.apply(cluster, inventory);
+    if (hasWritten) return AT_ONCE;
+
+    const answer = await surveyCluster(admins.all(keyOf(cluster)), hasOutdatedBookie(inventory));
+    const survey = typeof answer === 'string' ? undefined : answer;
+    const generations = [cluster, ...pools].map(({ metadata }) => metadata.generation).join();
+    const specAgeMs = this.ages.msOf('spec', generations);
+    const seen = observe({ cluster, inventory, refusals, survey, specAgeMs, nowMs: clock.now() });
+    for (const pool of pools) if (await this.scaler.autoscale(pool, seen)) return AT_ONCE;
+
+    const refusal = refusals.get(cluster);
+    const verdicts = refusal === undefined ? [] : [stalled('Refused', refusal)];
+    const policies = survey && (await this.setPolicies(cluster, survey.admin));
+    if (policies === 'changed') return AT_ONCE;
+    if (policies) verdicts.push(policies);
+
+    const plans = new Map(seen.pools.map((pool) => [pool, planPool(pool, seen)]));
+    const hasStepped = await this.takeFirstStep(plans, cluster, inventory, survey?.admin);
+    for (const [seenPool, tasks] of plans) {
+      const verdict = verdictOn(seenPool, tasks);
+      const pool = pools.find((each) => setNameOf(each) === seenPool.name);
+      if (pool) await reportPool(reporter, cluster, pool, seenPool, verdict);
+      verdicts.push({ ...verdict, message: `${seenPool.name}: ${verdict.message}` });
+    }
+    const outage = typeof answer === 'string' ? answer : answer.fault;
+    await reportCluster(reporter, cluster, seen, verdicts, outage);
+
+    if (hasStepped) return AT_ONCE;
+    return {
+      afterMs: Math.min(
+        POLL_MS[outage === undefined ? 'ready' : 'progressing'],
+        ...verdicts.map(({ state }) => POLL_MS[state]),
+      ),
+    };
+  }
+
+  private async setPolicies(cluster: Cluster, admin: Admin): Promise<'changed' | Verdict | undefined> {
+    const scope = { level: 'cluster' } as const;
+    const [change] = planPolicies(scope, cluster.spec.policies, await readPolicies(admin, scope));
+    if (!change) return undefined;
+    try {
+      await makeChange(admin, change);
+    } catch (error) {
+      return verdictOnFailure({ ...change, message: 'a change of policy' }, error);
+    }
+    await this.context.reporter.event(cluster, change.reason, change.message);
+    return 'changed';
+  }
+
+  /** A step that is refused gives way to the next, and its task is replaced with the reason. */
+  private async takeFirstStep(
+    plans: ReadonlyMap<SeenPool, Task[]>,
+    cluster: Cluster,
+    inventory: Inventory,
+    admin: Admin | undefined,
+  ): Promise<boolean> {
+    const { api, reporter } = this.context;
+    for (const [{ name: setName }, tasks] of plans) {
+      for (const [index, task] of tasks.entries()) {
+        if (!task.step) continue;
+        try {
+          await takeStep(task.step, { api, admin, inventory, setName });
+        } catch (error) {
+          tasks[index] = verdictOnFailure(task, error);
+          continue;
+        }
+        const pool = inventory.pools.find((each) => setNameOf(each) === setName);
+        await reporter.event(pool ?? cluster, task.reason, task.message);
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,85 @@
+import { isDeepStrictEqual } from 'node:util';
+import { formatRange, type PolicyOverrides, rangesOf } from '@geminga/protocol';
+import type * as admin from '@geminga/protocol/admin';
+import type { Change } from '../admin.ts';
+import { planPolicies } from '../policy-plan.ts';
+import { stalled, type Verdict } from '../reporter.ts';
+import type { Namespace, Tenant, Topic } from '../resources/index.ts';
+import { fullNameOf } from './standing.ts';
+
+/** The calls that bring it in line with its spec, or why none can. */
+export type Plan = readonly Change[] | Verdict;
+
+export interface FoundTopic extends admin.TopicSummary {
+  readonly policies: PolicyOverrides;
+}
+
+export function planTenant(resource: Tenant, found: admin.Tenant | undefined): Plan {
+  const tenant = fullNameOf(resource);
+  const request = {
+    tenant,
+    adminRoles: [...new Set(resource.spec.adminRoles)],
+    allowedClusters: [...new Set(resource.spec.allowedClusters)],
+  };
+  if (!found) return [{ method: 'createTenant', request, ...created(tenant) }];
+  const isSame = (list: 'adminRoles' | 'allowedClusters'): boolean =>
+    isDeepStrictEqual(request[list], [...found[list]]);
+  if (isSame('adminRoles') && isSame('allowedClusters')) return [];
+  return [{ method: 'updateTenant', request, reason: 'Updated', message: 'set its roles and clusters' }];
+}
+
+export function planNamespace(resource: Namespace, found: admin.Namespace | undefined): Plan {
+  const namespace = fullNameOf(resource);
+  const { bundles, policies = {} } = resource.spec;
+  if (!found)
+    return [{ method: 'createNamespace', request: { namespace, bundles, policies }, ...created(namespace) }];
+  if (found.deleting) return beingDeleted(namespace);
+  const widest = rangesOf(found.boundaries.map(Number)).sort((a, b) => b.to - b.from - (a.to - a.from));
+  const splits = widest.slice(0, Math.max(0, bundles - widest.length)).map((range): Change => {
+    const bundle = formatRange(range);
+    return {
+      method: 'splitBundle',
+      request: { namespace, bundle },
+      reason: 'BundleSplit',
+      message: `split ${bundle}`,
+    };
+  });
+  return [...planPolicies({ level: 'namespace', target: namespace }, policies, found.policies), ...splits];
+}
+
+export function planTopic(resource: Topic, found: FoundTopic | undefined): Plan {
+  const topic = fullNameOf(resource);
+  const { partitions, policies } = resource.spec;
+  const request = { topic, partitions };
+  const policyChanges = planPolicies({ level: 'topic', target: topic }, policies, found?.policies);
+  if (!found) return [{ method: 'createTopic', request, ...created(topic) }, ...policyChanges];
+  if (found.deleting) return beingDeleted(topic);
+  if (found.partitions === partitions) return policyChanges;
+  if (found.partitions === 0) {
+    const advice = 'a client may have created it first; delete it, and it is made again as specified';
+    return stalled(
+      'PartitionsDiffer',
+      `${topic} exists without partitions, and cannot be given any: ${advice}`,
+    );
+  }
+  if (found.partitions > partitions) {
+    const advice = partitions === 0 ? 'declare it anew with that number' : 'raise spec.partitions';
+    return stalled(
+      'PartitionsDiffer',
+      `${topic} has ${found.partitions} partitions, and cannot have fewer: ${advice}`,
+    );
+  }
+  const message = `went from ${found.partitions} partitions to ${partitions}`;
+  return [{ method: 'growTopic', request, reason: 'Grown', message }, ...policyChanges];
+}
+
+function created(name: string): Pick<Change, 'reason' | 'message'> {
+  return { reason: 'Created', message: `created ${name}` };
+}
+
+function beingDeleted(name: string): Verdict {
+  return stalled(
+    'BeingDeleted',
+    `someone has begun to delete ${name}; once that is finished, it is made again`,
+  );
+}

@@ -1,0 +1,34 @@
+import { isDeepStrictEqual } from 'node:util';
+import { POLICY_NAMES, type PolicyOverrides } from '@geminga/protocol';
+import type { PolicyScope } from '@geminga/protocol/admin';
+import type { Admin, Change } from './admin.ts';
+
+/** Those that are set at this very level. */
+export async function readPolicies(admin: Admin, scope: PolicyScope): Promise<PolicyOverrides> {
+  const { policies } = await admin.getPolicies(scope);
+  return Object.fromEntries(policies.map(({ name, value }) => [name, value]));
+}
+
+/** A policy that this release does not know is left as it is. */
+export function planPolicies(
+  scope: PolicyScope,
+  wanted: PolicyOverrides = {},
+  found: PolicyOverrides = {},
+): Change[] {
+  return POLICY_NAMES.filter((name) => !isDeepStrictEqual(wanted[name], found[name])).map((name) => {
+    const value = wanted[name];
+    return value === undefined
+      ? {
+          method: 'removePolicy',
+          request: { ...scope, name },
+          reason: 'PolicyRemoved',
+          message: `removed the ${name} policy`,
+        }
+      : {
+          method: 'setPolicy',
+          request: { ...scope, name, value },
+          reason: 'PolicySet',
+          message: `set the ${name} policy to ${JSON.stringify(value)}`,
+        };
+  });
+}

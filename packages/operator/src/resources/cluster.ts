@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import type { Definition, Resource } from './definition.ts';
+import { policiesAt } from './policies.ts';
+import { checked, fixed, image, objectName, plainName, SHORT_NAME, texts } from './schema.ts';
+import { baseStatus, count } from './status.ts';
+
+const etcdConnection = z.object({
+  url: z
+    .string()
+    .max(2048)
+    .regex(/^etcds?:\/\/[^\s@]+$/)
+    .describe('etcd://HOST:PORT[,HOST:PORT][/PREFIX], or etcds:// for TLS.'),
+  caSecret: objectName.optional().describe("A Secret whose ca.crt signed etcd's certificate."),
+  certificateSecret: objectName.optional().describe('A Secret with the tls.crt and tls.key to show to etcd.'),
+  credentialsSecret: objectName
+    .optional()
+    .describe('A Secret with the username and password to sign in with.'),
+});
+
+export const clusterSpec = z.object({
+  name: plainName.optional().describe("The cluster's name within Geminga. By default, that of the resource."),
+  etcd: etcdConnection.describe('Where the metadata is kept. That etcd must compact its history by itself.'),
+  images: z
+    .object({
+      broker: image.describe('The image of brokers.'),
+      bookie: image.describe('The image of bookies.'),
+      pullPolicy: z
+        .enum(['Always', 'IfNotPresent', 'Never'])
+        .default('IfNotPresent')
+        .describe('When they are pulled.'),
+      pullSecrets: z.array(objectName).optional().describe('The Secrets to pull them with.'),
+    })
+    .describe('What the pools run. A change restarts one pod at a time, bookies first.'),
+  policies: policiesAt('cluster'),
+  externalService: z
+    .object({
+      type: z.enum(['LoadBalancer', 'NodePort', 'ClusterIP']).describe('The type of the Service.'),
+      annotations: texts.optional().describe('Its annotations.'),
+      loadBalancerSourceRanges: z.array(z.string()).optional().describe('The networks that may connect.'),
+    })
+    .optional()
+    .describe(
+      'Adds the Service NAME-external, for Pulsar and gRPC clients that cannot reach pods. It has no authentication.',
+    ),
+});
+
+const status = baseStatus.extend({
+  readyBrokers: count.optional().describe('The brokers that are ready, in all pools.'),
+  readyBookies: count.optional().describe('The bookies that are ready, in all pools.'),
+  grpcAddress: z.string().optional().describe('Where pods connect with gRPC.'),
+  pulsarUrl: z.string().optional().describe("Where pods connect with Pulsar's clients."),
+});
+
+export type Cluster = Resource<typeof clusterSpec, typeof status>;
+
+export const CLUSTER = {
+  kind: 'Cluster',
+  shortName: 'gcluster',
+  description:
+    'A Geminga cluster: what its BrokerPools and BookiePools share. Deleting it keeps the volumes.',
+  spec: checked(clusterSpec, fixed('name')),
+  status,
+  rules: [SHORT_NAME],
+  columns: [
+    { name: 'Brokers', type: 'integer', jsonPath: '.status.readyBrokers' },
+    { name: 'Bookies', type: 'integer', jsonPath: '.status.readyBookies' },
+    { name: 'Address', type: 'string', jsonPath: '.status.grpcAddress' },
+  ],
+} satisfies Definition;

@@ -1,0 +1,159 @@
+import { LABEL_PATTERN } from '@geminga/protocol';
+import { z } from 'zod';
+import type { Definition, Resource } from './definition.ts';
+import { numberOrText, podOptions, resources } from './pod.ts';
+import { checked, fixed, image, objectName, type Rule, SHORT_NAME } from './schema.ts';
+import { baseStatus, count } from './status.ts';
+
+/** The operator decides these settings, and also all that begin with `metadata`. */
+const OPERATOR_SETTINGS = [
+  ...['advertise', 'cluster', 'config', 'data-dir', 'journal-dir', 'label', 'zone'],
+  ...['port', 'grpc-port', 'http-port', 'pulsar-port', 'pulsar-relay-port'],
+];
+
+const replicas = count.max(1000);
+
+const settings = checked(
+  z.record(z.string(), numberOrText).meta({ maxProperties: 64 }),
+  {
+    rule: "self.all(key, key.matches('^[a-z-]+$'))",
+    message: 'a setting is named as its flag is, without the leading dashes',
+  },
+  {
+    rule: `self.all(key, !(key in ${JSON.stringify(OPERATOR_SETTINGS)}) && !key.startsWith('metadata'))`,
+    message: `the operator sets metadata*, ${OPERATOR_SETTINGS.join(', ')}`,
+  },
+);
+
+const BOUNDS: Rule = {
+  rule: 'self.minReplicas <= self.maxReplicas',
+  message: 'minReplicas cannot be above maxReplicas',
+};
+
+const autoscaling = z.object({
+  minReplicas: replicas.min(1).describe('The fewest pods.'),
+  maxReplicas: replicas.min(1).describe('The most pods.'),
+  settlingSeconds: count
+    .default(300)
+    .describe('How long the need for more pods, or for fewer, must last before the pool is scaled.'),
+});
+
+const percent = z.int32().min(1).max(95);
+
+const common = z.object({
+  cluster: objectName.describe('The Cluster, in this Kubernetes namespace.'),
+  declaredReplicas: replicas
+    .optional()
+    .describe(
+      'Copied to replicas whenever it changes. Helm and GitOps set this one, so that they never undo a scaling.',
+    ),
+  image: image.optional().describe("Replaces the Cluster's image for this pool."),
+  settings: settings.optional().describe('Settings of the server, by the names of its flags.'),
+  resources: resources
+    .default({ requests: { cpu: '100m', memory: '256Mi' }, limits: { memory: '1Gi' } })
+    .describe('The CPU and memory of each pod.'),
+  zone: z
+    .string()
+    .regex(/^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$/)
+    .optional()
+    .describe(
+      "Keeps the pods in this topology.kubernetes.io/zone. A ledger's replicas are spread over zones.",
+    ),
+  pod: podOptions.optional().describe('What else each pod is given.'),
+});
+
+const AUTOSCALING = 'Has the operator set replicas. Do not combine it with a HorizontalPodAutoscaler.';
+
+export const brokerSpec = common.extend({
+  replicas: replicas.default(2).describe('How many brokers there are.'),
+  labels: checked(
+    z.record(z.string(), z.string().regex(new RegExp(LABEL_PATTERN))).meta({ maxProperties: 16 }),
+    {
+      rule: `self.all(key, key.matches('${LABEL_PATTERN}'))`,
+      message: 'the name of a label is made of letters, digits and - _ . /',
+    },
+  )
+    .optional()
+    .describe('The labels that isolation policies can ask for.'),
+  autoscaling: checked(
+    autoscaling.extend({
+      targetLoadPercent: percent.default(60).describe("The brokers' mean load, as a share of one core."),
+    }),
+    BOUNDS,
+  )
+    .optional()
+    .describe(AUTOSCALING),
+});
+
+const volume = (defaultSize: string) =>
+  z.object({
+    size: z
+      .string()
+      .max(16)
+      .regex(/^[1-9][0-9]*(\.[0-9]+)?(Gi?|Ti?)$/)
+      .default(defaultSize)
+      .describe('The least that it holds, in G, Gi, T or Ti.'),
+    storageClassName: objectName.optional().describe("Its storage class. By default, the cluster's default."),
+  });
+
+export const bookieSpec = common.extend({
+  replicas: replicas.default(3).describe('How many bookies there are. One is drained before it is removed.'),
+  storage: z
+    .object({
+      journal: checked(volume('10Gi'), fixed('size'), fixed('storageClassName'))
+        .prefault({})
+        .describe('Takes every write, so it should be fast.'),
+      data: checked(volume('50Gi'), fixed('storageClassName'))
+        .prefault({})
+        .describe('Holds what is kept for long. It can grow, if its storage class allows that.'),
+    })
+    .prefault({})
+    .describe('The two volumes of each bookie.'),
+  autoscaling: checked(
+    autoscaling.extend({
+      targetDiskPercent: percent.default(70).describe('How full a bookie should get.'),
+    }),
+    BOUNDS,
+  )
+    .optional()
+    .describe(AUTOSCALING),
+});
+
+const status = baseStatus.extend({
+  replicas: count.optional().describe('The pods that exist.'),
+  readyReplicas: count.optional().describe('The pods that are ready.'),
+  updatedReplicas: count.optional().describe('The pods that run the current spec.'),
+  selector: z.string().optional().describe('Selects the pods, for a HorizontalPodAutoscaler.'),
+});
+
+export type BrokerPool = Resource<typeof brokerSpec, typeof status> & { readonly kind: 'BrokerPool' };
+export type BookiePool = Resource<typeof bookieSpec, typeof status> & { readonly kind: 'BookiePool' };
+export type Pool = BrokerPool | BookiePool;
+
+const POOL = {
+  status,
+  rules: [SHORT_NAME],
+  isScalable: true,
+  columns: [
+    { name: 'Cluster', type: 'string', jsonPath: '.spec.cluster' },
+    { name: 'Desired', type: 'integer', jsonPath: '.spec.replicas' },
+    { name: 'Serving', type: 'integer', jsonPath: '.status.readyReplicas' },
+    { name: 'Up-to-date', type: 'integer', jsonPath: '.status.updatedReplicas' },
+  ],
+} satisfies Partial<Definition>;
+
+export const BROKER_POOL = {
+  ...POOL,
+  kind: 'BrokerPool',
+  shortName: 'gbrokers',
+  description: 'Brokers of a Cluster that are alike. Each hands its topics over before it stops.',
+  spec: checked(brokerSpec, fixed('cluster')),
+} satisfies Definition;
+
+export const BOOKIE_POOL = {
+  ...POOL,
+  kind: 'BookiePool',
+  shortName: 'gbookies',
+  description: 'Bookies of a Cluster that are alike. Deleting the pool drains them, as scaling it to 0 does.',
+  spec: checked(bookieSpec, fixed('cluster'), fixed('zone')),
+} satisfies Definition;
