@@ -1,0 +1,52 @@
+{{- if not (or .Values.cluster.enabled .Values.operator.enabled) }}
+{{- fail "there is nothing to install: enable the cluster or the operator" }}
+{{- end }}
+{{- if .Values.cluster.enabled }}
+{{- $name := include "geminga.name" . }}
+apiVersion: geminga.dev/v1alpha1
+kind: Cluster
+metadata: {{- include "geminga.metadata" (list . "cluster" $name) | nindent 2 }}
+spec:
+  {{- if .Values.etcd.external }}
+  etcd: {{- toYaml .Values.etcd.external | nindent 4 }}
+  {{- else }}
+  {{- $members := list }}
+  {{- range until (int .Values.etcd.replicas) }}
+  {{- $members = append $members (printf "%s:2379" (include "geminga.etcdHost" (list $ .))) }}
+  {{- end }}
+  etcd:
+    url: etcd://{{ join "," $members }}
+  {{- end }}
+  images:
+    broker: {{ include "geminga.image" (list . "broker") | quote }}
+    bookie: {{ include "geminga.image" (list . "bookie") | quote }}
+    pullPolicy: {{ .Values.image.pullPolicy }}
+    {{- with .Values.image.pullSecrets }}
+    pullSecrets: {{- toYaml . | nindent 6 }}
+    {{- end }}
+  {{- with omit .Values.cluster "enabled" }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+{{- range $kind, $pool := dict "BrokerPool" .Values.brokers "BookiePool" .Values.bookies }}
+---
+apiVersion: geminga.dev/v1alpha1
+kind: {{ $kind }}
+metadata: {{- include "geminga.metadata" (list $ (lower $kind) $name) | nindent 2 }}
+spec:
+  cluster: {{ quote $name }}
+  {{- /* Not replicas, which belongs to kubectl scale and autoscalers. */}}
+  declaredReplicas: {{ toJson $pool.replicas }}
+  {{- with $pool.settings }}
+  settings: {{- include "geminga.texts" . | nindent 4 }}
+  {{- end }}
+  {{- with $pool.resources }}
+  resources:
+    {{- range $bound, $quantities := . }}
+    {{ $bound }}: {{- include "geminga.texts" $quantities | nindent 6 }}
+    {{- end }}
+  {{- end }}
+  {{- with omit $pool "replicas" "settings" "resources" }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,78 @@
+{{- if and .Values.cluster.enabled (not .Values.etcd.external) }}
+{{- $name := printf "%s-etcd" (include "geminga.name" .) }}
+{{- $replicas := int .Values.etcd.replicas }}
+{{- with lookup "apps/v1" "StatefulSet" .Release.Namespace $name }}
+{{- $founded := index .metadata.annotations "geminga.dev/etcd-members" }}
+{{- if ne $founded (toString $replicas) }}
+{{- fail (printf "etcd.replicas cannot be changed: this etcd was founded with %s" $founded) }}
+{{- end }}
+{{- end }}
+{{- $peers := list }}
+{{- range until $replicas }}
+{{- $peers = append $peers (printf "%s-%d=http://%s:2380" $name . (include "geminga.etcdHost" (list $ .))) }}
+{{- end }}
+{{- $values := deepCopy .Values.etcd }}
+{{- $podName := dict "name" "POD_NAME" "valueFrom" (dict "fieldRef" (dict "fieldPath" "metadata.name")) }}
+{{- $_ := set $values "pod" (merge (dict "env" (prepend (($values.pod).env | default list) $podName)) ($values.pod | default dict)) }}
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {{- include "geminga.metadata" (list . "etcd" $name) | nindent 2 }}
+    {{- /* By this label the operator knows to restart nothing else while etcd is restarting. */}}
+    geminga.dev/cluster: {{ include "geminga.name" . | quote }}
+  annotations:
+    geminga.dev/etcd-members: {{ quote $replicas }}
+spec:
+  serviceName: {{ $name }}
+  replicas: {{ $replicas }}
+  podManagementPolicy: Parallel
+  selector:
+    matchLabels: {{- include "geminga.selector" (list . "etcd") | nindent 6 }}
+  template: {{- include "geminga.pod" (list . "etcd" $values) | nindent 4 }}
+      automountServiceAccountToken: false
+      containers:
+        - name: etcd
+          image: {{ quote .Values.etcd.image }}
+          {{- include "geminga.container" (list . $values) | nindent 10 }}
+          command:
+            - /usr/local/bin/etcd
+            - --name=$(POD_NAME)
+            - --data-dir=/var/lib/etcd/data
+            - --listen-client-urls=http://0.0.0.0:2379
+            - --listen-peer-urls=http://0.0.0.0:2380
+            - --listen-metrics-urls=http://0.0.0.0:2381
+            - --advertise-client-urls=http://$(POD_NAME).{{ .Release.Namespace }}.svc:2379
+            - --initial-advertise-peer-urls=http://$(POD_NAME).{{ .Release.Namespace }}.svc:2380
+            - --initial-cluster={{ join "," $peers }}
+            - --initial-cluster-token={{ .Release.Namespace }}/{{ $name }}
+            - --auto-compaction-mode=periodic
+            - --auto-compaction-retention={{ .Values.etcd.compactionRetention }}
+            - --logger=zap
+          envFrom:
+            {{- /* It exists only while a member that has lost its volume is replaced. */}}
+            - configMapRef: { name: {{ $name }}-rejoin, optional: true }
+          ports:
+            - { name: client, containerPort: 2379 }
+            - { name: peer, containerPort: 2380 }
+            - { name: metrics, containerPort: 2381 }
+          readinessProbe:
+            httpGet: { path: /health, port: metrics }
+            periodSeconds: 2
+            timeoutSeconds: 5
+          {{- /* Not /health, which fails on every member when the quorum is lost. */}}
+          livenessProbe:
+            tcpSocket: { port: peer }
+            failureThreshold: 6
+          volumeMounts:
+            - { name: data, mountPath: /var/lib/etcd }
+  volumeClaimTemplates:
+    - metadata:
+        name: data
+      spec:
+        accessModes: [ReadWriteOnce]
+        {{- with .Values.etcd.storage.storageClassName }}
+        storageClassName: {{ quote . }}
+        {{- end }}
+        resources:
+          requests:
+            storage: {{ .Values.etcd.storage.size }}
+{{- end }}

@@ -1,0 +1,55 @@
+image:
+  # The names that `npm run images` gives by default.
+  registry: localhost
+  # By default, the chart's appVersion.
+  tag: ''
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+operator:
+  # Without it, another operator must run this Kubernetes namespace.
+  enabled: true
+  # One leads, and the others stand by. Messages flow without any.
+  replicas: 1
+  # Further Kubernetes namespaces whose Clusters it runs, or ['*'] for all.
+  namespaces: []
+  # The flags of `geminga operator`, as in `resync-interval: 5m`.
+  settings: {}
+  resources:
+    requests: { cpu: 50m, memory: 128Mi }
+    limits: { memory: 512Mi }
+  # See `kubectl explain brokerpool.spec.pod`.
+  pod: {}
+
+# It also takes the name, policies and externalService of `kubectl explain gcluster.spec`.
+cluster:
+  # Without it, only the operator is installed.
+  enabled: true
+
+etcd:
+  # To use your own etcd and install none, give what `kubectl explain gcluster.spec.etcd` lists:
+  # external:
+  #   url: etcds://etcd.example.com:2379/geminga
+  #   caSecret: etcd-ca
+  image: registry.k8s.io/etcd:3.6.4-0
+  # 1, 3 or 5. Neither this nor the storage can be changed later.
+  replicas: 3
+  storage:
+    size: 4Gi
+  compactionRetention: 1h
+  resources:
+    requests: { cpu: 100m, memory: 128Mi }
+    limits: { memory: 2Gi }
+  pod: {}
+
+# The rest of `kubectl explain brokerpool.spec` goes here too: settings, resources, autoscaling and more.
+brokers:
+  # An upgrade scales the pool only if it changes this number.
+  replicas: 2
+
+# The rest of `kubectl explain bookiepool.spec` goes here too.
+bookies:
+  replicas: 3
+  storage:
+    journal: { size: 10Gi }
+    data: { size: 50Gi }

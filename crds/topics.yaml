@@ -1,0 +1,216 @@
+# Generated from packages/operator/src/resources by `npm run generate`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: topics.geminga.dev
+spec:
+  group: geminga.dev
+  scope: Namespaced
+  names:
+    kind: Topic
+    plural: topics
+    singular: topic
+    shortNames:
+      - gtopic
+    categories:
+      - geminga
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Full name
+          type: string
+          jsonPath: .status.name
+        - name: Partitions
+          type: integer
+          jsonPath: .spec.partitions
+        - name: Cluster
+          type: string
+          jsonPath: .status.cluster
+          priority: 1
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            spec:
+              type: object
+              properties:
+                cluster:
+                  description: The Cluster, as NAME or KUBERNETES_NAMESPACE/NAME. By default the only one in this Kubernetes
+                    namespace, or else the only one anywhere.
+                  type: string
+                  maxLength: 127
+                  pattern: ^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?\/)?[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                tenant:
+                  type: string
+                  maxLength: 255
+                  pattern: ^[-=:.A-Za-z0-9_]+$
+                  description: The name of its tenant.
+                namespace:
+                  type: string
+                  maxLength: 255
+                  pattern: ^[-=:.A-Za-z0-9_]+$
+                  description: The name of its namespace within that tenant.
+                name:
+                  description: The topic's name. By default, that of the resource.
+                  type: string
+                  maxLength: 255
+                  pattern: ^[^/]+$
+                partitions:
+                  default: 0
+                  description: How many partitions it has. It can be raised, unless it is 0, which means not partitioned.
+                  type: integer
+                  minimum: 0
+                  maximum: 10000
+                  x-kubernetes-validations:
+                    - rule: self >= oldSelf
+                      message: a topic cannot have fewer partitions than before
+                    - rule: oldSelf > 0 || self == 0
+                      message: a topic without partitions cannot be given any
+                policies:
+                  description: The policies of this topic. Any other that is set on it is removed.
+                  type: object
+                  properties:
+                    persistence:
+                      type: object
+                      required:
+                        - ensemble
+                        - writeQuorum
+                        - ackQuorum
+                      properties:
+                        ensemble:
+                          type: integer
+                          minimum: 1
+                          maximum: 32
+                          description: How many bookies a ledger is spread over
+                        writeQuorum:
+                          type: integer
+                          minimum: 1
+                          maximum: 32
+                          description: How many of them are sent each entry
+                        ackQuorum:
+                          type: integer
+                          minimum: 1
+                          maximum: 32
+                          description: How many of those must sync it before it is confirmed
+                      description: How new messages and acknowledgements are replicated.
+                      x-kubernetes-validations:
+                        - rule: self.ackQuorum <= self.writeQuorum
+                          message: ackQuorum cannot be above writeQuorum
+                        - rule: self.writeQuorum <= self.ensemble
+                          message: writeQuorum cannot be above ensemble
+                    isolation:
+                      type: object
+                      required:
+                        - brokerLabels
+                      properties:
+                        brokerLabels:
+                          type: object
+                          description: Only brokers that have all of these labels
+                          maxProperties: 16
+                          additionalProperties:
+                            type: string
+                            pattern: ^[A-Za-z0-9]([-A-Za-z0-9_./]{0,251}[A-Za-z0-9])?$
+                      description: Which brokers may serve the topics.
+                      x-kubernetes-validations:
+                        - rule: self.brokerLabels.all(key, key.matches('^[A-Za-z0-9]([-A-Za-z0-9_./]{0,251}[A-Za-z0-9])?$'))
+                          message: the name of a label is made of letters, digits and - _ . /
+                deletionPolicy:
+                  default: Retain
+                  description: With Delete, deleting the resource deletes the topic and its messages, once it has no clients.
+                  type: string
+                  enum:
+                    - Retain
+                    - Delete
+              required:
+                - tenant
+                - namespace
+              x-kubernetes-validations:
+                - rule: "!has(oldSelf.cluster) || (has(self.cluster) && self.cluster == oldSelf.cluster)"
+                  message: cluster cannot be changed
+                - rule: has(self.tenant) == has(oldSelf.tenant) && (!has(self.tenant) || self.tenant == oldSelf.tenant)
+                  message: tenant cannot be changed
+                - rule: has(self.__namespace__) == has(oldSelf.__namespace__) && (!has(self.__namespace__) || self.__namespace__
+                    == oldSelf.__namespace__)
+                  message: namespace cannot be changed
+                - rule: has(self.name) == has(oldSelf.name) && (!has(self.name) || self.name == oldSelf.name)
+                  message: name cannot be changed
+              description: What is wanted.
+            status:
+              description: What the operator has found.
+              default:
+                observedGeneration: 0
+              type: object
+              properties:
+                observedGeneration:
+                  type: integer
+                  description: The generation that the operator last acted on.
+                conditions:
+                  description: How things stand.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        description: Ready, Stalled while the spec cannot be met, or for a Cluster, Available.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        description: Why, in one word.
+                      message:
+                        type: string
+                        description: Why, in a sentence.
+                      observedGeneration:
+                        type: integer
+                        description: The generation that it is about.
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When its status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - observedGeneration
+                      - lastTransitionTime
+                name:
+                  description: Its full name within Geminga.
+                  type: string
+                cluster:
+                  description: The Cluster in which this resource holds that name, as KUBERNETES_NAMESPACE/NAME.
+                  type: string
+              required:
+                - observedGeneration
+          required:
+            - spec
+          description: A topic of a Geminga namespace.
+          x-kubernetes-validations:
+            - rule: "has(self.spec.name) ? !self.spec.name.matches('-partition-(0|[1-9][0-9]*)$') :
+                !self.metadata.name.matches('-partition-(0|[1-9][0-9]*)$')"
+              message: only the name of a partition ends in -partition-N
