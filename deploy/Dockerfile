@@ -1,5 +1,5 @@
 # `npm run images` builds this once for each role, with that role's staged files as the context.
-# The base needs glibc, /usr/bin/env, and Node on PATH.
+# The base needs glibc with its librt, /usr/bin/env, and Node on PATH.
 ARG BASE=docker.io/library/node:24-slim
 
 FROM ${BASE} AS common

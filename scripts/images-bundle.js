@@ -1,5 +1,6 @@
 // Bundles one role together with its third-party JavaScript, which then loads faster and takes less memory.
 import { readFileSync } from 'node:fs';
+import { createRequire, isBuiltin } from 'node:module';
 import { dirname, join, relative } from 'node:path';
 import { NATIVES } from './images-natives.js';
 import { root } from './run.js';
@@ -10,8 +11,8 @@ const require = requireFrom(import.meta.url);
 const bundleDirectory = import.meta.dirname;`;
 
 /**
- * Returns the code for lib/main.js, and the source files that went into it. The code expects binaries at
- * ../node_modules/PACKAGE/binding.node, and the other files that a package reads at their usual place there.
+ * Returns the path and contents of each file in lib/, and the source files that went in. The code expects a
+ * package's binary at node_modules/PACKAGE/binding.node, and its data files at their usual place there.
  */
 export async function bundleRole(role) {
   // Imported late, because the first build installs it.
@@ -19,11 +20,12 @@ export async function bundleRole(role) {
   const { outputFiles, metafile } = await esbuild
     .build({
       absWorkingDir: root,
-      entryPoints: [`packages/cli/src/main-${role}.ts`],
+      entryPoints: { main: `packages/cli/src/main-${role}.ts` },
+      outdir: 'lib',
       write: false,
       metafile: true,
-      // In one file, because a split bundle loses the named exports of CommonJS that is imported late.
       bundle: true,
+      splitting: true,
       format: 'esm',
       platform: 'node',
       target: 'node20.19',
@@ -34,14 +36,31 @@ export async function bundleRole(role) {
       lineLimit: 200,
       legalComments: 'none',
       logOverride: { 'import-is-undefined': 'error' },
-      plugins: [nativesAreBinaries, packagesKeepTheirDirectories, unusedModulesAreDropped],
+      plugins: [
+        lateImportsKeepTheirNames,
+        nativesAreBinaries,
+        packagesKeepTheirDirectories,
+        kubernetesClientIsPure,
+      ],
     })
     .catch((cause) => {
       throw new Error(`the ${role} could not be bundled`, { cause });
     });
-  const [{ inputs }] = Object.values(metafile.outputs);
-  const sources = Object.keys(inputs).filter((path) => inputs[path].bytesInOutput > 0);
-  return { code: outputFiles[0].contents, sources: sources.map((path) => join(root, path)) };
+
+  // A late import gets its chunk even when the code that would import it was dropped.
+  const reached = new Set(['lib/main.js']);
+  for (const chunk of reached) {
+    for (const { path, external } of metafile.outputs[chunk].imports) if (!external) reached.add(path);
+  }
+  return {
+    code: outputFiles
+      .map(({ path, contents }) => [relative(root, path), contents])
+      .filter(([path]) => reached.has(path)),
+    sources: [...reached]
+      .flatMap((chunk) => Object.entries(metafile.outputs[chunk].inputs))
+      .filter(([, { bytesInOutput }]) => bytesInOutput > 0)
+      .map(([path]) => join(root, path)),
+  };
 }
 
 /** The third-party package that a file belongs to, if any. */
@@ -50,18 +69,39 @@ export function packageOf(path) {
   return name && { name, directory: join(root, directory) };
 }
 
+/** A chunk made of CommonJS would have only a default export, so each gets the names that Node finds in it. */
+const lateImportsKeepTheirNames = {
+  name: 'late-imports-keep-their-names',
+  setup(build) {
+    build.onResolve({ filter: /^[^./]/ }, ({ path, kind, importer, resolveDir }) => {
+      const isThirdParty = !isBuiltin(path) && !path.startsWith('@geminga/');
+      if (kind !== 'dynamic-import' || !isThirdParty || packageOf(importer)) return undefined;
+      // For an .mjs file, esbuild gives `default` the meaning that Node does.
+      return { namespace: 'late', path: `${path}.mjs`, pluginData: { name: path, resolveDir } };
+    });
+    build.onLoad({ namespace: 'late', filter: /./ }, async ({ pluginData: { name, resolveDir } }) => {
+      const names = Object.keys(await import(name)).filter((each) => /^[a-z]\w*$/i.test(each));
+      return { contents: `export { ${names.join(', ')} } from '${name}';`, resolveDir };
+    });
+  },
+};
+
 const nativesAreBinaries = {
   name: 'natives-are-binaries',
   setup(build) {
     build.onResolve({ filter: /\/binding\.node$/ }, () => ({ external: true }));
+    // What takes an entry's place is CommonJS, so the entry must not be an ES module.
+    build.onResolve({ filter: /^[^./]/ }, ({ path }) =>
+      Object.hasOwn(NATIVES, path)
+        ? { path: createRequire(import.meta.url).resolve(path), sideEffects: false }
+        : undefined,
+    );
     build.onLoad({ filter: /node_modules/ }, ({ path }) => {
       const { name, directory } = packageOf(path) ?? {};
       if (!Object.hasOwn(NATIVES, name)) return undefined;
       const { loader } = NATIVES[name];
       if (loader && path !== join(directory, loader)) return undefined;
-      const binary = `require('../node_modules/${name}/binding.node')`;
-      // koffi's entry is an ES module, and cannot assign to `module`.
-      return { contents: name === 'koffi' ? `export default ${binary};` : `module.exports = ${binary};` };
+      return { contents: `module.exports = require('../node_modules/${name}/binding.node');` };
     });
   },
 };
@@ -80,16 +120,14 @@ const packagesKeepTheirDirectories = {
   },
 };
 
-/** These do nothing on import, but do not say so, and an index would bring in all that it re-exports. */
-const PURE = /\/node_modules\/@kubernetes\/client-node\/|\/packages\/(protocol|runtime|bookie)\/src\//;
-
-const unusedModulesAreDropped = {
-  name: 'unused-modules-are-dropped',
+/** Its modules do nothing on import, but it does not say so, and its index would bring in every API's client. */
+const kubernetesClientIsPure = {
+  name: 'kubernetes-client-is-pure',
   setup(build) {
-    build.onResolve({ filter: /^\./ }, async ({ path, importer, kind, resolveDir, pluginData }) => {
-      if (pluginData || kind !== 'import-statement' || !PURE.test(importer)) return undefined;
-      const found = await build.resolve(path, { kind, resolveDir, pluginData: 'resolving' });
-      return found.errors.length > 0 ? undefined : { path: found.path, sideEffects: false };
-    });
+    build.onResolve({ filter: /^\..*\.js$/ }, ({ path, resolveDir }) =>
+      resolveDir.includes('/node_modules/@kubernetes/client-node/')
+        ? { path: join(resolveDir, path), sideEffects: false }
+        : undefined,
+    );
   },
 };

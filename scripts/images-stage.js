@@ -56,7 +56,7 @@ async function roleFiles(role, architecture) {
   const { code, sources } = await bundleRole(role);
   const uses = (path) => sources.includes(join(root, path));
   const files = new Map([
-    ['lib/main.js', code],
+    ...code,
     ['package.json', identity(readManifest(), { type: 'module' })],
     ['LICENSE', readFileSync(join(root, 'LICENSE'))],
   ]);
@@ -90,7 +90,7 @@ function licenceFiles(directory) {
   const home = `licenses/${manifest.name}@${manifest.version}`;
   const texts = readdirSync(directory, { recursive: true })
     .filter((path) => !path.startsWith('node_modules'))
-    .filter((path) => /(^|\/)(licen[cs]e|copying|notice)[^/]*$/i.test(path))
+    .filter((path) => /(^|\/)((un)?licen[cs]e|copying|notice)[^/]*$/i.test(path))
     .map((path) => [join(home, path), readFileSync(join(directory, path))]);
   return [[join(home, 'package.json'), identity(manifest)], ...texts];
 }
