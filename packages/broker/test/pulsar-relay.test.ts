@@ -220,7 +220,7 @@ describe('a relay', () => {
     expect(accepted).toEqual([]);
   });
 
-  test('is refused without a word to C++, which would not look up again', async () => {
+  test('is refused without a word to C++, whose older releases would give up', async () => {
     register('target', address, undefined);
     expect(await (await clientAt(door.port, hello(address, 'Pulsar-CPP-v4.0.0'))).next()).toEqual(CLOSED);
   });

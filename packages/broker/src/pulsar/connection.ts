@@ -110,7 +110,7 @@ export class Connection {
   private startRelay(connect: Commands['connect'], name: string): void {
     const { brokers, clock, serverVersion } = this.context;
     const turnAway = (reason: GemingaError): void => {
-      // C++ gives up on any answer but CONNECTED, and looks up again only if the connection just ends.
+      // Older C++ gives up on any answer but CONNECTED. It looks up again if the connection just ends.
       if (familyOf(connect.clientVersion) !== 'cpp')
         this.link.send('error', { requestId: UNSOLICITED, ...faultOf(reason) });
       this.link.close(reason);
