@@ -2,9 +2,8 @@ import { GemingaError } from '@geminga/protocol';
 import { DIRECT_HEADER, ERROR_CODE_TRAILER, fromErrorDetail } from '@geminga/protocol/grpc';
 import type { Init, MethodDefinition } from '@geminga/protocol/grpc';
 import * as grpc from '@grpc/grpc-js';
-import type { Socket } from 'node:net';
+import { Channel } from './channel.ts';
 import { invalid } from './checks.ts';
-import { trackingSockets } from './sockets.ts';
 import { Turnstile } from './turnstile.ts';
 
 const ADDRESS = /^(?:[\w.-]+|\[[\da-f:.]+\]):(\d{1,5})$/i;
@@ -17,23 +16,6 @@ const HEALTH_CHECK_PATH = '/grpc.health.v1.Health/Check';
  */
 const OPENINGS_AT_ONCE_MAX = 500;
 
-const CHANNEL_OPTIONS: grpc.ChannelOptions = {
-  'grpc.keepalive_time_ms': 10_000,
-  'grpc.keepalive_timeout_ms': 10_000,
-  'grpc.initial_reconnect_backoff_ms': RETRY_DELAY_MS_MIN,
-  // A call's own pause comes on top of this.
-  'grpc.max_reconnect_backoff_ms': RETRY_DELAY_MS_MAX / 4,
-  'grpc.max_receive_message_length': 16 * 1024 * 1024,
-  'grpc-node.flow_control_window': 2 * 1024 * 1024,
-  // Closing this client must close its socket, whatever other clients there are.
-  'grpc.use_local_subchannel_pool': 1,
-  // Resending is done here, so grpc-js need not keep copies for it.
-  'grpc.enable_retries': 0,
-  'grpc.enable_channelz': 0,
-  'grpc.enable_http_proxy': 0,
-  'grpc.service_config_disable_resolution': 1,
-};
-
 /** A failure to get through to a broker, as opposed to something that the broker said. */
 export class LinkError extends GemingaError {}
 
@@ -44,15 +26,14 @@ export class Connection {
   /** A streaming call is inside from when it is dialled until it is open. */
   readonly openings = new Turnstile(OPENINGS_AT_ONCE_MAX);
 
-  private readonly channel: grpc.Client;
-  private readonly sockets = new Set<Socket>();
+  private readonly channel: Channel;
 
   constructor(
     readonly url: string,
     readonly operationTimeoutMs: number,
   ) {
     checkAddress(url);
-    this.channel = new grpc.Client(`dns:${url}`, trackingSockets(this.sockets), CHANNEL_OPTIONS);
+    this.channel = new Channel(url);
   }
 
   /** Starts a call with its first request. The broker does not forward a direct one. */
@@ -65,15 +46,13 @@ export class Connection {
     const metadata = new grpc.Metadata();
     if (isDirect) metadata.set(DIRECT_HEADER, '1');
     if (!method.requestStream) {
-      return this.channel.makeServerStreamRequest(
-        path,
-        requestSerialize,
-        responseDeserialize,
-        first,
-        metadata,
-      );
+      return this.channel
+        .forCall()
+        .makeServerStreamRequest(path, requestSerialize, responseDeserialize, first, metadata);
     }
-    const call = this.channel.makeBidiStreamRequest(path, requestSerialize, responseDeserialize, metadata);
+    const call = this.channel
+      .forCall()
+      .makeBidiStreamRequest(path, requestSerialize, responseDeserialize, metadata);
     call.write(first);
     return call;
   }
@@ -86,17 +65,12 @@ export class Connection {
   ): void {
     const { path, requestSerialize, responseDeserialize } = method;
     const options = { deadline: Date.now() + timeoutMs };
-    this.channel.makeUnaryRequest(
-      path,
-      requestSerialize,
-      responseDeserialize,
-      request,
-      options,
-      (error, response) => {
+    this.channel
+      .forCall()
+      .makeUnaryRequest(path, requestSerialize, responseDeserialize, request, options, (error, response) => {
         if (error === null) this.answeredAt = performance.now();
         settle(error ? this.errorOf(error, timeoutMs) : (response as Response));
-      },
-    );
+      });
   }
 
   /** Whether the broker's process is running. Any answer shows that, even a refusal. */
@@ -104,16 +78,18 @@ export class Connection {
     const asItIs = (bytes: Buffer): Buffer => bytes;
     const options = { deadline: Date.now() + timeoutMs };
     return new Promise((resolve) => {
-      this.channel.makeUnaryRequest(HEALTH_CHECK_PATH, asItIs, asItIs, Buffer.alloc(0), options, (error) =>
-        resolve(error === null || !(this.errorOf(error) instanceof LinkError)),
-      );
+      this.channel
+        .forCall()
+        .makeUnaryRequest(HEALTH_CHECK_PATH, asItIs, asItIs, Buffer.alloc(0), options, (error) =>
+          resolve(error === null || !(this.errorOf(error) instanceof LinkError)),
+        );
     });
   }
 
   /** Whether a connection can be made in that time. */
   async connect(timeoutMs: number): Promise<boolean> {
     const { READY, SHUTDOWN, TRANSIENT_FAILURE } = grpc.connectivityState;
-    const channel = this.channel.getChannel();
+    const channel = this.channel.forCall().getChannel();
     const deadline = Date.now() + timeoutMs;
     // A failure from before this call does not count: the broker may have come back since.
     for (let state = channel.getConnectivityState(true); state !== READY;) {
@@ -145,7 +121,6 @@ export class Connection {
 
   close(): void {
     this.channel.close();
-    for (const socket of this.sockets) socket.destroy();
   }
 }
 

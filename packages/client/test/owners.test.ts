@@ -74,6 +74,21 @@ scripted('calls are forwarded if the owner is out of reach', async (cluster, see
   blackHole.close();
 });
 
+scripted('an attempt to connect that leads nowhere is made again', async (cluster, seed) => {
+  let attempts = 0;
+  const service = createServer((socket) => {
+    socket.on('error', () => undefined);
+    if (attempts++ === 0) socket.resume();
+    else seed.listener.emit('connection', socket);
+  }).unref();
+  await once(service.listen(0, '127.0.0.1'), 'listening');
+  const url = `127.0.0.1:${service.address().port}`;
+  const client = cluster.connect({ url, routing: 'forwarded', operationTimeoutMs: 30_000 });
+  await (await client.createProducer({ topic: 't' })).send({ value: '' });
+  expect(attempts).toBe(2);
+  service.close();
+});
+
 scripted(
   "calls are forwarded if the owner's address leads to another broker",
   async (cluster, seed, owner, other) => {
