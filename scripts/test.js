@@ -1,3 +1,4 @@
+import { delimiter, dirname } from 'node:path';
 import { build } from './build.js';
 import { handOver, whenMain } from './run.js';
 import { obtainTool } from './tools.js';
@@ -7,14 +8,10 @@ const NODE_FLAGS = ['--experimental-vm-modules', '--disable-warning=Experimental
 whenMain(import.meta.url, async ([projects, ...args]) => {
   await build();
   // A suite whose tool is still missing says so itself.
-  obtainTool('etcd');
-  obtainTool('python');
-  obtainTool('grpcurl');
-  handOver([
-    ...NODE_FLAGS,
-    'node_modules/jest/bin/jest.js',
-    ...args,
-    '--selectProjects',
-    ...projects.split(','),
-  ]);
+  const tools = projects === 'kubernetes' ? ['kubectl', 'helm', 'pulsar-go'] : ['etcd', 'grpcurl'];
+  const paths = [...tools, 'python'].map(obtainTool).filter(Boolean);
+  handOver(
+    [...NODE_FLAGS, 'node_modules/jest/bin/jest.js', ...args, '--selectProjects', ...projects.split(',')],
+    { PATH: [process.env.PATH, ...paths.map(dirname)].join(delimiter) },
+  );
 });

@@ -58,6 +58,20 @@ const TOOLS = {
     installers: [fromGo(NATS_MODULE)],
     needs: 'nats-server or Go',
   },
+  kubectl: {
+    program: 'kubectl',
+    fromPath: true,
+    check: ['version', '--client'],
+    installers: [fromCondaForge('kubernetes-client')],
+    needs: 'kubectl or micromamba',
+  },
+  helm: {
+    program: 'helm',
+    fromPath: true,
+    check: ['version'],
+    installers: [fromCondaForge('kubernetes-helm')],
+    needs: 'Helm or micromamba',
+  },
   node24: {
     program: 'node',
     fromPath: true,

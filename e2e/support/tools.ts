@@ -2,7 +2,7 @@ import { findTool, howToGet } from '../../scripts/tools.js';
 
 /** A suite that needs an outside program. Without it the suite is skipped, or fails if CI=true. */
 export function describeWith(
-  tool: 'etcd' | 'python' | 'grpcurl',
+  tool: 'etcd' | 'python' | 'grpcurl' | 'helm' | 'pulsar-go',
   name: string,
   suite: (path: string) => void,
 ): void {

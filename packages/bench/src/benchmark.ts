@@ -7,6 +7,7 @@ import { failover } from './scenarios/cluster/failover.ts';
 import { manyTopics } from './scenarios/cluster/many-topics.ts';
 import { replicated } from './scenarios/cluster/replicated.ts';
 import { scaleOut } from './scenarios/cluster/scale-out.ts';
+import { helmInstall } from './scenarios/helm-install.ts';
 import { launch } from './scenarios/launch.ts';
 import { oneAtATime } from './scenarios/one-at-a-time.ts';
 import type { Plan } from './scenarios/scenario.ts';
@@ -15,9 +16,10 @@ import { unbatched } from './scenarios/unbatched.ts';
 export const GROUPS = {
   standalone: { batched, unbatched, 'one-at-a-time': oneAtATime, launch, backlog },
   cluster: { failover, 'many-topics': manyTopics, 'scale-out': scaleOut, replicated },
+  kubernetes: { 'helm-install': helmInstall },
 };
 
-export const SCENARIOS = { ...GROUPS.standalone, ...GROUPS.cluster };
+export const SCENARIOS = { ...GROUPS.standalone, ...GROUPS.cluster, ...GROUPS.kubernetes };
 
 export type ScenarioName = keyof typeof SCENARIOS;
 

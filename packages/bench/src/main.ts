@@ -21,7 +21,8 @@ async function main(): Promise<number> {
     throw new Error("it needs Linux, whose /proc has the servers' CPU and memory");
   for (const path of [RESULTS, directory]) mkdirSync(path, { recursive: true });
   const pythonSender = python === undefined ? undefined : ([python, PYTHON_SENDER] as const);
-  const plan = { script: join(ROOT, 'dist/lib/main.js'), scale, roundCount, idleMs, pythonSender };
+  const [script, chart] = [join(ROOT, 'dist/lib/main.js'), join(ROOT, 'charts/geminga')];
+  const plan = { script, chart, scale, roundCount, idleMs, pythonSender };
   const conditions = {
     startedAt: new Date().toISOString(),
     machine: describeMachine(directory),

@@ -23,7 +23,8 @@ export function parseOptions(): Options {
       .addOption(
         new Option('--only <scenario...>', 'The scenarios to run, or groups of them')
           .choices([...GROUP_NAMES, ...Object.keys(SCENARIOS)])
-          .default(GROUP_NAMES, 'all'),
+          // Kubernetes is someone's cluster, so it has to be asked for.
+          .default(['standalone', 'cluster'], 'standalone and cluster'),
       )
       // npm runs scripts at the root, and says where it was called from.
       .option('--dir <dir>', 'A directory on the disk to measure (default: bench-results)', (text) =>

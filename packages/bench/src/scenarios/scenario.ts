@@ -14,6 +14,8 @@ export const IDLE_TARGET: Target = { bound: 'at most', limit: 100 };
 export interface Plan {
   /** The built `geminga` command. */
   readonly script: string;
+  /** The directory of the Helm chart. */
+  readonly chart: string;
   /** Multiplies every size and count. */
   readonly scale: number;
   readonly roundCount: number;

@@ -12,8 +12,12 @@ export interface Certificates {
   readonly key: Buffer;
 }
 
-/** Has openssl make a CA, and a certificate that is good for a server on `host` and for a client. */
-export async function makeCertificates(directory: string, host: string): Promise<Certificates> {
+/** Has openssl make a CA, and a certificate that is good for a server on `host` or `names`, and for a client. */
+export async function makeCertificates(
+  directory: string,
+  host: string,
+  ...names: string[]
+): Promise<Certificates> {
   await mkdir(directory, { recursive: true });
   const issue = (name: string, ...flags: string[]): Promise<unknown> => {
     const common = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2'.split(' ');
@@ -23,7 +27,8 @@ export async function makeCertificates(directory: string, host: string): Promise
     });
   };
   await issue('ca');
-  const extensions = [`subjectAltName=IP:${host}`, 'basicConstraints=CA:FALSE'];
+  const subjects = [`IP:${host}`, ...names.map((name) => `DNS:${name}`)];
+  const extensions = [`subjectAltName=${subjects.join()}`, 'basicConstraints=CA:FALSE'];
   await issue(
     'leaf',
     '-CA',

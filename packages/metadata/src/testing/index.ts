@@ -1,4 +1,5 @@
 export * from './certificates.ts';
 export * from './daemon.ts';
+export * from './etcd-admin.ts';
 export * from './local-etcd.ts';
 export * from './loopback.ts';

@@ -13,7 +13,7 @@ import {
   VOLUME_NAMES,
   type VolumeName,
 } from './names.ts';
-import { isOutdated, observePod } from './observe-pod.ts';
+import { isCurrent, isOutdated, observePod } from './observe-pod.ts';
 import type { Autoscaling, Replication, Seat, SeenCluster, SeenPool, SeenVolume } from './seen.ts';
 import { bytesIn } from './server.ts';
 import type { Survey } from './survey.ts';
@@ -140,10 +140,6 @@ function observeReplication(survey: Survey, pools: readonly SeenPool[]): Replica
     ({ id, state, running }) => state === 'active' && running && !seated.has(id),
   );
   return { underReplicatedLedgers, largestEnsemble, outsiders: outsiders.length, brokenLink };
-}
-
-function isCurrent({ metadata, status }: StatefulSet): boolean {
-  return status?.observedGeneration === metadata.generation;
 }
 
 function isSteady(set: StatefulSet): boolean {

@@ -69,7 +69,7 @@ export interface SeenPod {
   readonly isOutdated: boolean;
   /** Why it is not ready, if Kubernetes says. */
   readonly trouble: string | undefined;
-  /** It crashes, or its container cannot be made. */
+  /** It runs the current spec, and keeps crashing or cannot be started. */
   readonly isFailing: boolean;
 }
 

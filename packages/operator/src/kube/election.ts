@@ -44,9 +44,19 @@ export class Election {
     this.pauses.stop();
     await this.finished;
     this.deadline?.cancel();
+    // If this fails, the next one only has to wait.
+    await this.release().catch((error: unknown) => {
+      this.options.logger.warn({ reason: String(error) }, 'could not give up the Lease');
+    });
+  }
+
+  private async release(): Promise<void> {
     const lease = await this.read();
     if (lease?.spec?.holderIdentity !== this.options.identity) return;
-    await this.options.api.patch(lease, { spec: { holderIdentity: null } });
+    await this.options.api.patch(lease, { spec: { holderIdentity: null } }).catch((error: unknown) => {
+      if (!isOvertaken(error)) throw error;
+      return this.release();
+    });
   }
 
   private async campaign(): Promise<void> {

@@ -1,0 +1,2 @@
+etcd:
+  image: localhost/etcd:stand-in

@@ -1,0 +1,93 @@
+import { command } from '@geminga/bench/kubernetes';
+import { parseAllDocuments } from 'yaml';
+import { CHART } from './support.ts';
+
+async function render(values: object = {}, release = 'geminga') {
+  const text = await command(
+    'helm',
+    ['template', release, CHART, '-n', 'ops', '-f-'],
+    JSON.stringify(values),
+  );
+  const objects = parseAllDocuments(text, { version: '1.1' }).map((document) => document.toJS());
+  return { objects, one: (kind: string) => objects.find((object) => object.kind === kind) };
+}
+
+test('nothing runs once, except the test', async () => {
+  const { objects } = await render();
+  const hooks = objects.filter(
+    ({ kind, metadata }) => kind === 'Job' || metadata.annotations?.['helm.sh/hook'],
+  );
+  expect(hooks).toMatchObject([{ kind: 'Pod', metadata: { annotations: { 'helm.sh/hook': 'test' } } }]);
+});
+
+test('etcd compacts, spreads over zones and nodes, and has a disruption budget', async () => {
+  const { one } = await render();
+  const { selector, template } = one('StatefulSet').spec;
+  expect(template.spec.containers[0].command).toContain('--auto-compaction-retention=1h');
+  expect(template.spec.topologySpreadConstraints).toMatchObject([
+    { topologyKey: 'topology.kubernetes.io/zone', labelSelector: selector },
+    { topologyKey: 'kubernetes.io/hostname', labelSelector: selector },
+  ]);
+  expect(one('PodDisruptionBudget').spec).toEqual({ maxUnavailable: 1, selector });
+});
+
+test.each([[[]], [['*']]])('no role has a wildcard, with further namespaces %j', async (namespaces) => {
+  const { objects } = await render({ operator: { namespaces } });
+  expect(JSON.stringify(objects.flatMap(({ rules }) => rules ?? []))).not.toMatch(/\*|secrets/);
+  const overPods = objects.filter(({ rules }) => rules?.some(({ resources }) => resources.includes('pods')));
+  expect(overPods.map(({ kind }) => kind)).toEqual([namespaces.length > 0 ? 'ClusterRole' : 'Role']);
+});
+
+test('values reach their places, as text where YAML would make them something else', async () => {
+  const pod = {
+    labels: { team: 'a' },
+    annotations: { b: 'c' },
+    env: [{ name: 'TZ', value: 'UTC' }],
+    nodeSelector: { d: 'e' },
+    securityContext: {},
+  };
+  const { one } = await render({
+    image: { registry: 'example.com/mq', tag: '1.10', pullSecrets: ['key'] },
+    operator: { pod, settings: { 'log-level': 'debug' } },
+    etcd: { pod, replicas: 1, storage: { storageClassName: 'fast' } },
+    brokers: {
+      settings: { 'auto-split': false, 'split-topics': 2_000_000 },
+      resources: { requests: { cpu: 0.5 } },
+    },
+    bookies: { zone: 'north', replicas: 0 },
+  });
+  expect(one('Cluster').spec).toMatchObject({
+    etcd: { url: 'etcd://geminga-etcd-0.ops.svc:2379' },
+    images: { bookie: 'example.com/mq/geminga-bookie:1.10', pullSecrets: ['key'] },
+  });
+  expect(one('BrokerPool').spec).toMatchObject({
+    settings: { 'auto-split': 'false', 'split-topics': '2000000' },
+    resources: { requests: { cpu: '0.5' } },
+  });
+  expect(one('BookiePool').spec).toMatchObject({ zone: 'north', declaredReplicas: 0 });
+  expect(one('StatefulSet').spec.volumeClaimTemplates[0].spec.storageClassName).toBe('fast');
+  expect(one('Deployment').spec.template.spec.containers[0].args).toContain('--log-level=debug');
+  for (const kind of ['Deployment', 'StatefulSet']) {
+    const { metadata, spec } = one(kind).spec.template;
+    expect(metadata).toMatchObject({ labels: pod.labels, annotations: pod.annotations });
+    expect(spec).toMatchObject({ nodeSelector: pod.nodeSelector, imagePullSecrets: [{ name: 'key' }] });
+    expect(spec.containers[0].env).toContainEqual(pod.env[0]);
+    expect(spec.securityContext).toEqual({ runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } });
+  }
+});
+
+test.each([
+  [{ broker: { replicas: 3 } }, /broker\b/],
+  [{ bookies: { storage: { data: { sise: '1Ti' } } } }, /sise/],
+  [{ brokers: { replicas: 'many' } }, /replicas/],
+  [{ etcd: { replicas: 2 } }, /replicas/],
+  [{ etcd: { external: { url: 'http://etcd:2379' } } }, /url/],
+  [{ operator: { settings: { namespace: 'other' } } }, /which the chart decides/],
+  [{ operator: { enabled: false }, cluster: { enabled: false } }, /nothing to install/],
+])('the values %j are refused', async (values, complaint) => {
+  await expect(render(values)).rejects.toThrow(complaint);
+});
+
+test("a release's name must do for a Service", async () => {
+  await expect(render({}, '1st')).rejects.toThrow('must begin with a letter');
+});

@@ -1,0 +1,3 @@
+export * from './commands.ts';
+export * from './release.ts';
+export * from './write-counter.ts';
