@@ -71,6 +71,14 @@ export default defineConfig(
   },
   importRule,
   {
+    // The Kubernetes client declares its plain JSON types as classes.
+    files: ['packages/operator/**/*.ts'],
+    rules: {
+      '@typescript-eslint/no-misused-spread': 'off',
+      '@typescript-eslint/no-unsafe-class-instance-assignment': 'off',
+    },
+  },
+  {
     // Tests carry no annotations, so `any` is expected there. Promise misuse is still caught.
     files: ['packages/*/test/**/*.ts', 'e2e/**/*.ts'],
     rules: Object.fromEntries(

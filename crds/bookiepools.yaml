@@ -179,10 +179,10 @@ spec:
                       properties:
                         size:
                           default: 10Gi
-                          description: The least that it holds, in G, Gi, T or Ti.
                           type: string
                           maxLength: 16
-                          pattern: ^[1-9][0-9]*(\.[0-9]+)?(Gi?|Ti?)$
+                          pattern: ^[1-9][0-9]*(Gi?|Ti?)$
+                          description: The least that it holds, in whole G, Gi, T or Ti.
                         storageClassName:
                           description: Its storage class. By default, the cluster's default.
                           type: string
@@ -201,10 +201,10 @@ spec:
                       properties:
                         size:
                           default: 50Gi
-                          description: The least that it holds, in G, Gi, T or Ti.
                           type: string
                           maxLength: 16
-                          pattern: ^[1-9][0-9]*(\.[0-9]+)?(Gi?|Ti?)$
+                          pattern: ^[1-9][0-9]*(Gi?|Ti?)$
+                          description: The least that it holds, in whole G, Gi, T or Ti.
                         storageClassName:
                           description: Its storage class. By default, the cluster's default.
                           type: string

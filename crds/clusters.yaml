@@ -113,6 +113,11 @@ spec:
                     - broker
                     - bookie
                   description: What the pools run. A change restarts one pod at a time, bookies first.
+                operatorNamespace:
+                  description: Only the operator in this Kubernetes namespace runs it, even if others watch this one.
+                  type: string
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 policies:
                   description: The policies of this cluster. Any other that is set on it is removed.
                   type: object

@@ -22,13 +22,18 @@ test('nothing runs once, except the test', async () => {
 
 test('etcd compacts, spreads over zones and nodes, and has a disruption budget', async () => {
   const { one } = await render();
-  const { selector, template } = one('StatefulSet').spec;
+  const { template } = one('StatefulSet').spec;
+  const { selector, maxUnavailable } = one('PodDisruptionBudget').spec;
+  expect(template.metadata.labels).toMatchObject(selector.matchLabels);
+  expect(
+    template.spec.affinity.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution,
+  ).toMatchObject([{ podAffinityTerm: { topologyKey: 'kubernetes.io/hostname', labelSelector: selector } }]);
   expect(template.spec.containers[0].command).toContain('--auto-compaction-retention=1h');
   expect(template.spec.topologySpreadConstraints).toMatchObject([
     { topologyKey: 'topology.kubernetes.io/zone', labelSelector: selector },
     { topologyKey: 'kubernetes.io/hostname', labelSelector: selector },
   ]);
-  expect(one('PodDisruptionBudget').spec).toEqual({ maxUnavailable: 1, selector });
+  expect(maxUnavailable).toBe(1);
 });
 
 test.each([[[]], [['*']]])('no role has a wildcard, with further namespaces %j', async (namespaces) => {

@@ -103,18 +103,30 @@ test('a spec that cannot be met says why', async () => {
   await site.geminga('produce taken -m precious');
   await site.release.apply(
     topic('taken', { partitions: 3, deletionPolicy: 'Delete' }),
-    namespace('greedy', { policies: { persistence: { ensemble: 9, writeQuorum: 9, ackQuorum: 9 } } }),
+    namespace('greedy', { policies: { persistence: { ensemble: 9, writeQuorum: 3, ackQuorum: 2 } } }),
     tenant('abroad', { cluster: 'elsewhere' }),
     resource('BrokerPool', 'stray', { cluster: 'elsewhere' }),
     resource('BrokerPool', 'misspelt', { cluster: 'geminga', pod: { affinity: { nodeAfinity: {} } } }),
   );
+  await site.release.apply(
+    resource('BrokerPool', 'unranked', {
+      cluster: 'geminga',
+      replicas: 1,
+      pod: { priorityClassName: 'none' },
+    }),
+  );
+  expect(await site.reaches('brokerpool/unranked', 'PodNotCreated')).toContain('no PriorityClass');
   expect(await site.reaches('gtopic/taken', 'PartitionsDiffer')).toContain('exists without partitions');
-  expect(await site.reaches('gns/greedy', 'Refused')).toContain('an ack quorum of 9 needs as many bookies');
+  expect(await site.reaches('gns/greedy', 'TooFewBookies')).toContain(
+    'an ensemble of 9 needs as many bookies',
+  );
   await site.reaches('gtenant/abroad', 'ClusterNotFound');
   await site.reaches('brokerpool/stray', 'ClusterNotFound');
   expect(await site.reaches('brokerpool/misspelt', 'Refused')).toContain('nodeAfinity');
 
-  await site.kubectl('delete gtopic/taken gns/greedy gtenant/abroad brokerpool/stray brokerpool/misspelt');
+  await site.kubectl(
+    'delete gtopic/taken gns/greedy gtenant/abroad brokerpool/stray brokerpool/misspelt brokerpool/unranked',
+  );
   // It never was that resource's topic.
   expect(await site.geminga('consume taken -s check -p earliest -n 1 --timeout 30s')).toContain('precious');
 });
@@ -142,7 +154,7 @@ test('deleting keeps the data, unless the policy is Delete', async () => {
 });
 
 test('a second claim to a name conflicts, can delete nothing, and takes over when the first goes', async () => {
-  await site.release.apply(topic('zebra', { name: 'contested', partitions: 2 }));
+  await site.release.apply(topic('zebra', { name: 'contested', partitions: 2, deletionPolicy: 'Delete' }));
   await site.release.waitUntilReady('gtopic/zebra');
   await site.release.apply(
     topic('aardvark', { name: 'contested', partitions: 3 }),

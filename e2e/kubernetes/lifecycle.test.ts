@@ -35,6 +35,12 @@ function untilReplicated() {
   return eventually(async () => expect((await site.admin('bookies list')).underReplicatedLedgers).toBe(0));
 }
 
+async function allButFourth() {
+  return Object.fromEntries(
+    Object.entries(await site.pods('bookie', 'broker')).filter(([name]) => name !== FOURTH),
+  );
+}
+
 async function volumesOf(pod: string) {
   return (await site.names('pvc')).filter((name) => name.endsWith(pod));
 }
@@ -101,7 +107,7 @@ step('a fourth bookie is needed while a policy says so', async () => {
   await publishBacklog('wide', { policies: { persistence: { ensemble: 4, writeQuorum: 3, ackQuorum: 2 } } });
   await site.kubectl('scale bookiepool/geminga --replicas=3');
   expect(await site.reaches('bookiepool/geminga', 'TooFewBookies')).toMatch(
-    /shop\/orders\/wide needs 4 bookies, and 3 would remain/,
+    /shop\/orders\/wide needs 4 bookies, and the pools would have 3/,
   );
   expect(await bookiesAt(FOURTH)).toMatchObject([{ state: 'active', running: true }]);
 });
@@ -178,7 +184,7 @@ step(
 );
 
 step('a bad rollout stops at its first pod, and a rollback repairs it', async () => {
-  const { [FOURTH]: _, ...others } = await site.pods('bookie', 'broker');
+  const others = await allButFourth();
   await site.release.install({
     ...upgraded,
     bookies: { settings: { 'disk-reserve': 'plenty' } },
@@ -191,6 +197,19 @@ step('a bad rollout stops at its first pod, and a rollback repairs it', async ()
   await site.release.helm('rollback', '--wait');
   await site.reaches('gcluster/geminga', 'Reconciled');
   expect(await site.pods('bookie', 'broker')).toMatchObject(others);
+  await untilReplicated();
+});
+
+step('so does one whose pod is ready and of no use', async () => {
+  const others = await allButFourth();
+  await site.release.install({ ...upgraded, bookies: { settings: { 'disk-reserve': '1Pi' } } });
+  await eventually(async () => {
+    expect(await site.reaches('bookiepool/geminga', 'RollingOut')).toContain(`${FOURTH} takes no writes`);
+  });
+  await site.release.install(upgraded, '--wait');
+  await site.reaches('gcluster/geminga', 'Reconciled');
+  expect(await site.pods('bookie', 'broker')).toMatchObject(others);
+  await load.flows();
   await untilReplicated();
 });
 
@@ -216,6 +235,9 @@ step('helm uninstall leaves only the volumes, and they hold every confirmed numb
   const confirmed = await load.stop();
   expect(await site.names('pvc')).toHaveLength(9);
 
+  await expect(site.release.install({ etcd: { replicas: 1 } })).rejects.toThrow(
+    'etcd.replicas cannot be changed',
+  );
   await site.release.install({}, '--wait');
   await site.release.waitUntilReady('gcluster/geminga', 'gtopic/numbers');
   const arrived = new Set((await consumeAll(TOPIC, '--timeout 10s')).map(({ value }) => value));

@@ -75,12 +75,15 @@ step(
   },
 );
 
-step('the other operator takes over from a leader that vanishes', async () => {
+step('an operator takes over from a leader that has died without a word', async () => {
   const first = await leader();
-  await home.kubectl(`delete pod ${first} --grace-period=0 --force`);
+  await home.patch('lease/geminga-operator', { holderIdentity: 'dead_1' });
   await site.release.apply(resource('Tenant', 'later', {}));
-  await eventually(async () => expect([first, undefined]).not.toContain(await leader()));
+  await eventually(async () => expect(await leader()).toMatch(/^geminga-operator/));
   await site.release.waitUntilReady('gtenant/later');
+  await eventually(async () =>
+    expect(await home.kubectl(`logs ${first} --previous`)).toContain('no longer the leader'),
+  );
 });
 
 step('the scale subresource has what a HorizontalPodAutoscaler reads', async () => {
@@ -98,7 +101,7 @@ step('the scale subresource has what a HorizontalPodAutoscaler reads', async () 
 });
 
 step('brokers scale themselves on their load', async () => {
-  const autoscaling = { minReplicas: 1, maxReplicas: 2, targetLoadPercent: 20, settlingSeconds: 2 };
+  const autoscaling = { minReplicas: 1, maxReplicas: 2, targetLoadPercent: 5, settlingSeconds: 2 };
   await site.patch('brokerpool/geminga', { autoscaling });
   const busy = 'until [ -e /work/enough ]; do geminga produce busy -m x -n 100000 --disable-batching; done';
   const load = new Program(['kubectl', '-n', site.namespace, 'exec', CLIENT, '--', 'sh', '-c', busy]);

@@ -147,6 +147,12 @@ spec:
                 cluster:
                   description: The Cluster in which this resource holds that name, as KUBERNETES_NAMESPACE/NAME.
                   type: string
+                deletionPolicy:
+                  description: The deletion policy that is in force.
+                  type: string
+                  enum:
+                    - Retain
+                    - Delete
               required:
                 - observedGeneration
           description: A tenant of a Geminga cluster. It belongs in the Kubernetes namespace of its Cluster.

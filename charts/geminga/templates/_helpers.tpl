@@ -60,6 +60,17 @@ spec:
   {{- with pick $pod "nodeSelector" "tolerations" "affinity" "priorityClassName" "topologySpreadConstraints" }}
   {{- toYaml . | nindent 2 }}
   {{- end }}
+  {{- /* The scheduler drops both spreads on nodes that have no zone. */}}
+  {{- if not (hasKey $pod "affinity") }}
+  affinity:
+    podAntiAffinity:
+      preferredDuringSchedulingIgnoredDuringExecution:
+        - weight: 100
+          podAffinityTerm:
+            topologyKey: kubernetes.io/hostname
+            labelSelector:
+              matchLabels: {{- toYaml $selector | nindent 16 }}
+  {{- end }}
   {{- if not (hasKey $pod "topologySpreadConstraints") }}
   topologySpreadConstraints:
     {{- range list "topology.kubernetes.io/zone" "kubernetes.io/hostname" }}
@@ -75,7 +86,7 @@ spec:
 {{/* Takes the root and a component's values. What every container has. */}}
 {{- define "geminga.container" -}}
 {{- $values := index . 1 -}}
-imagePullPolicy: {{ (index . 0).Values.image.pullPolicy }}
+imagePullPolicy: {{ $values.pullPolicy | default (index . 0).Values.image.pullPolicy }}
 terminationMessagePolicy: FallbackToLogsOnError
 securityContext:
   allowPrivilegeEscalation: false

@@ -24,7 +24,8 @@ spec:
     {{- with .Values.image.pullSecrets }}
     pullSecrets: {{- toYaml . | nindent 6 }}
     {{- end }}
-  {{- with omit .Values.cluster "enabled" }}
+  {{- $own := ternary (dict "operatorNamespace" .Release.Namespace) (dict) .Values.operator.enabled }}
+  {{- with merge (omit .Values.cluster "enabled") $own }}
   {{- toYaml . | nindent 2 }}
   {{- end }}
 {{- range $kind, $pool := dict "BrokerPool" .Values.brokers "BookiePool" .Values.bookies }}

@@ -60,6 +60,13 @@ export class Channel {
   }
 
   private open(): grpc.Client {
-    return new grpc.Client(`dns:${this.address}`, trackingSockets(this.sockets), CHANNEL_OPTIONS);
+    const credentials = trackingSockets((socket) => {
+      this.sockets.add(socket.once('close', () => this.sockets.delete(socket)));
+      // An attempt that was given up on can still succeed, and grpc-js would leave it open.
+      if (client.getChannel().getConnectivityState(false) === grpc.connectivityState.SHUTDOWN)
+        setImmediate(() => socket.destroy());
+    });
+    const client = new grpc.Client(`dns:${this.address}`, credentials, CHANNEL_OPTIONS);
+    return client;
   }
 }

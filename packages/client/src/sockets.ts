@@ -23,8 +23,8 @@ export function acceptsConnections(address: string, timeoutMs: number): Promise<
   });
 }
 
-/** Plain-text credentials that keep their channel's open sockets in `sockets`, to be destroyed. */
-export function trackingSockets(sockets: Set<Socket>): ChannelCredentials {
+/** Plain-text credentials that show `track` each socket that their channel opens. */
+export function trackingSockets(track: (socket: Socket) => void): ChannelCredentials {
   const plain = credentials.createInsecure();
   const createConnector = plain._createSecureConnector.bind(plain);
   plain._createSecureConnector = (...parameters) => {
@@ -32,7 +32,7 @@ export function trackingSockets(sockets: Set<Socket>): ChannelCredentials {
     return {
       ...connector,
       connect(socket) {
-        sockets.add(socket.once('close', () => sockets.delete(socket)));
+        track(socket);
         return connector.connect(socket);
       },
     };

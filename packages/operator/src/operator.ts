@@ -39,7 +39,7 @@ export function startOperator(options: OperatorOptions): Promise<Operator> {
     const namespaces = options.namespaces ?? [namespace];
     await updateCrds(api, options.version, logger);
 
-    const watched = parts.add(new Watched(namespaces, { api, watch, clock, logger }));
+    const watched = parts.add(new Watched(namespace, namespaces, { api, watch, clock, logger }));
     const admins = parts.add(new Admins(watched.pods));
     const context = { api, admins, reporter: new Reporter(api, clock, logger), clock, random, resyncMs };
     const queues = [

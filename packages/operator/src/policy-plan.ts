@@ -2,11 +2,26 @@ import { isDeepStrictEqual } from 'node:util';
 import { POLICY_NAMES, type PolicyOverrides } from '@geminga/protocol';
 import type { PolicyScope } from '@geminga/protocol/admin';
 import type { Admin, Change } from './admin.ts';
+import { stalled, type Verdict } from './reporter.ts';
 
 /** Those that are set at this very level. */
 export async function readPolicies(admin: Admin, scope: PolicyScope): Promise<PolicyOverrides> {
   const { policies } = await admin.getPolicies(scope);
   return Object.fromEntries(policies.map(({ name, value }) => [name, value]));
+}
+
+/** A broker accepts such a policy. Its ledgers could then never be whole, which would hold up every rollout. */
+export async function ensembleFault(
+  admin: Admin,
+  { persistence }: PolicyOverrides = {},
+): Promise<Verdict | undefined> {
+  if (!persistence) return undefined;
+  const active = (await admin.listBookies()).bookies.filter(({ state }) => state === 'active').length;
+  if (persistence.ensemble <= active) return undefined;
+  return stalled(
+    'TooFewBookies',
+    `an ensemble of ${persistence.ensemble} needs as many bookies, and the cluster has ${active}`,
+  );
 }
 
 /** A policy that this release does not know is left as it is. */

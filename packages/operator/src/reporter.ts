@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Clock, Logger } from '@geminga/runtime';
 import type { KubeApi } from './kube/api.ts';
-import { keyOf, type KubeObject } from './kube/objects.ts';
+import { EVENTS, keyOf, type KubeObject } from './kube/objects.ts';
 import type { BaseStatus, Condition } from './resources/index.ts';
 
 const MESSAGE_LENGTH_MAX = 1000;
@@ -70,8 +70,7 @@ export class Reporter {
     const { name, namespace, uid } = about.metadata;
     this.logger[type === 'Normal' ? 'info' : 'warn']({ kind, resource: keyOf(about), reason }, message);
     const event = {
-      apiVersion: 'v1',
-      kind: 'Event',
+      ...EVENTS,
       metadata: { namespace, generateName: `${name.slice(0, 200).replace(/[-.]+$/, '')}-` },
       involvedObject: { apiVersion, kind, name, namespace, uid },
       source: { component: 'geminga-operator' },

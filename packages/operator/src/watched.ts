@@ -16,8 +16,9 @@ export class Watched {
   readonly sets: Cache<StatefulSet>;
   readonly pods: Cache<Pod>;
 
-  /** `namespaces` are those whose Clusters this operator runs. */
+  /** `home` is this operator's Kubernetes namespace, and `namespaces` are those whose Clusters it runs. */
   constructor(
+    private readonly home: string,
     private readonly namespaces: readonly string[],
     context: CacheContext,
   ) {
@@ -35,6 +36,10 @@ export class Watched {
 
   manages(namespace: string): boolean {
     return this.namespaces.includes(ALL) || this.namespaces.includes(namespace);
+  }
+
+  runs({ metadata, spec: { operatorNamespace = this.home } }: Cluster): boolean {
+    return this.manages(metadata.namespace) && operatorNamespace === this.home;
   }
 
   async start(): Promise<void> {

@@ -11,12 +11,16 @@ const FINALIZERS = ['geminga.dev/delete-data'];
 const MAIN = availableCluster('ops/main');
 const tenant = (...kubernetesNamespaces: string[]) => stored('Tenant', 'ops/t', { kubernetesNamespaces });
 
-function topic(spec: object, metadata: object, status: object = { cluster: 'ops/main' }) {
+function topic(
+  spec: object,
+  metadata: object,
+  status: object = { cluster: 'ops/main', deletionPolicy: 'Delete' },
+) {
   return stored('Topic', 'team/x', { tenant: 't', namespace: 'n', ...spec }, { metadata, status });
 }
 
-const doomed = (spec = {}) =>
-  topic({ deletionPolicy: 'Delete', ...spec }, { finalizers: FINALIZERS, deletionTimestamp: 'now' });
+const doomed = (spec = {}, status?: object) =>
+  topic({ deletionPolicy: 'Delete', ...spec }, { finalizers: FINALIZERS, deletionTimestamp: 'now' }, status);
 
 /** What one pass does, to the cluster and to Kubernetes. */
 async function reconcile(
@@ -47,7 +51,7 @@ async function reconcile(
       clusters: all.filter(({ kind }) => kind === 'Cluster'),
       named: (kind, name) => all.filter((each) => each.kind === kind && fullNameOf(each) === name),
       inside: () => [],
-      manages: (namespace) => namespace === home,
+      runs: ({ metadata }) => metadata.namespace === home,
     },
   ).reconcile(resource);
   return done.join(', ');
@@ -61,6 +65,9 @@ test.each([
   ['deletes the topic before it lets the resource go', doomed(), [MAIN, tenant('team')], {}, DELETES],
   ['also when its Tenant went first', doomed(), [MAIN], {}, DELETES],
   ['but not when the Tenant has struck it off', doomed(), [MAIN, tenant()], {}, KEEPS],
+  ['nor when Delete was set after the Tenant went', doomed({}, { cluster: 'ops/main', deletionPolicy: 'Retain' }), [MAIN], {}, KEEPS],
+  ['nor in a cluster where it never held the name', doomed({ cluster: 'ops/main' }, { cluster: 'lab/other', deletionPolicy: 'Delete' }), [MAIN], {}, KEEPS],
+  ['nor when another resource declares the topic', doomed(), [MAIN, tenant('team'), stored('Topic', 'ops/x', { tenant: 't', namespace: 'n' })], {}, KEEPS],
   ['nor when the policy was changed back', doomed({ deletionPolicy: 'Retain' }), [MAIN, tenant('team')], {}, KEEPS],
   ['nor when the cache may not show such a change yet', doomed(), [MAIN], { live: topic({}, { resourceVersion: '2' }) }, 'status Changed'],
   ['does not hold on to it for a Cluster that is gone', doomed(), [], {}, KEEPS],

@@ -8,7 +8,7 @@ export function seat(name: string, words: string): Seat {
   const has = (word: string) => words.split(' ').includes(word);
   const among = <Word extends string>(...choices: Word[]) => choices.find(has);
   const isBookie = name.includes('-bookie-');
-  const state = among('unready', 'down', 'terminating') ?? (has('failing') ? 'down' : 'ready');
+  const state = among('unready', 'stuck', 'terminating') ?? (has('failing') ? 'stuck' : 'ready');
   const pod: SeenPod = {
     state,
     readyForMs: state === 'ready' && !has('young') ? 60_000 : 0,
@@ -23,7 +23,7 @@ export function seat(name: string, words: string): Seat {
   };
   const volumes = (['journal', 'data'] as const).map((kind) => ({
     name: `${kind}-${name}`,
-    kind,
+    missedClass: has('slow') ? 'fast' : undefined,
     state: has('unbound')
       ? ('pending' as const)
       : has('vanishing')
@@ -37,6 +37,7 @@ export function seat(name: string, words: string): Seat {
     pod: has('gone') ? undefined : pod,
     volumes: isBookie && !has('bare') ? volumes : [],
     bookies: isBookie && !has('unknown') ? [bookie] : [],
+    handicap: has('full') ? 'takes no writes' : undefined,
     usage: percent === undefined ? undefined : Number(percent) / 100,
   };
 }
@@ -54,6 +55,7 @@ export function pool(name: string, seats: string, more: Partial<SeenPool> = {}):
     size: within.length,
     isCurrent: true,
     refusal: undefined,
+    creationFailure: undefined,
     autoscaling: undefined,
     seats: [...within, ...beyond].map((words, ordinal) => seat(`${name}-${ordinal}`, words)),
     ...more,
@@ -66,7 +68,13 @@ export const brokers = (seats: string, more?: Partial<SeenPool>) => pool('a-brok
 export function replication(more: Partial<Replication> = {}): { replication: Replication } {
   const largestEnsemble = { bookies: 3, owner: 'namespace a/b' };
   return {
-    replication: { underReplicatedLedgers: 0, largestEnsemble, outsiders: 0, brokenLink: undefined, ...more },
+    replication: {
+      underReplicatedLedgers: 0,
+      largestEnsemble,
+      outsiders: 0,
+      silentBroker: undefined,
+      ...more,
+    },
   };
 }
 

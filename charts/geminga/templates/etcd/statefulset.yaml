@@ -1,10 +1,12 @@
 {{- if and .Values.cluster.enabled (not .Values.etcd.external) }}
 {{- $name := printf "%s-etcd" (include "geminga.name" .) }}
 {{- $replicas := int .Values.etcd.replicas }}
-{{- with lookup "apps/v1" "StatefulSet" .Release.Namespace $name }}
-{{- $founded := index .metadata.annotations "geminga.dev/etcd-members" }}
+{{- /* The count is in the selector, which cannot change, and from there on the claims, which outlast a release. */}}
+{{- $members := dict "geminga.dev/etcd-members" (toString $replicas) }}
+{{- with lookup "v1" "PersistentVolumeClaim" .Release.Namespace (printf "data-%s-0" $name) }}
+{{- $founded := dig "labels" "geminga.dev/etcd-members" (toString $replicas) .metadata }}
 {{- if ne $founded (toString $replicas) }}
-{{- fail (printf "etcd.replicas cannot be changed: this etcd was founded with %s" $founded) }}
+{{- fail (printf "etcd.replicas cannot be changed: the volumes of this etcd were made for %s" $founded) }}
 {{- end }}
 {{- end }}
 {{- $peers := list }}
@@ -13,20 +15,19 @@
 {{- end }}
 {{- $values := deepCopy .Values.etcd }}
 {{- $podName := dict "name" "POD_NAME" "valueFrom" (dict "fieldRef" (dict "fieldPath" "metadata.name")) }}
-{{- $_ := set $values "pod" (merge (dict "env" (prepend (($values.pod).env | default list) $podName)) ($values.pod | default dict)) }}
+{{- $_ := set $values "pod" (merge (dict "labels" $members "env" (prepend (($values.pod).env | default list) $podName)) ($values.pod | default dict)) }}
 apiVersion: apps/v1
 kind: StatefulSet
 metadata: {{- include "geminga.metadata" (list . "etcd" $name) | nindent 2 }}
     {{- /* By this label the operator knows to restart nothing else while etcd is restarting. */}}
     geminga.dev/cluster: {{ include "geminga.name" . | quote }}
-  annotations:
-    geminga.dev/etcd-members: {{ quote $replicas }}
 spec:
   serviceName: {{ $name }}
   replicas: {{ $replicas }}
   podManagementPolicy: Parallel
   selector:
     matchLabels: {{- include "geminga.selector" (list . "etcd") | nindent 6 }}
+      {{- toYaml $members | nindent 6 }}
   template: {{- include "geminga.pod" (list . "etcd" $values) | nindent 4 }}
       automountServiceAccountToken: false
       containers:
@@ -65,7 +66,9 @@ spec:
           volumeMounts:
             - { name: data, mountPath: /var/lib/etcd }
   volumeClaimTemplates:
-    - metadata:
+    - apiVersion: v1
+      kind: PersistentVolumeClaim
+      metadata:
         name: data
       spec:
         accessModes: [ReadWriteOnce]

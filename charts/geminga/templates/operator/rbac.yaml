@@ -23,6 +23,9 @@
 - apiGroups: [""]
   resources: [persistentvolumeclaims]
   verbs: [list, patch, delete]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [list]
 {{- end -}}
 
 {{/* Takes the root, a kind of role, its name, and for a Role its namespace. */}}

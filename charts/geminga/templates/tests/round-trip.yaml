@@ -12,7 +12,7 @@ metadata: {{- include "geminga.metadata" (list . "test" (printf "%s-test" $name)
   annotations:
     helm.sh/hook: test
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
-spec: {{- omit $head.spec "topologySpreadConstraints" | toYaml | nindent 2 }}
+spec: {{- omit $head.spec "affinity" "topologySpreadConstraints" | toYaml | nindent 2 }}
   restartPolicy: Never
   automountServiceAccountToken: false
   {{- /* They run in turn, and each only if the last succeeded. */}}

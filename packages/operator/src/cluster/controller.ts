@@ -15,6 +15,8 @@ export function controlClusters(watched: Watched, context: ClusterContext, logge
     clock: context.clock,
     logger,
     async work(key) {
+      const cluster = watched.clusters.get(key);
+      if (cluster && !watched.runs(cluster)) return 'never';
       const [namespace = '', name = ''] = key.split('/');
       const reconciler = reconcilers.get(key) ?? new ClusterReconciler(namespace, name, context);
       reconcilers.set(key, reconciler);

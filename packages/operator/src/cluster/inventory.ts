@@ -1,6 +1,7 @@
 import type { KubeApi } from '../kube/api.ts';
 import {
   DISRUPTION_BUDGETS,
+  EVENTS,
   type Kind,
   type KubeObject,
   type Pod,
@@ -24,6 +25,8 @@ export interface Inventory {
   readonly claims: readonly VolumeClaim[];
   /** Services and disruption budgets. */
   readonly shared: readonly KubeObject[];
+  /** By the name of a StatefulSet that lacks a pod, why it last failed to create one. */
+  readonly creationFailures: ReadonlyMap<string, string>;
 }
 
 /** From the API server and no cache, since a step that overlooks the last one could take a second bookie down. */
@@ -40,7 +43,30 @@ export async function takeInventory(api: KubeApi, namespace: string, cluster: st
   // After the StatefulSets, so that they show all that those say has been done.
   const [pods, claims] = await Promise.all([labelled(PODS), labelled(VOLUME_CLAIMS)]);
   const pools = [...bookiePools.items, ...brokerPools.items].filter(({ spec }) => spec.cluster === cluster);
-  return { pools, sets, pods, claims, shared: [...services, ...budgets] };
+  return {
+    pools,
+    sets,
+    pods,
+    claims,
+    shared: [...services, ...budgets],
+    creationFailures: await readCreationFailures(api, sets),
+  };
+}
+
+/** A quota or an admission policy leaves no pod behind, only an Event. */
+async function readCreationFailures(
+  api: KubeApi,
+  sets: readonly StatefulSet[],
+): Promise<Map<string, string>> {
+  const failures = new Map<string, string>();
+  for (const { metadata, spec, status } of sets) {
+    if ((status?.replicas ?? 0) >= (spec?.replicas ?? 0)) continue;
+    const fieldSelector = `involvedObject.uid=${metadata.uid},reason=FailedCreate`;
+    const { items } = await api.list(EVENTS, { namespace: metadata.namespace, fieldSelector });
+    const last = items.sort((a, b) => (a.lastTimestamp ?? '').localeCompare(b.lastTimestamp ?? '')).at(-1);
+    if (last?.message !== undefined) failures.set(metadata.name, last.message);
+  }
+  return failures;
 }
 
 /** The number at the end of `PREFIX-N`. Undefined for any other name. */

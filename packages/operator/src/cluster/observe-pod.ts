@@ -1,18 +1,22 @@
 import type { V1ContainerStatus } from '@kubernetes/client-node';
 import { isDeleted, isPodReady, type Pod, type StatefulSet } from '../kube/objects.ts';
+import { COMPONENT_LABEL } from './names.ts';
 import type { SeenPod } from './seen.ts';
 
 const NOT_A_CAUSE = ['ContainerCreating', 'PodInitializing', 'CrashLoopBackOff'];
 
 export function observePod(pod: Pod, set: StatefulSet | undefined, nowMs: number): SeenPod {
-  const { conditions = [], containerStatuses = [] } = pod.status ?? {};
-  // A sidecar may have been injected.
-  const container = containerStatuses.find(({ ready }) => !ready);
-  const isRunning = container ? container.state?.running !== undefined : containerStatuses.length > 0;
-  const state = stateOf(pod, isRunning);
+  const { conditions = [], initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
   const readySince = conditions.find(({ type }) => type === 'Ready')?.lastTransitionTime;
   const unscheduled = conditions.find(({ type, status }) => type === 'PodScheduled' && status === 'False');
-  const failure = container && failureOf(container);
+  // Other containers may have been injected. While the server runs, their failure does not make the pod stuck.
+  const server = containerStatuses.find(({ name }) => name === pod.metadata.labels?.[COMPONENT_LABEL]);
+  const failure = [...initContainerStatuses, ...containerStatuses]
+    .filter(({ ready }) => !ready)
+    .map(failureOf)
+    .find(Boolean);
+  const isStuck = unscheduled !== undefined || (failure?.isLasting === true && !server?.state?.running);
+  const state = isDeleted(pod) ? 'terminating' : isPodReady(pod) ? 'ready' : isStuck ? 'stuck' : 'unready';
   // What is about to be replaced needs nobody's attention.
   const isStaying = state !== 'terminating' && set !== undefined && isCurrent(set) && !isOutdated(pod, set);
   return {
@@ -48,10 +52,4 @@ function failureOf({
     message: `it exited with ${ended.exitCode}: ${lastWords}`,
     isLasting: hasEndedTwice || reason === 'CrashLoopBackOff',
   };
-}
-
-function stateOf(pod: Pod, isRunning: boolean): SeenPod['state'] {
-  if (isDeleted(pod)) return 'terminating';
-  if (isPodReady(pod)) return 'ready';
-  return isRunning ? 'unready' : 'down';
 }

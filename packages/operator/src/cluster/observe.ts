@@ -1,21 +1,11 @@
-import type { Bookie } from '@geminga/protocol/admin';
-import { formatAddress } from '@geminga/runtime';
-import { isDeleted, type KubeObject, type Pod, type StatefulSet, type VolumeClaim } from '../kube/objects.ts';
+import { isDeleted, type KubeObject, type StatefulSet } from '../kube/objects.ts';
 import type { Cluster, Pool } from '../resources/index.ts';
 import { isManaged } from './applier.ts';
 import { type Inventory, ordinalIn } from './inventory.ts';
-import {
-  BOOKIE_PORTS,
-  bookieHostOf,
-  BROKER_PORTS,
-  COMPONENT_LABEL,
-  setNameOf,
-  VOLUME_NAMES,
-  type VolumeName,
-} from './names.ts';
-import { isCurrent, isOutdated, observePod } from './observe-pod.ts';
-import type { Autoscaling, Replication, Seat, SeenCluster, SeenPool, SeenVolume } from './seen.ts';
-import { bytesIn } from './server.ts';
+import { COMPONENT_LABEL, setNameOf, VOLUME_NAMES } from './names.ts';
+import { isCurrent, isOutdated } from './observe-pod.ts';
+import { observeSeat } from './observe-seat.ts';
+import type { Autoscaling, Replication, SeenCluster, SeenPool } from './seen.ts';
 import type { Survey } from './survey.ts';
 
 export interface Sources {
@@ -73,50 +63,10 @@ function observePool(name: string, sources: Sources): SeenPool {
     size,
     isCurrent: set !== undefined && !isDeleted(set) && isCurrent(set),
     refusal: pool && sources.refusals.get(pool),
+    creationFailure: sources.inventory.creationFailures.get(name),
     autoscaling: pool && autoscalingOf(pool),
     seats: Array.from({ length }, (_, ordinal) => observeSeat(`${name}-${ordinal}`, pool, set, sources)),
   };
-}
-
-function observeSeat(
-  name: string,
-  pool: Pool | undefined,
-  set: StatefulSet | undefined,
-  sources: Sources,
-): Seat {
-  const { cluster, inventory, survey, nowMs } = sources;
-  const pod = inventory.pods.find(({ metadata }) => metadata.name === name);
-  const address = formatAddress({ host: bookieHostOf(cluster, name), port: BOOKIE_PORTS.ledgers });
-  const bookies = survey?.bookies.filter((bookie) => bookie.address === address) ?? [];
-  const storage = pool?.kind === 'BookiePool' ? pool.spec.storage : undefined;
-  const volumes = VOLUME_NAMES.flatMap((kind) => {
-    const claim = inventory.claims.find(({ metadata }) => metadata.name === `${kind}-${name}`);
-    return claim ? observeVolume(claim, kind, storage?.[kind].size) : [];
-  });
-  const usage = storage
-    ? fullness(bookies, bytesIn(storage.journal.size) + bytesIn(storage.data.size))
-    : loadOf(pod, survey);
-  return { name, pod: pod && observePod(pod, set, nowMs), volumes, bookies, usage };
-}
-
-function observeVolume(claim: VolumeClaim, kind: VolumeName, size: string | undefined): SeenVolume {
-  const isSmaller =
-    size !== undefined && bytesIn(claim.spec?.resources?.requests?.storage ?? '') < bytesIn(size);
-  const state = isDeleted(claim) ? 'terminating' : claim.status?.phase === 'Pending' ? 'pending' : 'bound';
-  return { name: claim.metadata.name, kind, state, growTo: isSmaller ? size : undefined };
-}
-
-/** A volume that is a directory of its node shows all the node's free space, so the claims' size counts too. */
-function fullness(bookies: readonly Bookie[], claimedBytes: number): number | undefined {
-  const bookie = bookies.find(({ running }) => running);
-  return (
-    bookie && bookie.usedBytes / Math.max(1, Math.min(bookie.usedBytes + bookie.freeBytes, claimedBytes))
-  );
-}
-
-function loadOf(pod: Pod | undefined, survey: Survey | undefined): number | undefined {
-  const id = formatAddress({ host: pod?.status?.podIP ?? '', port: BROKER_PORTS.http });
-  return survey?.brokers.find((broker) => broker.id === id)?.load?.cpu;
 }
 
 function autoscalingOf({ spec: { autoscaling } }: Pool): Autoscaling | undefined {
@@ -131,7 +81,7 @@ function observeReplication(survey: Survey, pools: readonly SeenPool[]): Replica
   const {
     underReplicatedLedgers,
     largestEnsemble = { bookies: 1, owner: 'the cluster' },
-    brokenLink,
+    silentBroker,
   } = survey;
   const seated = new Set(
     pools.flatMap(({ seats }) => seats.flatMap(({ bookies }) => bookies.map(({ id }) => id))),
@@ -139,7 +89,7 @@ function observeReplication(survey: Survey, pools: readonly SeenPool[]): Replica
   const outsiders = survey.bookies.filter(
     ({ id, state, running }) => state === 'active' && running && !seated.has(id),
   );
-  return { underReplicatedLedgers, largestEnsemble, outsiders: outsiders.length, brokenLink };
+  return { underReplicatedLedgers, largestEnsemble, outsiders: outsiders.length, silentBroker };
 }
 
 function isSteady(set: StatefulSet): boolean {

@@ -3,7 +3,7 @@ import { type Admin, type Admins, makeChange } from '../admin.ts';
 import type { KubeApi } from '../kube/api.ts';
 import { isDeleted, keyOf } from '../kube/objects.ts';
 import type { Next } from '../kube/work-queue.ts';
-import { planPolicies, readPolicies } from '../policy-plan.ts';
+import { ensembleFault, planPolicies, readPolicies } from '../policy-plan.ts';
 import { type Reporter, stalled, type Verdict } from '../reporter.ts';
 import type { Cluster } from '../resources/index.ts';
 import { CLUSTERS } from '../resources/kinds.ts';
@@ -12,16 +12,17 @@ import { Applier } from './applier.ts';
 import { type Inventory, takeInventory } from './inventory.ts';
 import { setNameOf } from './names.ts';
 import { hasOutdatedBookie, observe } from './observe.ts';
-import { planPool, verdictOn } from './plan/pool.ts';
+import { planPool, tooFewBookies, verdictOn } from './plan/pool.ts';
 import type { Task } from './plan/step.ts';
 import { Scaler } from './scaler.ts';
-import type { SeenPool } from './seen.ts';
+import { isReady, poolsOf, type SeenCluster, type SeenPool } from './seen.ts';
 import { reportCluster, reportPool } from './status.ts';
 import { takeStep, verdictOnFailure } from './steps.ts';
 import { surveyCluster } from './survey.ts';
 
 /** Replication and load cannot be watched, so they are polled. */
 const POLL_MS = { ready: 10_000, progressing: 1000, stalled: 10_000 };
+const PERSISTENT_MS = 3000;
 const AT_ONCE: Next = { afterMs: 0 };
 
 export interface ClusterContext {
@@ -79,7 +80,8 @@ export class ClusterReconciler {
     const verdicts = refusal === undefined ? [] : [stalled('Refused', refusal)];
     const policies = survey && (await this.setPolicies(cluster, survey.admin));
     if (policies === 'changed') return AT_ONCE;
-    if (policies) verdicts.push(policies);
+    const unmet = policies ?? tooFewBookies(seen);
+    if (unmet) verdicts.push(this.oncePersistent(unmet, seen));
 
     const plans = new Map(seen.pools.map((pool) => [pool, planPool(pool, seen)]));
     const hasStepped = await this.takeFirstStep(plans, cluster, inventory, survey?.admin);
@@ -105,6 +107,8 @@ export class ClusterReconciler {
     const scope = { level: 'cluster' } as const;
     const [change] = planPolicies(scope, cluster.spec.policies, await readPolicies(admin, scope));
     if (!change) return undefined;
+    const fault = await ensembleFault(admin, cluster.spec.policies);
+    if (fault) return fault;
     try {
       await makeChange(admin, change);
     } catch (error) {
@@ -112,6 +116,15 @@ export class ClusterReconciler {
     }
     await this.context.reporter.event(cluster, change.reason, change.message);
     return 'changed';
+  }
+
+  /** Bookies that are starting do not count yet, and a verdict of stalled would fail `helm install --wait`. */
+  private oncePersistent(verdict: Verdict, seen: SeenCluster): Verdict {
+    const areAllUp = poolsOf(seen, 'bookie').every(
+      ({ seats, wanted }) => seats.filter(isReady).length >= wanted,
+    );
+    const ageMs = this.ages.msOf('unmet', `${verdict.message} ${areAllUp}`);
+    return areAllUp && ageMs >= PERSISTENT_MS ? verdict : { ...verdict, state: 'progressing' };
   }
 
   /** A step that is refused gives way to the next, and its task is replaced with the reason. */

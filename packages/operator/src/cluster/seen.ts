@@ -1,5 +1,5 @@
 import type { Bookie, LargestEnsemble } from '@geminga/protocol/admin';
-import type { Role, VolumeName } from './names.ts';
+import type { Role } from './names.ts';
 
 /* All that the planners know of a cluster. */
 
@@ -20,8 +20,8 @@ export interface Replication {
   readonly largestEnsemble: LargestEnsemble;
   /** Active, running bookies that are in no pool. */
   readonly outsiders: number;
-  /** Which broker cannot reach which bookie. It is looked into only while a bookie awaits a restart. */
-  readonly brokenLink: string | undefined;
+  /** A broker that could not be asked which bookies it reaches. */
+  readonly silentBroker: string | undefined;
 }
 
 export interface SeenPool {
@@ -37,6 +37,8 @@ export interface SeenPool {
   readonly isCurrent: boolean;
   /** Why Kubernetes would not take its StatefulSet. */
   readonly refusal: string | undefined;
+  /** What Kubernetes last said when it would not create a pod, if one is missing. */
+  readonly creationFailure: string | undefined;
   readonly autoscaling: Autoscaling | undefined;
   /** By ordinal, up to the size, or the last pod or volume if that is further. */
   readonly seats: readonly Seat[];
@@ -58,13 +60,15 @@ export interface Seat {
   readonly volumes: readonly SeenVolume[];
   /** Every bookie that has had its address. */
   readonly bookies: readonly Pick<Bookie, 'id' | 'state' | 'running' | 'progress'>[];
+  /** Why its bookie is of no use to some writer, although it runs. */
+  readonly handicap: string | undefined;
   /** A broker's load, or how full a bookie is, if it has reported that. */
   readonly usage: number | undefined;
 }
 
 export interface SeenPod {
-  /** It is `unready` while its container runs, and `down` when not even that does. */
-  readonly state: 'ready' | 'unready' | 'down' | 'terminating';
+  /** It is `stuck` if its server cannot be scheduled or started, or keeps crashing. */
+  readonly state: 'ready' | 'unready' | 'stuck' | 'terminating';
   readonly readyForMs: number;
   readonly isOutdated: boolean;
   /** Why it is not ready, if Kubernetes says. */
@@ -75,10 +79,11 @@ export interface SeenPod {
 
 export interface SeenVolume {
   readonly name: string;
-  readonly kind: VolumeName;
   readonly state: 'pending' | 'bound' | 'terminating';
   /** The size that the pool asks for, if the claim is for less. */
   readonly growTo: string | undefined;
+  /** The storage class that the pool asks for, if the claim has another. */
+  readonly missedClass: string | undefined;
 }
 
 export function isReady({ pod }: Seat): boolean {

@@ -3,13 +3,18 @@ import type { Bookies, Broker } from '@geminga/protocol/admin';
 import type { Admin } from '../admin.ts';
 
 /** What a cluster says of itself. */
-export interface Survey extends Bookies {
+export interface Survey extends Bookies, Links {
   /** The broker that answered. */
   readonly admin: Admin;
   readonly brokers: readonly Broker[];
   /** Why messages cannot be published. */
   readonly fault: string | undefined;
-  readonly brokenLink: string | undefined;
+}
+
+interface Links {
+  /** By a running bookie's id, a broker that cannot reach it. */
+  readonly cutOffBrokers: ReadonlyMap<string, string>;
+  readonly silentBroker: string | undefined;
 }
 
 /** Asks the brokers in turn until one answers, and otherwise says why none did. */
@@ -30,7 +35,7 @@ export async function surveyCluster(
         admin,
         brokers,
         fault,
-        brokenLink: checksLinks ? await findBrokenLink(admins) : undefined,
+        ...(await checkLinks(checksLinks ? [...admins] : [])),
       };
     } catch (error) {
       failure = `${name} does not answer: ${messageOf(error)}`;
@@ -40,19 +45,14 @@ export async function surveyCluster(
 }
 
 /** DNS can lead a broker to a restarted bookie's old address for a while. That bookie is then not back for it. */
-async function findBrokenLink(admins: ReadonlyMap<string, Admin>): Promise<string | undefined> {
-  const faults = [...admins].map(async ([name, admin]) => {
-    try {
-      const { bookies } = await admin.listBookies();
-      const lost = bookies.find(
-        ({ state, running, reachable }) => state === 'active' && running && !reachable,
-      );
-      return lost && `${name} cannot reach ${lost.address}`;
-    } catch (error) {
-      return `${name} does not answer: ${messageOf(error)}`;
-    }
-  });
-  return (await Promise.all(faults)).find((fault) => fault !== undefined);
+async function checkLinks(admins: readonly [string, Admin][]): Promise<Links> {
+  const listings = await Promise.all(admins.map(([, admin]) => admin.listBookies().catch(() => undefined)));
+  const cuts = admins.flatMap(([name], index) =>
+    (listings[index]?.bookies ?? [])
+      .filter(({ running, reachable }) => running && !reachable)
+      .map(({ id }) => [id, name] as const),
+  );
+  return { cutOffBrokers: new Map(cuts), silentBroker: admins[listings.indexOf(undefined)]?.[0] };
 }
 
 function messageOf(error: unknown): string {

@@ -1,12 +1,18 @@
 import { GemingaError } from '@geminga/protocol';
 import type { Admin } from '../admin.ts';
-import { readPolicies } from '../policy-plan.ts';
+import { ensembleFault, readPolicies } from '../policy-plan.ts';
 import type { Declaration } from '../resources/index.ts';
 import { type FoundTopic, type Plan, planNamespace, planTenant, planTopic } from './plan.ts';
 import { fullNameOf } from './standing.ts';
 
 /** Reads what the cluster has of a declaration, and plans from that. */
 export async function planAgainst(admin: Admin, resource: Declaration): Promise<Plan> {
+  const plan = await planChanges(admin, resource);
+  if ('state' in plan || plan.length === 0 || resource.kind === 'Tenant') return plan;
+  return (await ensembleFault(admin, resource.spec.policies)) ?? plan;
+}
+
+async function planChanges(admin: Admin, resource: Declaration): Promise<Plan> {
   const name = fullNameOf(resource);
   switch (resource.kind) {
     case 'Tenant':

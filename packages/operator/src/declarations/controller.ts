@@ -13,7 +13,7 @@ type Kind = Declaration['kind'];
 
 /** Has a declaration reconciled whenever it changes, or something that it depends on does. */
 export function controlDeclarations(
-  watched: Pick<Watched, 'clusters' | 'declarations' | 'manages'>,
+  watched: Pick<Watched, 'clusters' | 'declarations' | 'runs'>,
   context: DeclarationContext,
   clock: Clock,
   logger: Logger,
@@ -31,7 +31,7 @@ export function controlDeclarations(
     },
     named: (kind, name) => byName[kind](name),
     inside: (parent) => byParent[parent.kind](fullNameOf(parent)),
-    manages: (namespace) => watched.manages(namespace),
+    runs: (cluster) => watched.runs(cluster),
   };
   const reconciler = new DeclarationReconciler(context, around);
   const queue = new WorkQueue({
@@ -59,12 +59,14 @@ export function controlDeclarations(
   };
   for (const cache of [tenants, namespaces, topics]) cache.changed.subscribe(onChange);
   watched.clusters.changed.subscribe((before, after) => {
-    if (availabilityOf(before) !== availabilityOf(after))
-      wake([...tenants.all(), ...namespaces.all(), ...topics.all()]);
+    if (gistOf(before) !== gistOf(after)) wake([...tenants.all(), ...namespaces.all(), ...topics.all()]);
   });
   return queue;
 }
 
-function availabilityOf(cluster: Cluster | undefined): string | undefined {
-  return cluster && (conditionOf(cluster, 'Available')?.status ?? 'False');
+/** All that declarations depend on. */
+function gistOf(cluster: Cluster | undefined): string | undefined {
+  return (
+    cluster && JSON.stringify([conditionOf(cluster, 'Available')?.status, cluster.spec.operatorNamespace])
+  );
 }

@@ -1,16 +1,20 @@
 import { GemingaError } from '@geminga/protocol';
 import type { Random } from '@geminga/runtime';
-import { type Admin, type Admins, makeChange } from '../admin.ts';
+import { type Admin, type Admins, type Change, makeChange } from '../admin.ts';
 import type { KubeApi } from '../kube/api.ts';
 import { isDeleted, keyOf } from '../kube/objects.ts';
 import type { Next } from '../kube/work-queue.ts';
 import { conditionOf, progressing, ready, type Reporter, stalled, type Verdict } from '../reporter.ts';
 import type { Cluster, Declaration } from '../resources/index.ts';
 import { deleteDeclared, isAbsence, planAgainst } from './calls.ts';
-import { fullNameOf, type Peers, type Standing, standingOf } from './standing.ts';
+import { fateOf } from './deletion.ts';
+import { fullNameOf, isHeldIn, type Peers, type Standing, standingOf } from './standing.ts';
 
 /** Only a resource whose data is to go has it, so that no other needs the operator in order to be deleted. */
 const FINALIZER = 'geminga.dev/delete-data';
+
+/** What a status says of a resource's hold on its name. */
+type Hold = Pick<NonNullable<Declaration['status']>, 'cluster' | 'deletionPolicy'>;
 
 export interface DeclarationContext {
   readonly api: KubeApi;
@@ -21,7 +25,8 @@ export interface DeclarationContext {
 }
 
 export interface Surroundings extends Peers {
-  manages(namespace: string): boolean;
+  /** Otherwise it is another operator's. */
+  runs(cluster: Cluster): boolean;
   /** The Namespaces of a Tenant or the Topics of a Namespace, for any cluster. */
   inside(parent: Declaration): readonly Declaration[];
 }
@@ -35,82 +40,64 @@ export class DeclarationReconciler {
 
   async reconcile(resource: Declaration): Promise<Next> {
     const standing = standingOf(resource, this.around);
-    const { cluster } = standing;
-    // Another operator runs that cluster.
-    if (cluster && !this.around.manages(cluster.metadata.namespace)) return 'never';
+    if (standing.cluster && !this.around.runs(standing.cluster)) return 'never';
     if (isDeleted(resource)) return this.finalize(resource, standing);
-    if (standing.kind === 'denied') {
-      await this.report(await this.setFinalizer(resource, false), standing.verdict, undefined);
-      return 'never';
-    }
     if (standing.kind === 'holds') return this.converge(resource, standing.cluster);
-    await this.report(resource, standing.verdict, resource.status?.cluster);
+    if (standing.kind === 'undecided') await this.report(resource, standing.verdict, resource.status);
+    else await this.report(await this.setFinalizer(resource, false), standing.verdict, undefined);
     return 'never';
   }
 
   private async converge(given: Declaration, cluster: Cluster): Promise<Next> {
-    const { reporter, random, resyncMs } = this.context;
-    let resource = given.spec.deletionPolicy === 'Retain' ? await this.setFinalizer(given, false) : given;
+    const { random, resyncMs } = this.context;
+    const deletes = given.spec.deletionPolicy === 'Delete';
+    let resource = deletes ? given : await this.setFinalizer(given, false);
     let verdict: Verdict;
     try {
       const admin = this.adminOf(cluster);
-      for (;;) {
-        const plan = await planAgainst(admin, resource);
-        if ('state' in plan) {
-          verdict = plan;
-          break;
-        }
-        // Not before: what cannot be made to fit the spec may be someone else's, under a mistaken name.
-        resource = await this.setFinalizer(resource, resource.spec.deletionPolicy === 'Delete');
-        for (const change of plan) {
-          await makeChange(admin, change);
-          await reporter.event(resource, change.reason, change.message);
-        }
-        // A round splits each bundle at most once.
-        if (plan.at(-1)?.method === 'splitBundle') continue;
-        verdict = ready(`${fullNameOf(resource)} is as specified`);
-        break;
-      }
+      const plan = await planAgainst(admin, resource);
+      // What cannot be made to fit the spec may be someone else's, under a mistaken name.
+      if (!('state' in plan)) resource = await this.setFinalizer(resource, deletes);
+      verdict = 'state' in plan ? plan : await this.carryOut(plan, admin, resource);
     } catch (error) {
       verdict = verdictOnError(resource, error);
       // An outage is the Cluster's to report, and not that of each of thousands of topics.
       if (verdict.reason === 'ClusterUnavailable' && isReadyAsSpecified(resource)) return 'back off';
     }
-    await this.report(resource, verdict, keyOf(cluster));
+    const deletionPolicy = hasFinalizer(resource) ? 'Delete' : 'Retain';
+    await this.report(resource, verdict, { cluster: keyOf(cluster), deletionPolicy });
     return verdict.state === 'ready' ? { afterMs: resyncMs * (0.75 + random.next() / 2) } : 'back off';
   }
 
+  private async carryOut(changes: readonly Change[], admin: Admin, resource: Declaration): Promise<Verdict> {
+    for (const change of changes) {
+      await makeChange(admin, change);
+      await this.context.reporter.event(resource, change.reason, change.message);
+    }
+    // A plan splits each bundle at most once, which may not be enough.
+    if (changes.at(-1)?.method === 'splitBundle')
+      return progressing('Splitting', 'its bundles are being split');
+    return ready(`${fullNameOf(resource)} is as specified`);
+  }
+
   private async finalize(resource: Declaration, standing: Standing): Promise<Next> {
+    if (!hasFinalizer(resource)) return 'never';
     const { reporter } = this.context;
-    if (!resource.metadata.finalizers?.includes(FINALIZER)) return 'never';
     const name = fullNameOf(resource);
-    if (resource.spec.deletionPolicy === 'Delete') {
-      const { cluster } = standing;
-      // Its Tenant may have been deleted a moment before it.
-      const holds =
-        standing.kind === 'holds' ||
-        (standing.kind === 'undecided' && resource.status?.cluster !== undefined);
-      if (cluster && holds) {
-        const obstacle = await this.deleteData(resource, cluster).catch((error: unknown) =>
-          verdictOnError(resource, error),
-        );
-        if (obstacle) {
-          await this.report(
-            resource,
-            { ...obstacle, message: `${name} is not deleted yet: ${obstacle.message}` },
-            keyOf(cluster),
-          );
-          return 'back off';
-        }
-        await reporter.event(resource, 'Deleted', `deleted ${name}`);
-      } else if (standing.kind !== 'holds') {
-        await reporter.event(
-          resource,
-          'DataKept',
-          `${name} is not deleted: ${standing.verdict.message}`,
-          'Warning',
-        );
+    const fate =
+      resource.spec.deletionPolicy === 'Delete' ? fateOf(resource, standing, this.around) : undefined;
+    if (fate?.kind === 'keep')
+      await reporter.event(resource, 'DataKept', `${name} is kept: ${fate.why}`, 'Warning');
+    if (fate?.kind === 'delete') {
+      const obstacle = await this.deleteData(resource, fate.cluster).catch((error: unknown) =>
+        verdictOnError(resource, error),
+      );
+      if (obstacle) {
+        const message = `${name} is not deleted yet: ${obstacle.message}`;
+        await this.report(resource, { ...obstacle, message }, resource.status);
+        return 'back off';
       }
+      await reporter.event(resource, 'Deleted', `deleted ${name}`);
     }
     await this.setFinalizer(resource, false);
     return 'never';
@@ -118,7 +105,7 @@ export class DeclarationReconciler {
 
   /** Resolves with what is in the way, if anything is. */
   private async deleteData(resource: Declaration, cluster: Cluster): Promise<Verdict | undefined> {
-    const child = this.around.inside(resource).find(({ status }) => status?.cluster === keyOf(cluster));
+    const child = this.around.inside(resource).find((each) => isHeldIn(each, cluster));
     if (child) return progressing('StillDeclared', `the ${child.kind} ${keyOf(child)} is in it`);
     const current = await this.context.api.get(resource);
     if (current?.metadata.resourceVersion !== resource.metadata.resourceVersion)
@@ -136,14 +123,26 @@ export class DeclarationReconciler {
 
   private async setFinalizer(resource: Declaration, isWanted: boolean): Promise<Declaration> {
     const { finalizers = [] } = resource.metadata;
-    if (finalizers.includes(FINALIZER) === isWanted) return resource;
+    if (hasFinalizer(resource) === isWanted) return resource;
     const changed = isWanted ? [...finalizers, FINALIZER] : finalizers.filter((each) => each !== FINALIZER);
     return this.context.api.patch(resource, { metadata: { finalizers: changed } });
   }
 
-  private report(resource: Declaration, verdict: Verdict, cluster: string | undefined): Promise<void> {
-    return this.context.reporter.status(resource, verdict, { name: fullNameOf(resource), cluster });
+  private report(
+    resource: Declaration,
+    verdict: Verdict,
+    { cluster, deletionPolicy }: Hold = {},
+  ): Promise<void> {
+    return this.context.reporter.status(resource, verdict, {
+      name: fullNameOf(resource),
+      cluster,
+      deletionPolicy,
+    });
   }
+}
+
+function hasFinalizer({ metadata }: Declaration): boolean {
+  return metadata.finalizers?.includes(FINALIZER) ?? false;
 }
 
 function verdictOnError({ kind }: Declaration, error: unknown): Verdict {

@@ -36,29 +36,34 @@ export function standingOf(resource: Declaration, peers: Peers): Standing {
   const own = entitlementOf(resource, peers);
   if (own.kind !== 'holds') return own;
   const name = fullNameOf(resource);
-  const holder = holderOf(resource.kind, name, own.cluster, peers);
+  const [holder] = claimantsOf(resource.kind, name, own.cluster, peers);
   if (!holder || holder.metadata.uid === resource.metadata.uid) return own;
   const verdict = stalled('Conflict', `the ${holder.kind} ${keyOf(holder)} declares ${name} already`);
   return { kind: 'denied', cluster: own.cluster, verdict };
 }
 
-/** The one that has the name keeps it. Otherwise the oldest gets it. */
-function holderOf(
+/** Those with a right to the name, in order. The one that has it keeps it, and otherwise the oldest gets it. */
+export function claimantsOf(
   kind: Declaration['kind'],
   name: string,
   cluster: Cluster,
   peers: Peers,
-): Declaration | undefined {
+): Declaration[] {
   const rank = (resource: Declaration): string =>
-    `${resource.status?.cluster === keyOf(cluster) ? 0 : 1} ${resource.metadata.creationTimestamp} ${keyOf(resource)}`;
+    `${isHeldIn(resource, cluster) ? 0 : 1} ${resource.metadata.creationTimestamp} ${keyOf(resource)}`;
   return peers
     .named(kind, name)
     .filter((rival) => {
       const standing = entitlementOf(rival, peers);
-      const isStillHeld = standing.kind === 'undecided' && rival.status?.cluster === keyOf(cluster);
+      const isStillHeld = standing.kind === 'undecided' && isHeldIn(rival, cluster);
       return standing.cluster === cluster && (standing.kind === 'holds' || isStillHeld);
     })
-    .sort((a, b) => (rank(a) < rank(b) ? -1 : 1))[0];
+    .sort((a, b) => (rank(a) < rank(b) ? -1 : 1));
+}
+
+/** By its status, which only the operator writes. */
+export function isHeldIn({ status }: Declaration, cluster: Cluster): boolean {
+  return status?.cluster === keyOf(cluster);
 }
 
 /** Its standing if it had no rival. */
@@ -70,7 +75,7 @@ function entitlementOf(resource: Declaration, peers: Peers): Standing {
   if (own === home || resource.kind === 'Tenant') return { kind: 'holds', cluster };
 
   const name = resource.spec.tenant;
-  const tenant = holderOf('Tenant', name, cluster, peers) as Tenant | undefined;
+  const [tenant] = claimantsOf('Tenant', name, cluster, peers) as Tenant[];
   if (!tenant) {
     const message = `no Tenant in the Kubernetes namespace ${home} declares ${name}`;
     return { kind: 'undecided', cluster, verdict: progressing('TenantNotFound', message) };

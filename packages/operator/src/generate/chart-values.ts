@@ -32,6 +32,7 @@ const values = z.object({
   etcd: z.object({
     external: etcd.optional().describe('An etcd to use in place of the one in this chart.'),
     image,
+    pullPolicy: images.shape.pullPolicy,
     replicas: z.literal([1, 3, 5]).describe('It cannot be changed later.'),
     compactionRetention: z
       .string()

@@ -36,7 +36,8 @@ export function isOvertaken(error: unknown): boolean {
 export interface Scope {
   /** Without it, all of them. */
   readonly namespace?: string | undefined;
-  readonly labelSelector?: string | undefined;
+  readonly labelSelector?: string;
+  readonly fieldSelector?: string;
 }
 
 export function pathOf({ apiVersion, kind }: Kind, namespace?: string): string {
@@ -60,10 +61,10 @@ export class KubeApi {
   /** Never out of date. */
   async list<Object extends KubeObject>(
     kind: Kind<Object>,
-    { namespace, labelSelector }: Scope,
+    { namespace, ...selectors }: Scope,
   ): Promise<{ items: Object[]; metadata: { resourceVersion: string } }> {
-    const query = labelSelector === undefined ? '' : `?labelSelector=${encodeURIComponent(labelSelector)}`;
-    const list = await this.send({ method: 'GET', path: pathOf(kind, namespace) + query });
+    const query = new URLSearchParams(selectors).toString();
+    const list = await this.send({ method: 'GET', path: `${pathOf(kind, namespace)}?${query}` });
     const { items, metadata } = list as { items: Object[]; metadata: { resourceVersion: string } };
     // The items of Kubernetes' own lists do not say what they are.
     return { items: items.map((item) => ({ ...kind, ...item })), metadata };

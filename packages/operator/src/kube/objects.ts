@@ -30,6 +30,7 @@ export interface Reference {
 type Stored<Model> = Omit<Model, keyof KubeObject> & KubeObject;
 
 export type Pod = Stored<k8s.V1Pod>;
+export type Event = KubeObject & { readonly message?: string; readonly lastTimestamp?: string | null };
 export type StatefulSet = Stored<k8s.V1StatefulSet>;
 export type VolumeClaim = Stored<k8s.V1PersistentVolumeClaim>;
 
@@ -40,6 +41,7 @@ export interface Kind<Object extends KubeObject = KubeObject> {
 }
 
 export const PODS: Kind<Pod> = { apiVersion: 'v1', kind: 'Pod' };
+export const EVENTS: Kind<Event> = { apiVersion: 'v1', kind: 'Event' };
 export const SERVICES: Kind = { apiVersion: 'v1', kind: 'Service' };
 export const VOLUME_CLAIMS: Kind<VolumeClaim> = { apiVersion: 'v1', kind: 'PersistentVolumeClaim' };
 export const STATEFUL_SETS: Kind<StatefulSet> = { apiVersion: 'apps/v1', kind: 'StatefulSet' };

@@ -31,6 +31,9 @@ export const clusterSpec = z.object({
       pullSecrets: z.array(objectName).optional().describe('The Secrets to pull them with.'),
     })
     .describe('What the pools run. A change restarts one pod at a time, bookies first.'),
+  operatorNamespace: objectName
+    .optional()
+    .describe('Only the operator in this Kubernetes namespace runs it, even if others watch this one.'),
   policies: policiesAt('cluster'),
   externalService: z
     .object({

@@ -93,6 +93,7 @@ const status = baseStatus.extend({
     .string()
     .optional()
     .describe('The Cluster in which this resource holds that name, as KUBERNETES_NAMESPACE/NAME.'),
+  deletionPolicy: z.enum(['Retain', 'Delete']).optional().describe('The deletion policy that is in force.'),
 });
 
 export type Tenant = Resource<typeof tenantSpec, typeof status> & { readonly kind: 'Tenant' };

@@ -85,25 +85,31 @@ export const brokerSpec = common.extend({
     .describe(AUTOSCALING),
 });
 
-const volume = (defaultSize: string) =>
-  z.object({
-    size: z
-      .string()
-      .max(16)
-      .regex(/^[1-9][0-9]*(\.[0-9]+)?(Gi?|Ti?)$/)
-      .default(defaultSize)
-      .describe('The least that it holds, in G, Gi, T or Ti.'),
-    storageClassName: objectName.optional().describe("Its storage class. By default, the cluster's default."),
-  });
+const volumeSize = z
+  .string()
+  .max(16)
+  .regex(/^[1-9][0-9]*(Gi?|Ti?)$/)
+  .describe('The least that it holds, in whole G, Gi, T or Ti.');
+
+const storageClassName = objectName
+  .optional()
+  .describe("Its storage class. By default, the cluster's default.");
 
 export const bookieSpec = common.extend({
   replicas: replicas.default(3).describe('How many bookies there are. One is drained before it is removed.'),
   storage: z
     .object({
-      journal: checked(volume('10Gi'), fixed('size'), fixed('storageClassName'))
+      journal: checked(
+        z.object({ size: volumeSize.default('10Gi'), storageClassName }),
+        fixed('size'),
+        fixed('storageClassName'),
+      )
         .prefault({})
         .describe('Takes every write, so it should be fast.'),
-      data: checked(volume('50Gi'), fixed('storageClassName'))
+      data: checked(
+        z.object({ size: volumeSize.default('50Gi'), storageClassName }),
+        fixed('storageClassName'),
+      )
         .prefault({})
         .describe('Holds what is kept for long. It can grow, if its storage class allows that.'),
     })

@@ -1,5 +1,5 @@
 import { progressing, stalled } from '../../reporter.ts';
-import { poolsOf, type Seat, type SeenCluster, type SeenPool, stayingSeats } from '../seen.ts';
+import { isReady, poolsOf, type Seat, type SeenCluster, type SeenPool, stayingSeats } from '../seen.ts';
 import { replicationDoubt, unreadiness } from './health.ts';
 import { counted, doing, type Task } from './step.ts';
 
@@ -9,7 +9,9 @@ import { counted, doing, type Task } from './step.ts';
  */
 
 export function resizeBookies(pool: SeenPool, cluster: SeenCluster): (Task | undefined)[] {
-  const refusal = pool.size > pool.wanted ? tooFew(cluster) : undefined;
+  const shortfall = pool.size > pool.wanted ? shortfallOf(cluster) : undefined;
+  const refusal =
+    shortfall === undefined ? undefined : stalled('TooFewBookies', `the scale-down is refused: ${shortfall}`);
   const target = refusal ? pool.size : pool.wanted;
   return [
     refusal,
@@ -30,6 +32,18 @@ export function growVolumes(pool: SeenPool): Task | undefined {
   return undefined;
 }
 
+/** Claims outlive their pool, and one of the same name takes them as they are. */
+export function checkClasses(pool: SeenPool): Task | undefined {
+  const volume = stayingSeats(pool)
+    .flatMap(({ volumes }) => volumes)
+    .find(({ missedClass }) => missedClass !== undefined);
+  const advice = 'a claim cannot change its class, so move to a pool of another name';
+  return (
+    volume &&
+    stalled('WrongStorageClass', `${volume.name} is not of the class ${volume.missedClass ?? ''}: ${advice}`)
+  );
+}
+
 /** How many bookies there will be beyond those that the largest ensemble needs. */
 export function spareBookies(cluster: SeenCluster): number | undefined {
   if (!cluster.replication) return undefined;
@@ -39,12 +53,12 @@ export function spareBookies(cluster: SeenCluster): number | undefined {
   );
 }
 
-function tooFew(cluster: SeenCluster): Task | undefined {
+/** Undefined if the bookies that there will be are enough. */
+export function shortfallOf(cluster: SeenCluster): string | undefined {
   const spare = spareBookies(cluster) ?? 0;
   if (!cluster.replication || spare >= 0) return undefined;
   const { bookies, owner } = cluster.replication.largestEnsemble;
-  const shortfall = `${owner} needs ${counted(bookies, 'bookie')}, and ${bookies + spare} would remain`;
-  return stalled('TooFewBookies', `the scale-down is refused: ${shortfall}`);
+  return `${owner} needs ${counted(bookies, 'bookie')}, and the pools would have ${bookies + spare}`;
 }
 
 /** A scale-down was called off. */
@@ -104,7 +118,8 @@ function shrink({ size, seats }: SeenPool, target: number, cluster: SeenCluster)
   if (!cluster.replication) return wait(doubt ?? '');
   const remove = doing({ kind: 'resize', size: size - 1 }, 'ScalingDown', `stopping ${last.name}`);
   // It never joined. If it does so at this very moment, it is found by its volumes.
-  if (last.bookies.length === 0) return remove;
+  if (last.bookies.length === 0)
+    return isReady(last) ? wait('it runs, yet the brokers do not know it') : remove;
 
   for (const { name, bookies } of leaving) {
     const bookie = bookies.find(({ state }) => state === 'active');

@@ -1,6 +1,6 @@
 import { progressing, ready, stalled, type Verdict } from '../../reporter.ts';
 import type { SeenCluster, SeenPool } from '../seen.ts';
-import { growVolumes, resizeBookies } from './bookies.ts';
+import { checkClasses, growVolumes, resizeBookies, shortfallOf } from './bookies.ts';
 import { resizeBrokers } from './brokers.ts';
 import { unreadiness } from './health.ts';
 import { replaceBroken, rollOut } from './rollout.ts';
@@ -15,14 +15,27 @@ export function planPool(pool: SeenPool, cluster: SeenCluster): Task[] {
     return [refused ?? progressing('Updating', `the StatefulSet ${name} is being updated`)];
   const tasks = [
     refused,
+    pool.creationFailure === undefined
+      ? undefined
+      : progressing(
+          'PodNotCreated',
+          `a pod is missing, and the last failure to create one was: ${pool.creationFailure}`,
+        ),
     replaceBroken(pool, cluster),
     ...(role === 'bookie' ? resizeBookies(pool, cluster) : [resizeBrokers(pool, cluster)]),
+    checkClasses(pool),
     growVolumes(pool),
     rollOut(pool, cluster),
     unreadiness(seats.slice(0, size)),
   ].filter((task) => task !== undefined);
   if (!pool.isDeleted || tasks.length > 0) return tasks;
   return [doing({ kind: 'removeSet' }, 'PoolRemoved', `removing ${name}, whose pool was deleted`)];
+}
+
+/** Even when nothing is being scaled down, since ledgers that can never be whole hold up every rollout. */
+export function tooFewBookies(cluster: SeenCluster): Verdict | undefined {
+  const shortfall = shortfallOf(cluster);
+  return shortfall === undefined ? undefined : stalled('TooFewBookies', shortfall);
 }
 
 /** What needs a person comes before what only needs time. */

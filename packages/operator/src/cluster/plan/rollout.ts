@@ -8,18 +8,18 @@ const SPEC_QUIET_MS = 2000;
 /** A pod that fails soon after it starts stops the rollout too. */
 const PROVING_MS = 5000;
 
-/** Replaces an outdated pod that serves nothing. It waits for no one, since that is how a bad rollout is undone. */
+/** Replaces an outdated pod that serves nothing. It waits for no replica, since this is how a bad rollout is undone. */
 export function replaceBroken(pool: SeenPool, cluster: SeenCluster): Task | undefined {
-  const seats = pool.seats.slice(0, pool.size);
-  // Pods that run may all be unready for one passing reason, so those go only as fast as their successors succeed.
-  const mayTakeRunning =
+  // A pod that is only unready may recover as it is. It goes only while the new spec shows no sign of being worse.
+  const isNewSpecSound =
     cluster.isEtcdSteady &&
-    seats.every(({ pod }) => pod && pod.state !== 'terminating' && (pod.isOutdated || pod.state === 'ready'));
-  const broken = outdated(pool).findLast(
-    ({ pod, bookies }) =>
-      pod?.state === 'down' ||
-      (pod?.state === 'unready' && mayTakeRunning && !bookies.some(({ running }) => running)),
-  );
+    !seatsIn(cluster.pools).some(({ pod }) => pod?.isFailing) &&
+    seatsIn([pool]).every(
+      ({ pod }) => pod && pod.state !== 'terminating' && (pod.isOutdated || pod.state === 'ready'),
+    );
+  const broken = outdated(pool)
+    .filter(({ bookies }) => !bookies.some(({ running }) => running))
+    .findLast(({ pod }) => pod?.state === 'stuck' || (pod?.state === 'unready' && isNewSpecSound));
   if (!broken) return undefined;
   return doing(
     { kind: 'replacePod', pod: broken.name },
@@ -30,21 +30,32 @@ export function replaceBroken(pool: SeenPool, cluster: SeenCluster): Task | unde
 
 /** One pod at a time in the whole cluster, pool by pool, and from the last to the first. */
 export function rollOut(pool: SeenPool, cluster: SeenCluster): Task | undefined {
-  const next = outdated(pool).at(-1);
+  const seats = seatsIn(cluster.pools);
+  const handicapped = seats.filter(({ handicap }) => handicap !== undefined);
+  // A bookie that is of no use goes first, and may be the very reason why replication is not healthy.
+  const useless = outdated(pool).findLast((seat) => handicapped.includes(seat));
+  const next = useless ?? outdated(pool).at(-1);
   if (!next) return undefined;
+
   const wait = (why: string): Task => progressing('RollingOut', `${next.name} awaits its restart: ${why}`);
-  const unready = unreadiness(cluster.pools.flatMap(({ seats, size }) => seats.slice(0, size)));
+  const unready = unreadiness(seats);
   if (unready?.state === 'stalled')
     return stalled('RolloutStopped', `the rollout has stopped, because ${unready.message}`);
   const first = cluster.pools.find((each) => outdated(each).length > 0);
-  if (first && first !== pool) return wait(`${first.name} goes first`);
+  if (!useless && first && first !== pool) return wait(`${first.name} goes first`);
+  // No working bookie is given up while another does not work, whether from a full disk or from the new spec.
+  const [other] = pool.role === 'bookie' && !useless ? handicapped : [];
   const hold =
     unready?.message ??
     unsteadiness(cluster) ??
-    replicationDoubt(cluster.replication) ??
-    cluster.replication?.brokenLink;
+    (other && `${other.name} ${other.handicap ?? ''}`) ??
+    (useless && handicapped.length === 1 ? undefined : replicationDoubt(cluster.replication));
   if (hold !== undefined) return wait(hold);
   return doing({ kind: 'restartPod', pod: next.name }, 'RollingOut', `restarting ${next.name}`);
+}
+
+function seatsIn(pools: readonly SeenPool[]): Seat[] {
+  return pools.flatMap(({ seats, size }) => seats.slice(0, size));
 }
 
 function outdated({ seats, size, isCurrent }: SeenPool): Seat[] {
@@ -53,7 +64,8 @@ function outdated({ seats, size, isCurrent }: SeenPool): Seat[] {
     : [];
 }
 
-function unsteadiness({ pools, specAgeMs, isEtcdSteady }: SeenCluster): string | undefined {
+function unsteadiness({ pools, specAgeMs, isEtcdSteady, replication }: SeenCluster): string | undefined {
+  if (replication?.silentBroker !== undefined) return `${replication.silentBroker} does not answer`;
   if (!isEtcdSteady) return 'etcd is restarting, or lacks a member';
   if (specAgeMs < SPEC_QUIET_MS) return 'the spec has only just changed';
   for (const { name, seats, size, wanted, isCurrent, refusal } of pools) {
