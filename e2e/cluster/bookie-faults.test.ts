@@ -14,13 +14,17 @@ describeUnderLoad('when a bookie fails', (rig) => {
 
   test('one of three is killed: publishing goes on, and it is given what it missed', async () => {
     const [victim] = rig.cluster.bookies;
+    const unreachable = async () =>
+      (await rig.admin.listBookies()).bookies.filter(({ reachable }) => !reachable).map(({ id }) => id);
     await victim!.kill();
     await rig.load.goesOn();
+    await eventually(async () => (await unreachable()).includes(victim!.id));
     // A failover needs no third bookie either.
     const owner = await rig.owner();
     await owner.kill();
     await rig.load.goesOn();
     await Promise.all([owner.start(), victim!.start()]);
+    await eventually(async () => (await unreachable()).length === 0);
     await rig.load.goesOn();
     await expectAllOn(victim);
   });

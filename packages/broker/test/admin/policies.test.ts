@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import { bookieRecords, liveBookieRecords } from '@geminga/bookie';
 import { POLICIES } from '@geminga/protocol';
 import { Ajv } from 'ajv';
-import { refusal, startWorld } from './support.ts';
+import { refusal, startWorld, until } from './support.ts';
 
 let world, admin;
 beforeEach(async () => ({ admin } = world = await startWorld(1)));
@@ -84,8 +85,10 @@ test('a bookie is kept while a policy in use needs it', async () => {
   await admin.createTopic({ topic: 't' });
   for (const scope of SCOPES) {
     await admin.setPolicy({ ...scope, name, value: quorums(3) });
-    await expect(admin.decommissionBookie({ bookie: 'b1' })).rejects.toThrow(
-      `${scope.level === 'topic' ? 'topic public/default/t' : 'namespace public/default'} need 3 bookies`,
+    const owner = scope.level === 'topic' ? 'topic public/default/t' : 'namespace public/default';
+    await expect(admin.decommissionBookie({ bookie: 'b1' })).rejects.toThrow(`${owner} need 3 bookies`);
+    await until(async () =>
+      isDeepStrictEqual((await admin.listBookies()).largestEnsemble, { bookies: 3, owner }),
     );
     if (scope.level !== 'cluster') await admin.setPolicy({ ...scope, name, value: quorums(2) });
   }
