@@ -59,7 +59,7 @@ x-broker: &broker
 services:
   etcd:
     <<: *service
-    image: registry.k8s.io/etcd:3.6.4-0
+    image: registry.k8s.io/etcd:3.6.5-0
     entrypoint: [/usr/local/bin/etcd]
     command:
       - --data-dir=/var/lib/etcd/data

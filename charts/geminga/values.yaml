@@ -31,7 +31,7 @@ etcd:
   # external:
   #   url: etcds://etcd.example.com:2379/geminga
   #   caSecret: etcd-ca
-  image: registry.k8s.io/etcd:3.6.4-0
+  image: registry.k8s.io/etcd:3.6.5-0
   pullPolicy: IfNotPresent
   # 1, 3 or 5. Neither this nor the storage can be changed later.
   replicas: 3
