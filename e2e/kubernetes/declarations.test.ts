@@ -122,6 +122,7 @@ test('a spec that cannot be met says why', async () => {
   );
   await site.reaches('gtenant/abroad', 'ClusterNotFound');
   await site.reaches('brokerpool/stray', 'ClusterNotFound');
+  expect((await site.get('brokerpool/stray')).status.conditions.map(({ type }) => type)).toEqual(['Ready']);
   expect(await site.reaches('brokerpool/misspelt', 'Refused')).toContain('nodeAfinity');
 
   await site.kubectl(

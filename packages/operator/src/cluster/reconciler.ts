@@ -4,7 +4,7 @@ import type { KubeApi } from '../kube/api.ts';
 import { isDeleted, keyOf } from '../kube/objects.ts';
 import type { Next } from '../kube/work-queue.ts';
 import { ensembleFault, planPolicies, readPolicies } from '../policy-plan.ts';
-import { type Reporter, stalled, type Verdict } from '../reporter.ts';
+import { progressing, type Reporter, stalled, type Verdict } from '../reporter.ts';
 import type { Cluster } from '../resources/index.ts';
 import { CLUSTERS } from '../resources/kinds.ts';
 import { Ages } from './ages.ts';
@@ -54,7 +54,8 @@ export class ClusterReconciler {
     const cluster = await api.get<Cluster>({ ...CLUSTERS, metadata: { namespace, name } });
     const inventory = await takeInventory(api, namespace, name);
     if (cluster && !isDeleted(cluster)) return this.converge(cluster, inventory);
-    const missing = stalled(
+    // Helm creates the pools first, and a verdict of stalled would fail its wait.
+    const missing = progressing(
       'ClusterNotFound',
       `there is no Cluster ${name} in the Kubernetes namespace ${namespace}`,
     );
