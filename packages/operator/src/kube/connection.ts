@@ -67,7 +67,13 @@ export class Connection {
 
 function defaultConfig(): KubeConfig {
   const config = new KubeConfig();
-  config.loadFromDefault();
+  try {
+    config.loadFromDefault();
+  } catch (cause) {
+    // A YAML error goes on to quote the file, which has credentials.
+    const [reason] = (cause as Error).message.split('\n');
+    throw new Error(`the kubeconfig cannot be read: ${reason ?? ''}`, { cause });
+  }
   return config;
 }
 
