@@ -132,8 +132,11 @@ step('scaling up again gives a new bookie', async () => {
 for (const pod of ['geminga-broker-0', 'geminga-bookie-1', 'geminga-etcd-0']) {
   step(`${pod} is deleted, and comes back`, async () => {
     const before = await bookiesAt(pod);
-    await site.kubectl(`delete pod ${pod}`);
-    await site.kubectl(`wait --for=create pod/${pod}`);
+    const uid = async () => (await site.get(`pod/${pod}`)).metadata.uid;
+    const old = await uid();
+    // kubectl can miss the deletion of what is made again at once, and then waits for ever.
+    await site.kubectl(`delete pod ${pod} --wait=false`);
+    await eventually(async () => expect(await uid()).not.toBe(old));
     await site.release.waitUntilReady(`pod/${pod}`);
     await load.flows();
     await untilReplicated();

@@ -100,6 +100,16 @@ step('the scale subresource has what a HorizontalPodAutoscaler reads', async () 
   }
 });
 
+step('a HorizontalPodAutoscaler holds a pool to its bounds, which needs no metrics', async () => {
+  await site.kubectl('autoscale brokerpool/geminga --min=2 --max=2');
+  await eventually(async () => expect(await replicasOf('brokerpool/geminga')).toBe(2));
+  await site.release.waitUntilReady('brokerpool/geminga');
+  expect((await site.admin('brokers list')).brokers).toHaveLength(2);
+  await site.kubectl('delete hpa/geminga');
+  await site.kubectl('scale brokerpool/geminga --replicas=1');
+  await site.release.waitUntilReady('brokerpool/geminga');
+});
+
 step('brokers scale themselves on their load', async () => {
   const autoscaling = { minReplicas: 1, maxReplicas: 2, targetLoadPercent: 5, settlingSeconds: 2 };
   await site.patch('brokerpool/geminga', { autoscaling });
