@@ -10,8 +10,12 @@ whenMain(import.meta.url, async (args) => {
   const nats = obtain('nats-server', 'to compare with');
   const etcd = obtain('etcd', 'for the cluster scenarios');
   const python = obtain('python', "with Pulsar's client");
-  // The benchmark looks for servers on PATH.
-  const PATH = [process.env.PATH, ...[nats, etcd].filter(Boolean).map(dirname)].join(delimiter);
+  const kubernetes = args.some((arg) => /(^|=)(kubernetes|helm-install)$/.test(arg))
+    ? ['kubectl', 'helm'].map((name) => obtain(name, 'to install the chart with'))
+    : [];
+  // The benchmark looks for these programs on PATH.
+  const directories = [nats, etcd, ...kubernetes].filter(Boolean).map(dirname);
+  const PATH = [process.env.PATH, ...directories].join(delimiter);
   handOver([main, ...(python ? [`--python=${python}`] : []), ...args], { PATH });
 });
 
