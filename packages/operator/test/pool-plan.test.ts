@@ -125,6 +125,7 @@ table('a rollout', [
   ['from every broker', [bookies('old, old, ok')], /x does not answer/, replication({ silentBroker: 'x' })],
   ['and for a restarted bookie to be of use', [bookies('old, old, full')], /a-bookie-2 takes no writes/],
   ['which brokers need not', [bookies('ok, ok, full'), brokers('old')], 'restartPod a-broker-0'],
+  ['though they never pass a bookie that waits', [bookies('old, old, full'), brokers('old')], /a-broker-0 awaits its restart: a-bookie goes first/],
   ['a useless bookie goes first', [bookies('old full, old, old')], 'restartPod a-bookie-0'],
   ['though replication suffers from it', [bookies('ok, ok, old full')], 'restartPod a-bookie-2', LACKING],
   ['unless another is useless too', [bookies('ok, full, old full')], /still to be replicated/, LACKING],
