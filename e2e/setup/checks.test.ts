@@ -80,25 +80,34 @@ describe('.ci/run, over stand-ins for its steps', () => {
   const jest = (passed: number, failed: number) =>
     `for last; do :; done; echo '{"numPassedTests":${passed},"numFailedTests":${failed}}' >"\${last#*=}"; exit ${failed}`;
 
+  const PLACES = { up: 'main/.ci/kubernetes', 'local-cluster': 'shared/bin' };
+
   test.each([
-    ['all is well', {}, '40 passed, 0 failed'],
-    ['tests fail', { npm: jest(8, 2) }, '31 passed, 9 failed'],
-    ['the build fails before any test', { npm: 'exit 1' }, '7 passed, 3 failed'],
-    ['Node 24 crashes', { node24: 'exit 139' }, '36 passed, 1 failed'],
-    ['only ESLint fails', { eslint: 'exit 1' }, '39 passed, 1 failed'],
-    ['only Prettier fails', { prettier: 'exit 1' }, '39 passed, 1 failed'],
-    ['only the types are wrong', { tsc: 'exit 2' }, '39 passed, 1 failed'],
+    ['all is well', {}, '51 passed, 0 failed'],
+    ['tests fail', { npm: jest(8, 2) }, '39 passed, 12 failed'],
+    ['the build fails before any test', { npm: 'exit 1' }, '7 passed, 4 failed'],
+    ['Kubernetes does not start', { up: 'exit 1' }, '40 passed, 1 failed'],
+    ['Node 24 crashes', { node24: 'exit 139' }, '47 passed, 1 failed'],
+    ['only ESLint fails', { eslint: 'exit 1' }, '50 passed, 1 failed'],
+    ['only Prettier fails', { prettier: 'exit 1' }, '50 passed, 1 failed'],
+    ['only the types are wrong', { tsc: 'exit 2' }, '50 passed, 1 failed'],
   ])('when %s', async (_, failures, summary) => {
-    await copy('.ci/run');
-    await write('scripts/tools.js', `console.log('node24')`);
-    const steps = { npm: jest(10, 0), node24: jest(3, 0), eslint: '', prettier: '', tsc: '', ...failures };
+    await cp(join(ROOT, '.ci/run'), join(scratch, 'main/.ci/run'));
+    await write('main/scripts/tools.js', `console.log('node24')`);
+    const steps = {
+      ...{ npm: jest(10, 0), node24: jest(3, 0), eslint: '', prettier: '', tsc: '', up: '' },
+      'local-cluster': 'if [ "$1" = exec ]; then shift; "$@"; else echo "cluster $1"; fi',
+      ...failures,
+    };
     for (const [name, script] of Object.entries(steps)) {
-      await write(`node_modules/.bin/${name}`, `#!/bin/sh\n${script}\n`);
-      await chmod(join(scratch, 'node_modules/.bin', name), 0o755);
+      const path = join(PLACES[name] ?? 'main/node_modules/.bin', name);
+      await write(path, `#!/bin/sh\n${script}\n`);
+      await chmod(join(scratch, path), 0o755);
     }
-    const env = { PATH: `${scratch}/node_modules/.bin:${process.env.PATH}` };
-    const { code, stdout } = await run([join(scratch, '.ci/run')], { env });
+    const env = { PATH: `${scratch}/main/node_modules/.bin:${process.env.PATH}` };
+    const { code, stdout } = await run([join(scratch, 'main/.ci/run')], { env });
     expect(stdout.trimEnd().split('\n').at(-1)).toBe(summary);
+    expect(stdout).toContain('cluster down');
     expect(code).toBe(summary.endsWith(' 0 failed') ? 0 : 1);
   });
 });
