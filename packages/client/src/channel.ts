@@ -1,3 +1,4 @@
+import { BROKER_CHANNEL_OPTIONS } from '@geminga/protocol/grpc';
 import * as grpc from '@grpc/grpc-js';
 import type { Socket } from 'node:net';
 import { trackingSockets } from './sockets.ts';
@@ -7,20 +8,12 @@ const PATIENCE_MS_MIN = 3000;
 const PATIENCE_MS_MAX = 12_000;
 
 const CHANNEL_OPTIONS: grpc.ChannelOptions = {
+  ...BROKER_CHANNEL_OPTIONS,
   'grpc.keepalive_time_ms': 10_000,
   'grpc.keepalive_timeout_ms': 10_000,
-  'grpc.initial_reconnect_backoff_ms': 25,
   // A call's own pause comes on top of this.
   'grpc.max_reconnect_backoff_ms': 250,
   'grpc.max_receive_message_length': 16 * 1024 * 1024,
-  'grpc-node.flow_control_window': 2 * 1024 * 1024,
-  // Closing this client must close its socket, whatever other clients there are.
-  'grpc.use_local_subchannel_pool': 1,
-  // Resending is done here, so grpc-js need not keep copies for it.
-  'grpc.enable_retries': 0,
-  'grpc.enable_channelz': 0,
-  'grpc.enable_http_proxy': 0,
-  'grpc.service_config_disable_resolution': 1,
 };
 
 /**

@@ -1,7 +1,12 @@
 import type { EventEmitter } from 'node:events';
 import type { Mirror } from '@geminga/metadata';
 import { GemingaError } from '@geminga/protocol';
-import { ERROR_CODE_TRAILER, fromErrorDetail, REQUEST_BYTES_MAX } from '@geminga/protocol/grpc';
+import {
+  BROKER_CHANNEL_OPTIONS,
+  ERROR_CODE_TRAILER,
+  fromErrorDetail,
+  REQUEST_BYTES_MAX,
+} from '@geminga/protocol/grpc';
 import type { Init, MethodDefinition } from '@geminga/protocol/grpc';
 import type { Clock, Subscription, Timer } from '@geminga/runtime';
 import * as grpc from '@grpc/grpc-js';
@@ -14,17 +19,11 @@ const DEPARTURE_GRACE_MS = 100;
 const CONNECT_MS_MAX = 3000;
 
 const CHANNEL_OPTIONS: grpc.ChannelOptions = {
+  ...BROKER_CHANNEL_OPTIONS,
   'grpc.keepalive_time_ms': 5000,
   'grpc.keepalive_timeout_ms': 5000,
-  'grpc.initial_reconnect_backoff_ms': 25,
   'grpc.max_reconnect_backoff_ms': 500,
   'grpc.max_receive_message_length': REQUEST_BYTES_MAX,
-  'grpc-node.flow_control_window': 2 * 1024 * 1024,
-  'grpc.use_local_subchannel_pool': 1,
-  'grpc.enable_retries': 0,
-  'grpc.enable_channelz': 0,
-  'grpc.enable_http_proxy': 0,
-  'grpc.service_config_disable_resolution': 1,
 };
 
 /** The call did not get through, or its answer did not. What it asked for may have been done. */

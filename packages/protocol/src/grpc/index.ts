@@ -1,3 +1,4 @@
+export * from './channel-options.ts';
 export * from './descriptor.ts';
 export * from './messaging-service.ts';
 export * from './messaging-types.ts';

@@ -1,0 +1,12 @@
+/** What every grpc-js channel to a broker has, whether a client's or a peer's. */
+export const BROKER_CHANNEL_OPTIONS = {
+  'grpc.initial_reconnect_backoff_ms': 25,
+  'grpc-node.flow_control_window': 2 * 1024 * 1024,
+  // Closing a channel must close its socket, whatever other channels there are.
+  'grpc.use_local_subchannel_pool': 1,
+  // Callers resend by themselves, so grpc-js need not keep copies for it.
+  'grpc.enable_retries': 0,
+  'grpc.enable_channelz': 0,
+  'grpc.enable_http_proxy': 0,
+  'grpc.service_config_disable_resolution': 1,
+} as const;
