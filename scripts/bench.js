@@ -1,8 +1,7 @@
-import { delimiter, dirname } from 'node:path';
 import { build } from './build.js';
 import { bundle } from './bundle.js';
 import { handOver, whenMain } from './run.js';
-import { howToGet, obtainTool } from './tools.js';
+import { howToGet, obtainTool, pathWith } from './tools.js';
 
 whenMain(import.meta.url, async (args) => {
   await build();
@@ -14,8 +13,7 @@ whenMain(import.meta.url, async (args) => {
     ? ['kubectl', 'helm'].map((name) => obtain(name, 'to install the chart with'))
     : [];
   // The benchmark looks for these programs on PATH.
-  const directories = [nats, etcd, ...kubernetes].filter(Boolean).map(dirname);
-  const PATH = [process.env.PATH, ...directories].join(delimiter);
+  const PATH = pathWith([nats, etcd, ...kubernetes]);
   handOver([main, ...(python ? [`--python=${python}`] : []), ...args], { PATH });
 });
 

@@ -6,6 +6,18 @@ import { dependencyMismatches } from './workspace.js';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
+/** esbuild's options for making chunks of the packages' source, in memory. */
+export const FROM_SOURCE = {
+  absWorkingDir: root,
+  write: false,
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  conditions: ['@geminga/source'],
+};
+
 /**
  * Bundles `entry` to dist/NAME/main.js. A process that is running or starting is not disturbed: chunks are
  * named for their contents, each file appears whole, main.js comes last, and old chunks stay for a while.
@@ -16,16 +28,9 @@ export async function bundle(entry, name, { keepOldMs = DAY_MS, plugins = [] } =
   const outdir = join(root, 'dist', name);
   const { outputFiles } = await esbuild
     .build({
-      absWorkingDir: root,
+      ...FROM_SOURCE,
       entryPoints: { main: entry },
       outdir,
-      write: false,
-      bundle: true,
-      splitting: true,
-      format: 'esm',
-      platform: 'node',
-      target: 'node20.19',
-      conditions: ['@geminga/source'],
       plugins: [thirdPartyIsExternal, ...plugins],
     })
     .catch((cause) => {

@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire, isBuiltin } from 'node:module';
 import { dirname, join, relative } from 'node:path';
+import { FROM_SOURCE } from './bundle.js';
 import { NATIVES } from './images-natives.js';
 import { root } from './run.js';
 
@@ -19,17 +20,10 @@ export async function bundleRole(role) {
   const esbuild = await import('esbuild');
   const { outputFiles, metafile } = await esbuild
     .build({
-      absWorkingDir: root,
+      ...FROM_SOURCE,
       entryPoints: { main: `packages/cli/src/main-${role}.ts` },
       outdir: 'lib',
-      write: false,
       metafile: true,
-      bundle: true,
-      splitting: true,
-      format: 'esm',
-      platform: 'node',
-      target: 'node20.19',
-      conditions: ['@geminga/source'],
       banner: { js: BANNER },
       // V8 keeps the source in memory, at twice the size if any comment is not Latin-1. Names stay, for stacks.
       minifyWhitespace: true,

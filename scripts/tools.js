@@ -10,7 +10,7 @@ import {
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { root, run, whenMain } from './run.js';
 
 const PULSAR_CLIENT_VERSION = '3.13.0';
@@ -106,6 +106,11 @@ export function obtainTool(name) {
     path = findTool(name);
   }
   return path;
+}
+
+/** PATH, followed by the directories of the programs that were found. */
+export function pathWith(programs) {
+  return [process.env.PATH, ...programs.filter(Boolean).map((path) => dirname(path))].join(delimiter);
 }
 
 export function howToGet(name) {
