@@ -5,7 +5,7 @@ import type { Cluster, Pool } from '../resources/index.ts';
 export type Role = 'broker' | 'bookie';
 
 export const CLUSTER_LABEL = 'geminga.dev/cluster';
-export const POOL_LABEL = 'geminga.dev/pool';
+const POOL_LABEL = 'geminga.dev/pool';
 export const COMPONENT_LABEL = 'app.kubernetes.io/component';
 export const MANAGED_BY_LABEL = 'app.kubernetes.io/managed-by';
 export const MANAGER = 'geminga-operator';

@@ -1,14 +1,6 @@
 import type { V1Affinity, V1Container, V1PodTemplateSpec } from '@kubernetes/client-node';
 import type { Cluster, Pool } from '../resources/index.ts';
-import {
-  CLUSTER_LABEL,
-  commonLabels,
-  COMPONENT_LABEL,
-  poolSelector,
-  type Role,
-  roleOf,
-  roleSelector,
-} from './names.ts';
+import { commonLabels, poolSelector, type Role, roleOf, roleSelector } from './names.ts';
 import { serverOf, ZONE_LABEL } from './server.ts';
 
 const NODE_LABEL = 'kubernetes.io/hostname';
@@ -84,12 +76,12 @@ export function podTemplateOf(cluster: Cluster, pool: Pool): V1PodTemplateSpec {
 }
 
 /** Above all from its own kind, which share a failure, and then from the other, which it competes with. */
-function apartFromOthers({ metadata }: Cluster, role: Role): V1Affinity {
+function apartFromOthers(cluster: Cluster, role: Role): V1Affinity {
   const terms = (['broker', 'bookie'] as const).map((other) => ({
     weight: other === role ? 100 : 50,
     podAffinityTerm: {
       topologyKey: NODE_LABEL,
-      labelSelector: { matchLabels: { [CLUSTER_LABEL]: metadata.name, [COMPONENT_LABEL]: other } },
+      labelSelector: { matchLabels: roleSelector(cluster, other) },
     },
   }));
   return { podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: terms } };

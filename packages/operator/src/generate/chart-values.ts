@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { clusterSpec } from '../resources/cluster.ts';
 import { podOptions, resources } from '../resources/pod.ts';
 import { bookieSpec, brokerSpec } from '../resources/pools.ts';
-import { DNS_LABEL, image, objectName, passedOn } from '../resources/schema.ts';
+import { image, namespaceOrAll, objectName, passedOn } from '../resources/schema.ts';
 
 const { etcd, images, ...shared } = clusterSpec.shape;
 const SET_BY_CHART = { cluster: true, declaredReplicas: true } as const;
@@ -19,7 +19,7 @@ const values = z.object({
     enabled: z.boolean().describe('Without it, another operator must run this Kubernetes namespace.'),
     replicas: z.int32().min(0).describe('One leads, and the others stand by.'),
     namespaces: z
-      .array(z.string().regex(new RegExp(`^(\\*|${DNS_LABEL})$`)))
+      .array(namespaceOrAll)
       .describe('Further Kubernetes namespaces whose Clusters it runs, or * for all.'),
     settings: brokerSpec.shape.settings,
     resources,

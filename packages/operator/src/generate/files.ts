@@ -1,4 +1,5 @@
-import { crdOf, pluralOf } from '../resources/definition.ts';
+import { pluralOf } from '../kube/objects.ts';
+import { crdOf } from '../resources/definition.ts';
 import { DEFINITIONS } from '../resources/index.ts';
 import { chartValuesSchema } from './chart-values.ts';
 

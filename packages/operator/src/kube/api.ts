@@ -1,4 +1,4 @@
-import type { Kind, KubeObject, Reference } from './objects.ts';
+import { type Kind, type KubeObject, pluralOf, type Reference } from './objects.ts';
 
 const FIELD_MANAGER = 'geminga-operator';
 
@@ -42,7 +42,7 @@ export interface Scope {
 
 export function pathOf({ apiVersion, kind }: Kind, namespace?: string): string {
   const root = apiVersion.includes('/') ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
-  return `${root}${namespace === undefined ? '' : `/namespaces/${namespace}`}/${kind.toLowerCase()}s`;
+  return `${root}${namespace === undefined ? '' : `/namespaces/${namespace}`}/${pluralOf(kind)}`;
 }
 
 /** The API server's verbs. A write that is given a stored object acts on that very one, or is overtaken. */

@@ -47,6 +47,10 @@ export const VOLUME_CLAIMS: Kind<VolumeClaim> = { apiVersion: 'v1', kind: 'Persi
 export const STATEFUL_SETS: Kind<StatefulSet> = { apiVersion: 'apps/v1', kind: 'StatefulSet' };
 export const DISRUPTION_BUDGETS: Kind = { apiVersion: 'policy/v1', kind: 'PodDisruptionBudget' };
 
+export function pluralOf(kind: string): string {
+  return `${kind.toLowerCase()}s`;
+}
+
 /** `NAMESPACE/NAME` */
 export function keyOf({ metadata }: Pick<KubeObject, 'metadata'>): string {
   return `${metadata.namespace}/${metadata.name}`;

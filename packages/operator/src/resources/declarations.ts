@@ -2,7 +2,7 @@ import { BUNDLES_MAX, DEFAULT_BUNDLES, PARTITIONS_MAX } from '@geminga/protocol'
 import { z } from 'zod';
 import type { Definition, Resource } from './definition.ts';
 import { policiesAt } from './policies.ts';
-import { checked, DNS_LABEL, fixed, objectName, plainName, type Rule } from './schema.ts';
+import { checked, DNS_LABEL, fixed, namespaceOrAll, objectName, plainName, type Rule } from './schema.ts';
 import { baseStatus, count } from './status.ts';
 
 /* Tenant, Namespace and Topic: the resources that declare what lives inside a cluster. */
@@ -30,7 +30,7 @@ const tenantSpec = z.object({
     .describe('The Cluster, in this Kubernetes namespace. By default the only one.'),
   name: plainName.optional().describe("The tenant's name. By default, that of the resource."),
   kubernetesNamespaces: z
-    .array(z.string().regex(new RegExp(`^(\\*|${DNS_LABEL})$`)))
+    .array(namespaceOrAll)
     .optional()
     .describe(
       "The Kubernetes namespaces that may declare Namespaces and Topics in it, or * for all. The Cluster's own always may.",

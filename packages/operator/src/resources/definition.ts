@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { KubeObject } from '../kube/objects.ts';
+import { type KubeObject, pluralOf } from '../kube/objects.ts';
 import { checked, type Rule } from './schema.ts';
 
 export const GROUP = 'geminga.dev';
@@ -52,10 +52,6 @@ const SCALE = {
   statusReplicasPath: '.status.replicas',
   labelSelectorPath: '.status.selector',
 };
-
-export function pluralOf(kind: string): string {
-  return `${kind.toLowerCase()}s`;
-}
 
 export function crdOf(definition: Definition): Crd {
   const { kind, shortName, columns, isScalable } = definition;

@@ -32,6 +32,9 @@ export function fixed(field: string): Rule {
 
 export const DNS_LABEL = '[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?';
 
+/** Of Kubernetes. */
+export const namespaceOrAll = z.string().regex(new RegExp(`^(\\*|${DNS_LABEL})$`));
+
 export const objectName = z
   .string()
   .max(253)

@@ -1,6 +1,6 @@
 import { progressing, stalled } from '../../reporter.ts';
 import { isReady, poolsOf, type Seat, type SeenCluster, type SeenPool, stayingSeats } from '../seen.ts';
-import { replicationDoubt, unreadiness } from './health.ts';
+import { replicationDoubt, takeoverDoubt } from './health.ts';
 import { counted, doing, type Task } from './step.ts';
 
 /*
@@ -124,9 +124,7 @@ function shrink({ size, seats }: SeenPool, target: number, cluster: SeenCluster)
   for (const { name, bookies } of leaving) {
     const bookie = bookies.find(({ state }) => state === 'active');
     if (!bookie) continue;
-    const pools = poolsOf(cluster, 'bookie');
-    const coming = pools.find((each) => each.size < each.wanted);
-    const hold = coming ? `${coming.name} is growing` : unreadiness(pools.flatMap(stayingSeats))?.message;
+    const hold = takeoverDoubt(poolsOf(cluster, 'bookie'));
     if (hold !== undefined) return wait(hold);
     return doing({ kind: 'decommission', bookie: bookie.id }, 'Draining', `moving the ledgers off ${name}`);
   }

@@ -1,6 +1,6 @@
 import { progressing } from '../../reporter.ts';
-import { isReady, poolsOf, type SeenCluster, type SeenPool, stayingSeats } from '../seen.ts';
-import { unreadiness } from './health.ts';
+import { isReady, poolsOf, type SeenCluster, type SeenPool } from '../seen.ts';
+import { takeoverDoubt } from './health.ts';
 import { counted, doing, type Task } from './step.ts';
 
 /** Brokers leave one at a time, so that a topic is not handed to one that is about to leave too. */
@@ -16,11 +16,7 @@ export function resizeBrokers(pool: SeenPool, cluster: SeenCluster): Task | unde
   if (isReady(last)) {
     const pools = poolsOf(cluster, 'broker');
     const stopping = pools.flatMap((each) => each.seats).find(({ pod }) => pod?.state === 'terminating');
-    const coming = pools.find((each) => each.size < each.wanted);
-    const hold =
-      (stopping && `${stopping.name} is stopping`) ??
-      (coming && `${coming.name} is growing`) ??
-      unreadiness(pools.flatMap(stayingSeats))?.message;
+    const hold = stopping ? `${stopping.name} is stopping` : takeoverDoubt(pools);
     if (hold !== undefined) return progressing('ScalingDown', `${last.name} stays for now, because ${hold}`);
   }
   return doing({ kind: 'resize', size: size - 1 }, 'ScalingDown', `stopping ${last.name}`);

@@ -1,5 +1,5 @@
 import { progressing, stalled, type Verdict } from '../../reporter.ts';
-import { isReady, type Replication, type Seat } from '../seen.ts';
+import { isReady, type Replication, type Seat, type SeenPool, stayingSeats } from '../seen.ts';
 import { counted } from './step.ts';
 
 /** What keeps these seats from all being ready. A pod that fails comes before one that is only starting. */
@@ -10,6 +10,12 @@ export function unreadiness(seats: readonly Seat[]): Verdict | undefined {
   if (!pod) return progressing('PodNotReady', `${name} has not been created yet`);
   const message = `${name} is not ready${pod.trouble === undefined ? '' : `: ${pod.trouble}`}`;
   return pod.isFailing ? stalled('PodFailing', message) : progressing('PodNotReady', message);
+}
+
+/** Why the pods that stay in these pools cannot yet take over from one that leaves. */
+export function takeoverDoubt(pools: readonly SeenPool[]): string | undefined {
+  const coming = pools.find(({ size, wanted }) => size < wanted);
+  return coming ? `${coming.name} is growing` : unreadiness(pools.flatMap(stayingSeats))?.message;
 }
 
 /** Why it cannot be said that every ledger has all its replicas. */
