@@ -2,7 +2,7 @@ import { GemingaError } from '@geminga/protocol';
 import { silentLogger } from '@geminga/runtime';
 import { ManualClock } from '@geminga/runtime/testing';
 import { DeclarationReconciler } from '../src/declarations/reconciler.ts';
-import { fullNameOf } from '../src/declarations/standing.ts';
+import { fullNameOf, parentOf } from '../src/declarations/standing.ts';
 import { KubeApi } from '../src/kube/api.ts';
 import { Reporter } from '../src/reporter.ts';
 import { availableCluster, stored } from './resources.ts';
@@ -50,7 +50,8 @@ async function reconcile(
     {
       clusters: all.filter(({ kind }) => kind === 'Cluster'),
       named: (kind, name) => all.filter((each) => each.kind === kind && fullNameOf(each) === name),
-      inside: () => [],
+      inside: (parent) =>
+        others.filter((each) => each.kind === 'Topic' && parentOf(each) === fullNameOf(parent)),
       runs: ({ metadata }) => metadata.namespace === home,
     },
   ).reconcile(resource);
@@ -76,6 +77,20 @@ test.each([
   ["leaves another operator's alone", doomed(), [MAIN], { home: 'lab' }, ''],
 ])('a deletion %s', async (_, resource, others, options, expected) => {
   expect(await reconcile(resource, others, options)).toBe(expected);
+});
+
+test('a namespace is not deleted while a Topic holds a name in it', async () => {
+  const {
+    metadata: { finalizers, deletionTimestamp },
+    status,
+  } = doomed();
+  const namespace = stored(
+    'Namespace',
+    'ops/n',
+    { tenant: 't', deletionPolicy: 'Delete' },
+    { metadata: { finalizers, deletionTimestamp }, status },
+  );
+  expect(await reconcile(namespace, [MAIN, topic({}, {})])).toBe('status StillDeclared');
 });
 
 test('the finalizer is there before the topic is', async () => {
