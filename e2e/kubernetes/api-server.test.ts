@@ -40,6 +40,18 @@ test.each([
     { ...POOL, autoscaling: { minReplicas: 3, maxReplicas: 2 } },
     'minReplicas cannot be above',
   ],
+  [
+    'BrokerPool',
+    'a',
+    { ...POOL, pod: { labels: { 'app.kubernetes.io/name': 'mine' } } },
+    'the operator sets',
+  ],
+  [
+    'BookiePool',
+    'a',
+    { ...POOL, zone: 'a', pod: { nodeSelector: { 'topology.kubernetes.io/zone': 'b' } } },
+    'so pod.nodeSelector cannot',
+  ],
   ['BookiePool', 'a', { ...POOL, settings: { 'data-dir': '/tmp' } }, 'the operator sets'],
   ['BookiePool', 'a', { ...POOL, settings: { 'data-dir=/tmp': '' } }, 'named as its flag'],
   ['BookiePool', 'a', { ...POOL, storage: { data: { size: '10' } } }, 'spec.storage.data.size'],

@@ -88,6 +88,7 @@ test.each([
   [{ etcd: { replicas: 2 } }, /replicas/],
   [{ etcd: { external: { url: 'http://etcd:2379' } } }, /url/],
   [{ operator: { settings: { namespace: 'other' } } }, /which the chart decides/],
+  [{ etcd: { pod: { labels: { 'app.kubernetes.io/name': 'mine' } } } }, /pod.labels cannot have/],
   [{ operator: { enabled: false }, cluster: { enabled: false } }, /nothing to install/],
 ])('the values %j are refused', async (values, complaint) => {
   await expect(render(values)).rejects.toThrow(complaint);

@@ -120,6 +120,11 @@ spec:
                       type: object
                       additionalProperties:
                         type: string
+                      x-kubernetes-validations:
+                        - rule: '["app.kubernetes.io/name","app.kubernetes.io/component","app.kubernetes.io/managed-by","geminga.dev/cluster","geminga.dev/pool"].all(key,
+                            !(key in self))'
+                          message: the operator sets app.kubernetes.io/name, app.kubernetes.io/component, app.kubernetes.io/managed-by,
+                            geminga.dev/cluster, geminga.dev/pool
                     annotations:
                       description: More annotations.
                       type: object
@@ -212,6 +217,9 @@ spec:
               required:
                 - cluster
               x-kubernetes-validations:
+                - rule: "!(has(self.zone) && has(self.pod) && has(self.pod.nodeSelector) && 'topology.kubernetes.io/zone' in
+                    self.pod.nodeSelector)"
+                  message: zone sets topology.kubernetes.io/zone, so pod.nodeSelector cannot
                 - rule: has(self.cluster) == has(oldSelf.cluster) && (!has(self.cluster) || self.cluster == oldSelf.cluster)
                   message: cluster cannot be changed
               description: What is wanted.

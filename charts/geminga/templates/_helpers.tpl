@@ -41,6 +41,11 @@ labels:
 {{- $root := index . 0 -}}
 {{- $pod := (index . 2).pod | default dict -}}
 {{- $selector := include "geminga.selector" . | fromYaml -}}
+{{- range keys $selector -}}
+{{- if hasKey ($pod.labels | default dict) . -}}
+{{- fail (printf "pod.labels cannot have %s, which the chart decides" .) -}}
+{{- end -}}
+{{- end -}}
 metadata:
   labels: {{- merge (dict) $selector ($pod.labels | default dict) | toYaml | nindent 4 }}
   {{- with $pod.annotations }}

@@ -9,6 +9,10 @@ const POOL_LABEL = 'geminga.dev/pool';
 export const COMPONENT_LABEL = 'app.kubernetes.io/component';
 export const MANAGED_BY_LABEL = 'app.kubernetes.io/managed-by';
 export const MANAGER = 'geminga-operator';
+const NAME_LABEL = 'app.kubernetes.io/name';
+/** Those that the operator puts on a pod. */
+export const OWN_LABELS = [NAME_LABEL, COMPONENT_LABEL, MANAGED_BY_LABEL, CLUSTER_LABEL, POOL_LABEL];
+export const ZONE_LABEL = 'topology.kubernetes.io/zone';
 
 export const BROKER_PORTS = { pulsar: 6650, 'pulsar-relay': 6652, grpc: 6660, http: 8080 };
 export const BOOKIE_PORTS = { ledgers: 3181, grpc: 3182, http: 8000 };
@@ -42,7 +46,7 @@ export function poolSelector(cluster: Cluster, pool: Pool): Record<string, strin
 }
 
 export function commonLabels({ metadata }: Cluster): Record<string, string> {
-  return { 'app.kubernetes.io/name': 'geminga', [MANAGED_BY_LABEL]: MANAGER, [CLUSTER_LABEL]: metadata.name };
+  return { [NAME_LABEL]: 'geminga', [MANAGED_BY_LABEL]: MANAGER, [CLUSTER_LABEL]: metadata.name };
 }
 
 /** `key=value,key=value` */

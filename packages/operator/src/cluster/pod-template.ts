@@ -1,7 +1,7 @@
 import type { V1Affinity, V1Container, V1PodTemplateSpec } from '@kubernetes/client-node';
 import type { Cluster, Pool } from '../resources/index.ts';
-import { commonLabels, poolSelector, type Role, roleOf, roleSelector } from './names.ts';
-import { serverOf, ZONE_LABEL } from './server.ts';
+import { commonLabels, poolSelector, type Role, roleOf, roleSelector, ZONE_LABEL } from './names.ts';
+import { serverOf } from './server.ts';
 
 const NODE_LABEL = 'kubernetes.io/hostname';
 /** A server gives up on a clean stop after 25 s. */

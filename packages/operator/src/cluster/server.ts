@@ -1,9 +1,15 @@
 import { size, variableOf } from '@geminga/runtime/settings';
 import type { V1Container, V1EnvVar, V1Volume } from '@kubernetes/client-node';
 import type { BookiePool, BrokerPool, Cluster, Pool } from '../resources/index.ts';
-import { BOOKIE_PORTS, bookieHostOf, BROKER_PORTS, formatLabels, roleOf, VOLUME_NAMES } from './names.ts';
-
-export const ZONE_LABEL = 'topology.kubernetes.io/zone';
+import {
+  BOOKIE_PORTS,
+  bookieHostOf,
+  BROKER_PORTS,
+  formatLabels,
+  roleOf,
+  VOLUME_NAMES,
+  ZONE_LABEL,
+} from './names.ts';
 
 /** The rest is room for the mover to fall behind, and for the reserve. */
 const JOURNAL_SHARE = 0.6;

@@ -6,7 +6,8 @@ import type {
   V1TopologySpreadConstraint,
 } from '@kubernetes/client-node';
 import { z } from 'zod';
-import { objectName, passedOn, texts, verbatim } from './schema.ts';
+import { OWN_LABELS } from '../cluster/names.ts';
+import { checked, objectName, passedOn, texts, verbatim } from './schema.ts';
 
 export const numberOrText = verbatim<number | string>({ 'x-kubernetes-int-or-string': true });
 
@@ -18,7 +19,12 @@ export const resources = z.object({
 });
 
 export const podOptions = z.object({
-  labels: texts.optional().describe('More labels.'),
+  labels: checked(texts, {
+    rule: `${JSON.stringify(OWN_LABELS)}.all(key, !(key in self))`,
+    message: `the operator sets ${OWN_LABELS.join(', ')}`,
+  })
+    .optional()
+    .describe('More labels.'),
   annotations: texts.optional().describe('More annotations.'),
   env: z.array(passedOn<V1EnvVar>()).optional().describe('More environment variables.'),
   nodeSelector: texts.optional().describe('The labels that its node must have.'),

@@ -1,5 +1,6 @@
 import { LABEL_PATTERN } from '@geminga/protocol';
 import { z } from 'zod';
+import { ZONE_LABEL } from '../cluster/names.ts';
 import type { Definition, Resource } from './definition.ts';
 import { numberOrText, podOptions, resources } from './pod.ts';
 import { checked, fixed, image, objectName, type Rule, SHORT_NAME } from './schema.ts';
@@ -28,6 +29,11 @@ const settings = checked(
 const BOUNDS: Rule = {
   rule: 'self.minReplicas <= self.maxReplicas',
   message: 'minReplicas cannot be above maxReplicas',
+};
+
+const ONE_ZONE: Rule = {
+  rule: `!(has(self.zone) && has(self.pod) && has(self.pod.nodeSelector) && '${ZONE_LABEL}' in self.pod.nodeSelector)`,
+  message: `zone sets ${ZONE_LABEL}, so pod.nodeSelector cannot`,
 };
 
 const autoscaling = z.object({
@@ -153,7 +159,7 @@ export const BROKER_POOL = {
   kind: 'BrokerPool',
   shortName: 'gbrokers',
   description: 'Brokers of a Cluster that are alike. Each hands its topics over before it stops.',
-  spec: checked(brokerSpec, fixed('cluster')),
+  spec: checked(brokerSpec, ONE_ZONE, fixed('cluster')),
 } satisfies Definition;
 
 export const BOOKIE_POOL = {
@@ -161,5 +167,5 @@ export const BOOKIE_POOL = {
   kind: 'BookiePool',
   shortName: 'gbookies',
   description: 'Bookies of a Cluster that are alike. Deleting the pool drains them, as scaling it to 0 does.',
-  spec: checked(bookieSpec, fixed('cluster'), fixed('zone')),
+  spec: checked(bookieSpec, ONE_ZONE, fixed('cluster'), fixed('zone')),
 } satisfies Definition;
