@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { root, run } from './run.js';
 
 const COPY_JARS = 'org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies';
+const JAVA_NEEDS = 'a JDK (17 or later) and Maven';
 
 /** Short-lived JVMs that share a few cores do best without the optimising compiler and its threads. */
 const LIGHT_JVM = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC'];
@@ -22,42 +23,50 @@ export function goProgram(program, source, command = ['build']) {
  * It is compiled against the first of `pulsarVersions`, and PULSAR_VERSION runs it with another.
  */
 export function javaProgram(program, source, { main, pulsarVersions }) {
-  return builtFrom(source, program, 'a JDK (17 or later) and Maven', (cwd, path) => {
+  return builtFrom(source, program, JAVA_NEEDS, (cwd, path) => {
     const home = dirname(dirname(path));
     const [newest] = pulsarVersions;
-    for (const version of pulsarVersions) fetchJars(cwd, version, join(home, version));
-
-    const classes = join(home, 'classes');
-    const sources = filesIn(cwd).filter((name) => name.endsWith('.java'));
-    const flags = [
-      ...LIGHT_JVM.map((flag) => `-J${flag}`),
-      '--release=17',
-      '-proc:none',
-      '-encoding',
-      'UTF-8',
-    ];
-    rmSync(classes, { recursive: true, force: true });
-    if (sources.length > 0)
-      run('javac', [...flags, '-cp', join(home, newest, '*'), '-d', classes, ...sources], { cwd });
-
-    const script = [
-      '#!/bin/sh',
-      'home=$(dirname "$0")/..',
-      `jars=$home/\${PULSAR_VERSION:-${newest}}`,
-      `exec java ${LIGHT_JVM.join(' ')} $JAVA_OPTS -cp "$home/classes:$jars/*" ${main} "$@"`,
-    ];
-    writeFileSync(path, `${script.join('\n')}\n`, { mode: 0o755 });
+    for (const version of pulsarVersions) fetchJars(cwd, join(home, version), `-Dpulsar.version=${version}`);
+    compile(cwd, join(home, newest), join(home, 'classes'));
+    writeLauncher(path, `\${PULSAR_VERSION:-${newest}}`, `${LIGHT_JVM.join(' ')} $JAVA_OPTS`, main);
   });
 }
 
-function fetchJars(cwd, pulsarVersion, directory) {
+/** A script that is `java` with such a class path. The caller names the JVM's flags and the class. */
+export function javaWithClasses(program, source) {
+  return builtFrom(source, program, JAVA_NEEDS, (cwd, path) => {
+    const home = dirname(dirname(path));
+    fetchJars(cwd, join(home, 'jars'));
+    compile(cwd, join(home, 'jars'), join(home, 'classes'));
+    writeLauncher(path, 'jars');
+  });
+}
+
+function fetchJars(cwd, directory, ...properties) {
   const pom = readFileSync(join(cwd, 'pom.xml'), 'utf8');
   if (holds(join(directory, 'pom.xml'), pom)) return;
   rmSync(directory, { recursive: true, force: true });
-  const properties = [`-Dpulsar.version=${pulsarVersion}`, `-DoutputDirectory=${directory}`];
+  const flags = ['--batch-mode', '--quiet', `-DoutputDirectory=${directory}`, ...properties];
   const env = { ...process.env, MAVEN_OPTS: [...LIGHT_JVM, process.env.MAVEN_OPTS ?? ''].join(' ') };
-  run('mvn', ['--batch-mode', '--quiet', ...properties, COPY_JARS], { cwd, env });
+  run('mvn', [...flags, COPY_JARS], { cwd, env });
   writeFileSync(join(directory, 'pom.xml'), pom);
+}
+
+function compile(cwd, jars, classes) {
+  const sources = filesIn(cwd).filter((name) => name.endsWith('.java'));
+  const flags = [...LIGHT_JVM.map((flag) => `-J${flag}`), '--release=17', '-proc:none', '-encoding', 'UTF-8'];
+  rmSync(classes, { recursive: true, force: true });
+  if (sources.length > 0)
+    run('javac', [...flags, '-cp', join(jars, '*'), '-d', classes, ...sources], { cwd });
+}
+
+function writeLauncher(path, jars, flags = '', main = '') {
+  const script = [
+    '#!/bin/sh',
+    'home=$(dirname "$0")/..',
+    `exec java ${flags} -cp "$home/classes:$home/${jars}/*" ${main} "$@"`,
+  ];
+  writeFileSync(path, `${script.join('\n')}\n`, { mode: 0o755 });
 }
 
 /** Notes beside the program what it was built from. */

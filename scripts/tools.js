@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { root, run, whenMain } from './run.js';
-import { goProgram, javaProgram } from './tools-built.js';
+import { goProgram, javaProgram, javaWithClasses } from './tools-built.js';
 
 const PULSAR_CLIENT_VERSION = '3.13.0';
 const PYTHON_PACKAGES = [
@@ -56,6 +56,10 @@ const TOOLS = {
     main: 'org.apache.pulsar.PulsarStandaloneStarter',
     pulsarVersions: ['4.2.4'],
   }),
+  'kafka-java': javaWithClasses('kafka-java', 'packages/bench/peers/kafka'),
+  'pulsar-java': javaWithClasses('pulsar-java', 'e2e/clients/apache-pulsar'),
+  'driver-java': javaWithClasses('driver-java', 'packages/bench/drivers/java'),
+  'driver-go': goProgram('driver-go', 'packages/bench/drivers/go'),
   'nats-server': {
     program: 'nats-server',
     fromPath: true,

@@ -1,4 +1,6 @@
 import { once } from 'node:events';
+import { coldBacklog } from './comparison/cold-backlog.ts';
+import { contest } from './comparison/contest.ts';
 import { Lab } from './lab.ts';
 import type { ScenarioReport } from './report/markdown.ts';
 import { backlog } from './scenarios/backlog.ts';
@@ -16,12 +18,19 @@ import type { Plan } from './scenarios/scenario.ts';
 import { unbatched } from './scenarios/unbatched.ts';
 
 export const GROUPS = {
+  comparison: {
+    'one-node': contest(1),
+    'three-replicas': contest(3),
+    'cold-one-node': coldBacklog(1),
+    'cold-three-replicas': coldBacklog(3),
+  },
   standalone: { batched, unbatched, 'one-at-a-time': oneAtATime, launch, backlog, delayed },
   cluster: { failover, 'many-topics': manyTopics, 'scale-out': scaleOut, replicated },
   kubernetes: { 'helm-install': helmInstall },
 };
 
 export const SCENARIOS = {
+  ...GROUPS.comparison,
   ...GROUPS.standalone,
   ...GROUPS.cluster,
   ...GROUPS.kubernetes,

@@ -3,7 +3,7 @@ import { mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { ServerProcess } from './servers/server-process.ts';
+import { type Argv, ServerProcess } from './servers/server-process.ts';
 
 interface Closable {
   close(): unknown;
@@ -11,7 +11,7 @@ interface Closable {
 
 /** Owns one scenario's directories, processes and connections, so that one call removes them all. */
 export class Lab {
-  private readonly root: string;
+  readonly root: string;
   private readonly owned: Closable[] = [];
   private isClosed = false;
 
@@ -24,7 +24,7 @@ export class Lab {
     return mkdtempSync(join(this.root, 'data-'));
   }
 
-  spawn(name: string, command: readonly [string, ...string[]]): ServerProcess {
+  spawn(name: string, command: Argv): ServerProcess {
     this.checkOpen();
     return this.own(new ServerProcess(name, command));
   }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { runScenario } from './benchmark.ts';
 import { parseOptions, scenariosIn } from './options.ts';
+import { drawCharts } from './report/charts.ts';
 import { describeMachine } from './report/machine.ts';
 import { type Report, type ScenarioReport, toMarkdown } from './report/markdown.ts';
 import { verdictOf } from './report/row.ts';
@@ -24,13 +25,28 @@ async function main(): Promise<number> {
     idle: idleMs,
     python,
     against,
+    entrants,
+    workloads,
   } = parseOptions();
   if (process.platform !== 'linux')
     throw new Error("it needs Linux, whose /proc has the servers' CPU and memory");
   for (const path of [RESULTS, directory]) mkdirSync(path, { recursive: true });
   const pythonSender = python === undefined ? undefined : ([python, PYTHON_SENDER] as const);
   const [script, chart] = [join(ROOT, 'dist/lib/main.js'), join(ROOT, 'charts/geminga')];
-  const plan = { script, against, chart, scale, roundCount, idleMs, pythonSender };
+  const nodeDriver = join(ROOT, 'dist/bench-driver/main.js');
+  const plan = {
+    script,
+    against,
+    chart,
+    scale,
+    roundCount,
+    idleMs,
+    pythonSender,
+    nodeDriver,
+    entrants,
+    workloads,
+    progress: (step: string) => console.error(`  ${step}`),
+  };
   const conditions = {
     startedAt: new Date().toISOString(),
     machine: describeMachine(directory),
@@ -51,17 +67,23 @@ async function main(): Promise<number> {
 
   const report = { ...conditions, scenarios };
   console.log(`\n${toMarkdown(report)}\n`);
-  console.error(`Every sample is in ${save(report)}`);
+  console.error(`Every sample is in ${await save(report)}`);
   return scenarios.some(({ failure }) => failure !== undefined) ? 1 : 0;
 }
 
-function save(report: Report): string {
-  const path = join(RESULTS, `${report.startedAt.replaceAll(':', '-')}.json`);
+/** Charts go beside the file whose path this returns. */
+async function save(report: Report): Promise<string> {
+  const stem = join(RESULTS, report.startedAt.replaceAll(':', '-'));
+  const path = `${stem}.json`;
   const scenarios = report.scenarios.map((scenario) => ({
     ...scenario,
     rows: scenario.rows.map((row) => ({ ...row, verdict: verdictOf(row) })),
   }));
   writeFileSync(path, `${JSON.stringify({ ...report, scenarios }, undefined, 2)}\n`);
+  const standings = scenarios.flatMap((scenario) => scenario.standings ?? []);
+  if (standings.length > 0) {
+    for (const [name, svg] of await drawCharts(standings)) writeFileSync(`${stem}-${name}.svg`, svg);
+  }
   return path;
 }
 

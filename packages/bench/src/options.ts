@@ -2,6 +2,8 @@ import { resolve } from 'node:path';
 import { duration, within } from '@geminga/runtime/settings';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { GROUPS, SCENARIOS, type ScenarioName } from './benchmark.ts';
+import { ENTRIES } from './comparison/entrants.ts';
+import { WORKLOADS } from './comparison/workloads.ts';
 
 const GROUP_NAMES = Object.keys(GROUPS);
 const IDLE = within(duration, '0s', '1h');
@@ -14,6 +16,8 @@ export interface Options {
   readonly rounds: number;
   readonly idle: number;
   readonly python?: string;
+  readonly entrants?: readonly string[];
+  readonly workloads?: readonly string[];
 }
 
 /** Exits on a bad flag, and on `--help`. */
@@ -24,7 +28,20 @@ export function parseOptions(): Options {
       new Option('--only <scenario...>', 'The scenarios to run, or groups of them')
         .choices([...GROUP_NAMES, ...Object.keys(SCENARIOS)])
         // Kubernetes is someone's cluster, so it has to be asked for.
-        .default(['standalone', 'cluster'], 'standalone and cluster'),
+        .default(
+          GROUP_NAMES.filter((name) => name !== 'kubernetes'),
+          'all groups but kubernetes',
+        ),
+    )
+    .addOption(
+      new Option('--entrants <entrant...>', 'Who takes part in the comparison (default: all)').choices(
+        Object.keys(ENTRIES),
+      ),
+    )
+    .addOption(
+      new Option('--workloads <workload...>', 'What one-node and three-replicas run (default: all)').choices(
+        Object.keys(WORKLOADS),
+      ),
     )
     .option('--dir <dir>', 'A directory on the disk to measure (default: bench-results)', parsePath)
     .option('--against <script>', "For cpu-change: another build's dist/lib/main.js", parsePath)

@@ -6,6 +6,7 @@ export * from './entry.ts';
 export * from './errors.ts';
 export * from './murmur3.ts';
 export * from './names.ts';
+export * from './proto-files.ts';
 export * from './proto-reader.ts';
 export * from './proto-writer.ts';
 export * from './authorizer.ts';

@@ -1,6 +1,7 @@
-import type { Summary } from '../statistics.ts';
+import { summarize, type Summary } from '../statistics.ts';
 import type { Machine } from './machine.ts';
 import { verdictOf, type Row, type Target } from './row.ts';
+import { medianOf, type Standings, titleOf, type Turn } from './standings.ts';
 
 const HEADINGS = [
   'Measure',
@@ -13,6 +14,18 @@ const HEADINGS = [
   'Server µs/msg',
   'Generator µs/msg',
 ];
+const STANDINGS_HEADINGS = [
+  'Entrant',
+  'msg/s',
+  'Server µs/msg',
+  'Client µs/msg',
+  'Resident MB',
+  'Disk B/B',
+  'Publish p99 ms',
+  'Receipt p50 ms',
+  'Receipt p99 ms',
+  'Repeats',
+];
 const IN_MEMORY = ['tmpfs', 'ramfs'];
 
 export interface ScenarioReport {
@@ -20,6 +33,7 @@ export interface ScenarioReport {
   readonly seconds: number;
   readonly rows: readonly Row[];
   readonly notes: readonly string[];
+  readonly standings?: readonly Standings[];
   readonly failure?: string;
 }
 
@@ -43,9 +57,13 @@ export function toMarkdown({ startedAt, machine, scale, roundCount, scenarios }:
     `${cpu}, ${coreCount} cores, ${formatNumber(memoryBytes / 2 ** 30)} GiB; ${fileSystem} on ${device}; Linux ${kernel}; Node ${node}.`,
     `Run on ${startedAt.slice(0, 10)} at a load average of ${loadAverage.toFixed(2)}. Rounds after the warm-up: ${roundCount}.`,
     '',
-    ...table(scenarios.flatMap(({ rows }) => rows.map(cellsOf))),
+    ...table(
+      HEADINGS,
+      scenarios.flatMap(({ rows }) => rows.map(cellsOf)),
+    ),
     '',
     ...notes.map((note) => `- ${note}`),
+    ...scenarios.flatMap(({ standings = [] }) => standings.flatMap(standingsLines)),
   ].join('\n');
 }
 
@@ -54,15 +72,39 @@ export function formatNumber(value: number): string {
   return value.toLocaleString('en-US', { maximumSignificantDigits: 3 });
 }
 
+function standingsLines(standings: Standings): string[] {
+  const rows = standings.entrants.map(({ name, peak, paced }) => {
+    const timed = (msOf: (turn: Turn) => number | undefined): string =>
+      paced.length > 0 ? withRange(summarize(paced.map((turn) => msOf(turn) ?? NaN))) : '';
+    return [
+      name,
+      withRange(summarize(peak.map(({ rate }) => rate))),
+      formatNumber(medianOf(peak, 'serverUs')),
+      formatNumber(medianOf(peak, 'clientUs')),
+      formatNumber(medianOf(peak, 'residentBytes') / 1e6),
+      formatNumber(medianOf(peak, 'diskBytesPerByte') / standings.replicas),
+      timed(({ confirmation }) => confirmation?.p99Ms),
+      timed(({ receipt }) => receipt?.p50Ms),
+      timed(({ receipt }) => receipt?.p99Ms),
+      String([...peak, ...paced].reduce((sum, { repeatCount }) => sum + repeatCount, 0)),
+    ];
+  });
+  const heading = `**${titleOf(standings)}**, timed at ${formatNumber(standings.offeredRate)} msg/s`;
+  return ['', heading, '', ...table(STANDINGS_HEADINGS, rows)];
+}
+
+function withRange(figure: Summary): string {
+  return formatNumber(figure.median) + (rangeOf(figure) && ` (${rangeOf(figure)})`);
+}
+
 function cellsOf(row: Row): string[] {
   const { name, unit, figure, baseline, target, cost } = row;
   const against = baseline?.figure;
-  const spread = against && rangeOf(against) && ` (${rangeOf(against)})`;
   return [
     name,
     `${formatNumber(figure.median)} ${unit}`,
     rangeOf(figure),
-    against ? `${baseline.name}: ${formatNumber(against.median)}${spread ?? ''}` : (baseline?.name ?? ''),
+    against ? `${baseline.name}: ${withRange(against)}` : (baseline?.name ?? ''),
     against ? `${formatNumber(figure.median / against.median)}×` : '',
     target ? targetText(target, unit) : '',
     target ? verdictText(row) : '',
@@ -90,12 +132,12 @@ function verdictText(row: Row): string {
   );
 }
 
-function table(rows: readonly (readonly string[])[]): string[] {
-  const widths = HEADINGS.map((heading, column) =>
+function table(headings: readonly string[], rows: readonly (readonly string[])[]): string[] {
+  const widths = headings.map((heading, column) =>
     Math.max(heading.length, ...rows.map((cells) => cells[column]?.length ?? 0)),
   );
   const rule = widths.map((width) => '-'.repeat(width));
-  return [HEADINGS, rule, ...rows].map(
+  return [headings, rule, ...rows].map(
     (cells) => `| ${cells.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(' | ')} |`,
   );
 }

@@ -1,4 +1,5 @@
 import type { Lab } from '../lab.ts';
+import type { Standings } from '../report/standings.ts';
 import type { Row, Target } from '../report/row.ts';
 import { summarize } from '../statistics.ts';
 
@@ -25,11 +26,21 @@ export interface Plan {
   readonly idleMs: number;
   /** The command that runs `steady_sender.py`, if there is a Python with Pulsar's client. */
   readonly pythonSender?: readonly [string, ...string[]] | undefined;
+  /** The built driver for our client and the stub. */
+  readonly nodeDriver: string;
+  /** Who takes part in the comparison, and in what. By default, all in all. */
+  readonly entrants?: readonly string[] | undefined;
+  readonly workloads?: readonly string[] | undefined;
+  /** Hears what a long scenario has come to. */
+  readonly progress?: (step: string) => void;
 }
 
 export interface Findings {
   readonly rows: readonly Row[];
   readonly notes: readonly string[];
+  readonly standings?: readonly Standings[];
+  /** Why there are no more than these. */
+  readonly failure?: string;
 }
 
 export type Scenario = (lab: Lab, plan: Plan) => Promise<Findings>;

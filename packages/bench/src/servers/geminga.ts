@@ -9,6 +9,7 @@ export interface Geminga {
   readonly directory: string;
   readonly pulsarPort: number;
   readonly grpcAddress: string;
+  readonly httpUrl: string;
   readonly readyMs: number;
 }
 
@@ -28,5 +29,6 @@ export async function startGeminga(
   ]);
   const [, pulsarPort, grpcAddress = '', httpPort] = await server.printed(BANNER);
   const readyMs = await timeToReadyMs(server, Number(httpPort));
-  return { process: server, directory, pulsarPort: Number(pulsarPort), grpcAddress, readyMs };
+  const httpUrl = `http://${LOOPBACK}:${Number(httpPort)}`;
+  return { process: server, directory, pulsarPort: Number(pulsarPort), grpcAddress, httpUrl, readyMs };
 }

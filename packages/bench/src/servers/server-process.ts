@@ -1,11 +1,15 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ProcessUsage } from './process-usage.ts';
 
 const PATIENCE_MS = 60_000;
+const POLL_MS = 200;
 const OUTPUT_CHARACTERS_MAX = 16 * 1024;
 
 export const LOOPBACK = '127.0.0.1';
+
+export type Argv = readonly [string, ...string[]];
 
 /** A server in a process of its own, and what Linux says it costs. */
 export class ServerProcess extends ProcessUsage {
@@ -18,12 +22,14 @@ export class ServerProcess extends ProcessUsage {
 
   constructor(
     private readonly name: string,
-    [program, ...args]: readonly [string, ...string[]],
+    [program, ...args]: Argv,
   ) {
     super();
     // Servers run at their defaults, whatever the developer has set.
     const env = Object.entries(process.env).filter(([key]) => !/^(GEMINGA_|NODE_OPTIONS$)/.test(key));
-    this.child = spawn(program, args, { env: Object.fromEntries(env), stdio: ['ignore', 'pipe', 'pipe'] });
+    this.child = spawn(program, args, { env: Object.fromEntries(env), stdio: 'pipe' });
+    // If it has ended, whoever waits for it says so.
+    this.child.stdin?.on('error', () => undefined);
     for (const stream of [this.child.stdout, this.child.stderr]) {
       stream?.setEncoding('utf8').on('data', (text: string) => this.record(text));
     }
@@ -38,16 +44,32 @@ export class ServerProcess extends ProcessUsage {
   }
 
   /** Waits until what it has printed matches. */
-  async printed(pattern: RegExp): Promise<RegExpExecArray> {
-    const signal = AbortSignal.timeout(PATIENCE_MS);
-    for (;;) {
-      const match = pattern.exec(this.output);
-      if (match) return match;
+  printed(pattern: RegExp): Promise<RegExpExecArray> {
+    return this.match(pattern, AbortSignal.timeout(PATIENCE_MS), 'was ready').catch((error: unknown) => {
+      throw this.hasEnded ? error : this.failure(`was not ready within ${PATIENCE_MS} ms`);
+    });
+  }
+
+  /** Gives it a line of input, and waits until what it prints from then on matches. */
+  answer(line: string, pattern: RegExp): Promise<RegExpExecArray> {
+    this.output = '';
+    this.child.stdin?.write(`${line}\n`);
+    return this.match(pattern, undefined, 'answered');
+  }
+
+  /** Waits for a server that announces nothing. */
+  async until(isReady: () => Promise<boolean>): Promise<void> {
+    const deadlineMs = performance.now() + 3 * PATIENCE_MS;
+    while (!(await isReady().catch(() => false))) {
       if (this.hasEnded) throw this.failure('ended before it was ready');
-      await once(this.events, 'change', { signal }).catch(() => {
-        throw this.failure(`was not ready within ${PATIENCE_MS} ms`);
-      });
+      if (performance.now() > deadlineMs) throw this.failure(`was not ready within ${3 * PATIENCE_MS} ms`);
+      await sleep(POLL_MS);
     }
+  }
+
+  /** Waits for a command that ends by itself. */
+  async succeeded(): Promise<void> {
+    if ((await this.ended) !== 0) throw this.failure('failed');
   }
 
   /** SIGTERM, on which it has to exit with 0. */
@@ -68,6 +90,19 @@ export class ServerProcess extends ProcessUsage {
   protected get pid(): number {
     if (this.hasEnded || this.child.pid === undefined) throw this.failure('has ended');
     return this.child.pid;
+  }
+
+  private async match(
+    pattern: RegExp,
+    signal: AbortSignal | undefined,
+    goal: string,
+  ): Promise<RegExpExecArray> {
+    for (;;) {
+      const match = pattern.exec(this.output);
+      if (match) return match;
+      if (this.hasEnded) throw this.failure(`ended before it ${goal}`);
+      await once(this.events, 'change', { signal });
+    }
   }
 
   private record(text: string): void {

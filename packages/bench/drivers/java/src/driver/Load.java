@@ -1,0 +1,3 @@
+package driver;
+
+record Load(double durationMs, int messageCount, double rate, int window) {}
