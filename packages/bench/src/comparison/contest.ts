@@ -7,16 +7,17 @@ import type { Load } from './driver-protocol.ts';
 import { type Entrant, entriesOf, startEntrants } from './entrants.ts';
 import type { Replicas } from './systems/system.ts';
 import { latencyRows, throughputRows } from './targets.ts';
-import { takeTurn } from './turn.ts';
+import { takeTurn, untilQuiet } from './turn.ts';
 import { type Workload, WORKLOADS } from './workloads.ts';
 
 const TURN_MS = 2500;
 const TURN_MIN_MS = 20;
-/** A JVM needs that long to compile its hot paths, beyond the round that warms up each workload. */
-const FIRST_WARM_UP_TURNS = 6;
+/** On few cores a JVM compiles for a minute, so it warms up until its compilers are nearly idle. */
+const WARM_UP_TURNS_MAX = 24;
+const COMPILING_CORES_MAX = 0.1;
 /** A window is this much of an entrant's own traffic, so that a slow one's turn ends about on time. */
-const WINDOW_SECONDS = 0.25;
-const WINDOW_MIN = 1000;
+const WINDOW_SECONDS = 1;
+const WINDOW_MIN = 2000;
 /** An entrant is timed only at a rate that leaves it room. */
 const LOAD_SHARE_MAX = 0.8;
 
@@ -31,9 +32,8 @@ export function contest(replicas: Replicas): Scenario {
     for (const [id, workload] of Object.entries<Workload>(WORKLOADS)) {
       if (plan.workloads && !plan.workloads.includes(id)) continue;
       plan.progress?.(workload.title);
-      const warmUpTurns = standings.length === 0 ? FIRST_WARM_UP_TURNS : 1;
       try {
-        const results = await new Heat(lab, plan, workload, entrants).run(warmUpTurns);
+        const results = await new Heat(lab, plan, workload, entrants).run();
         const table = { workload: workload.title, replicas, ...results };
         standings.push(table);
         rows.push(...throughputRows(table, workload), ...latencyRows(table, workload));
@@ -60,13 +60,15 @@ class Heat {
     this.durationMs = Math.max(TURN_MIN_MS, TURN_MS * plan.scale);
   }
 
-  async run(warmUpTurns: number): Promise<Pick<Standings, 'entrants' | 'offeredRate'>> {
+  async run(): Promise<Pick<Standings, 'entrants' | 'offeredRate'>> {
     for (const entrant of this.entrants) {
       await entrant.open(this.workload);
       await entrant.driver.consume();
-      for (let turn = 0; turn < warmUpTurns; turn++) await this.atPeak(entrant);
+      await this.warmUp(entrant);
     }
-    const peaks = await this.inRounds(this.entrants, (entrant) => this.atPeak(entrant));
+    const peaks = await this.inRounds(this.entrants, (entrant) =>
+      this.turn(entrant, { window: this.windowFor(entrant) }),
+    );
     const atPeak = this.entrants.map(({ name, side }): Standing => ({
       name,
       side,
@@ -87,6 +89,21 @@ class Heat {
     };
   }
 
+  private async warmUp(entrant: Entrant): Promise<void> {
+    const processes = [...entrant.system.processes, entrant.driver.process];
+    const compilingUs = (): number => processes.reduce((sum, each) => sum + each.compilingUs, 0);
+    for (let turn = 0; turn < WARM_UP_TURNS_MAX * this.plan.scale; turn++) {
+      const beforeUs = compilingUs();
+      const { messageCount, seconds } = await entrant.driver.publish({
+        durationMs: this.durationMs,
+        window: this.windowFor(entrant),
+      });
+      this.lastRates.set(entrant, messageCount / seconds);
+      if (compilingUs() - beforeUs < COMPILING_CORES_MAX * seconds * 1e6) break;
+    }
+    await untilQuiet(entrant.system);
+  }
+
   private inRounds(
     entrants: readonly Entrant[],
     turn: (entrant: Entrant) => Promise<Turn>,
@@ -95,12 +112,9 @@ class Heat {
     return interleave(this.lab, this.plan.roundCount, Object.fromEntries(turns));
   }
 
-  private async atPeak(entrant: Entrant): Promise<Turn> {
+  private windowFor(entrant: Entrant): number {
     const suitable = Math.round((this.lastRates.get(entrant) ?? 0) * WINDOW_SECONDS);
-    const window = Math.min(this.workload.windowMax, Math.max(WINDOW_MIN, suitable));
-    const turn = await this.turn(entrant, { window });
-    this.lastRates.set(entrant, turn.rate);
-    return turn;
+    return Math.min(this.workload.windowMax, Math.max(WINDOW_MIN, suitable));
   }
 
   private turn(entrant: Entrant, load: Partial<Load>): Promise<Turn> {

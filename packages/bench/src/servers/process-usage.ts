@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 
 /** /proc counts CPU time in hundredths of a second, whatever the kernel's own tick. */
 const TICK_US = 10_000;
@@ -8,6 +8,20 @@ export abstract class ProcessUsage {
   /** User and system time of all its threads. */
   get cpuUs(): number {
     return cpuTicksIn(this.readProc('stat')) * TICK_US;
+  }
+
+  /** The part of that which a JVM's compiler threads have had. */
+  get compilingUs(): number {
+    const stats = readdirSync(`/proc/${this.pid}/task`).flatMap((thread) => {
+      try {
+        return this.readProc(`task/${thread}/stat`);
+      } catch {
+        // The thread has ended meanwhile.
+        return [];
+      }
+    });
+    const compilers = stats.filter((stat) => /^\d+ \(C[12] Compiler/.test(stat));
+    return compilers.reduce((sum, stat) => sum + cpuTicksIn(stat), 0) * TICK_US;
   }
 
   get residentBytes(): number {

@@ -107,8 +107,9 @@ final class Kafka implements Client {
 
   private Map<String, Object> producerSettings() {
     if (setup.batching()) {
-      int batchBytes = Math.max(128 * 1024, MIB / (setup.topics().size() * partitionCount));
-      return settings(Map.of("linger.ms", 1, "batch.size", batchBytes, "buffer.memory", 128 * MIB));
+      int batchBytes = Math.max(256 * 1024, MIB / (setup.topics().size() * partitionCount));
+      return settings(
+          Map.of("linger.ms", 1, "batch.size", batchBytes, "max.request.size", 16 * MIB, "buffer.memory", 128 * MIB));
     }
     // Each record is a request, and an idempotent producer may have only five of those under way.
     return settings(
