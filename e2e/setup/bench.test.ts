@@ -25,6 +25,19 @@ describeOnLinux('the benchmark, at a tiny size', () => {
     },
   );
 
+  // A round of this size can take less than one tick of CPU time.
+  test.each(['connections', 'key-shared-consumers', 'gaps'] as const)(
+    '%s works at both sizes',
+    async (name) => {
+      const { failure, rows } = await runScenario(name, plan, directory, new AbortController().signal);
+      expect(failure).toBeUndefined();
+      expect(rows[0]).toMatchObject({
+        target: { limit: 2 },
+        baseline: { figure: { samples: [expect.any(Number)] } },
+      });
+    },
+  );
+
   test('cpu-change compares two builds', async () => {
     const both = { ...plan, against: plan.script, roundCount: 1, scale: 0.0005 };
     const { failure, rows } = await runScenario('cpu-change', both, directory, new AbortController().signal);

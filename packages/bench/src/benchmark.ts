@@ -14,6 +14,9 @@ import { delayed } from './scenarios/delayed.ts';
 import { helmInstall } from './scenarios/helm-install.ts';
 import { launch } from './scenarios/launch.ts';
 import { oneAtATime } from './scenarios/one-at-a-time.ts';
+import { connections } from './scenarios/scale/connections.ts';
+import { keySharedConsumers, sharedConsumers } from './scenarios/scale/consumers.ts';
+import { gaps } from './scenarios/scale/gaps.ts';
 import type { Plan } from './scenarios/scenario.ts';
 import { unbatched } from './scenarios/unbatched.ts';
 
@@ -26,6 +29,12 @@ export const GROUPS = {
   },
   standalone: { batched, unbatched, 'one-at-a-time': oneAtATime, launch, backlog, delayed },
   cluster: { failover, 'many-topics': manyTopics, 'scale-out': scaleOut, replicated },
+  scale: {
+    connections,
+    'shared-consumers': sharedConsumers,
+    'key-shared-consumers': keySharedConsumers,
+    gaps,
+  },
   kubernetes: { 'helm-install': helmInstall },
 };
 
@@ -33,6 +42,7 @@ export const SCENARIOS = {
   ...GROUPS.comparison,
   ...GROUPS.standalone,
   ...GROUPS.cluster,
+  ...GROUPS.scale,
   ...GROUPS.kubernetes,
   'cpu-change': cpuChange,
 };
