@@ -357,6 +357,21 @@ describe('a consumer', () => {
     expect(new Set(taken.map(({ ledgerId, entryId }) => `${ledgerId}:${entryId}`)).size).toBe(400);
   });
 
+  test('that reads late gets its own bytes, whatever was sent to others meanwhile', async () => {
+    const texts = Array.from({ length: 2000 }, (_, index) => String(index).padEnd(4000, '.'));
+    await publish(texts);
+    const [late, eager] = [await connect(), await connect()];
+    await late.ask('subscribe', SUBSCRIBE);
+    await eager.ask('subscribe', { ...SUBSCRIBE, subscription: 'other' });
+    late.socket.pause();
+    for (const client of [late, eager]) client.send('flow', { consumerId: 1, permits: texts.length });
+    await eager.take(texts.length);
+
+    late.socket.resume();
+    const taken = await late.take(texts.length);
+    expect(taken.findIndex(({ text }, index) => text !== texts[index])).toBe(-1);
+  });
+
   test('and a producer are told when the broker closes', async () => {
     const client = await connect();
     await client.ask('producer', PRODUCER);

@@ -7,6 +7,7 @@ import type { MessagingService } from '../door.ts';
 import type { BrokerRecord } from '../ownership/records.ts';
 import { familyOf } from './client-family.ts';
 import { faultOf } from './faults.ts';
+import type { FlushQueue } from './flush-queue.ts';
 import { Link } from './link.ts';
 import { Peer, UNSOLICITED } from './peer.ts';
 import { findTarget, Relay } from './relay.ts';
@@ -17,6 +18,7 @@ export interface ConnectionContext extends SessionContext {
   readonly service: MessagingService;
   readonly goOpener: Opener;
   readonly clock: Clock;
+  readonly flushes: FlushQueue;
   readonly logger: Logger;
   readonly serverVersion: string;
   /** The `host:port` by which lookups name this broker. */
@@ -41,7 +43,7 @@ export class Connection {
     /** Lookups are to keep the client on the address that it came in by. */
     private readonly keepsAddress: boolean,
   ) {
-    this.link = new Link(socket, context.clock, {
+    this.link = new Link(socket, context.clock, context.flushes, {
       frame: (frame) => this.receive(frame),
       drained: () => (this.relay ?? this.session)?.clientDrained(),
       closed: (cause) => this.closed(cause),

@@ -68,7 +68,7 @@ export class PulsarConsumer implements ConsumerSink {
   }
 
   deliver(delivery: Delivery): void {
-    this.peer.link.out.message(this.consumerId, this.epoch, delivery, this.partition);
+    this.peer.link.deliveries.message(this.consumerId, this.epoch, delivery, this.partition);
   }
 
   activeChanged(isActive: boolean): void {

@@ -4,6 +4,7 @@ import { type Clock, every, formatAddress, listen, type ListenAddress, type Logg
 import type { Door, MessagingService } from '../door.ts';
 import type { BrokerRecord } from '../ownership/records.ts';
 import { Connection, type ConnectionContext } from './connection.ts';
+import { FlushQueue } from './flush-queue.ts';
 import { isLoopback } from './loopback.ts';
 import { NamespaceWatches } from '../namespace-watches.ts';
 import type { Opener } from './stand-ins.ts';
@@ -39,6 +40,7 @@ export async function openPulsarDoor(options: PulsarDoorOptions): Promise<Door> 
     goOpener: options.goOpener ?? service,
     namespaceWatches: new NamespaceWatches(options),
     clock,
+    flushes: new FlushQueue(clock),
     logger,
     serverVersion: `Geminga ${options.version}`,
     isReady,

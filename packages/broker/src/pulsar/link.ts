@@ -7,7 +7,8 @@ import {
   FrameReader,
   FrameWriter,
 } from '@geminga/protocol/pulsar';
-import { type ByteBudget, type Clock, formatAddress, oncePerTurn } from '@geminga/runtime';
+import { type ByteBudget, type Clock, formatAddress } from '@geminga/runtime';
+import type { Flushable, FlushQueue } from './flush-queue.ts';
 import { readWithoutAllocating } from './shared-read.ts';
 
 /** Deliveries stop at this much unsent output. */
@@ -15,6 +16,7 @@ const DELIVERY_BYTES_MAX = 1024 * 1024;
 /** Reading stops at this much, which only the answers to a client that never reads can reach. */
 const OUTPUT_BYTES_MAX = 8 * 1024 * 1024;
 const LINGER_MS = 1000;
+const NOTHING = Buffer.alloc(0);
 
 export interface LinkEvents {
   /** The frame's bytes are reused afterwards. If it throws, the connection is dropped. */
@@ -27,18 +29,22 @@ export interface LinkEvents {
 export type PauseReason = 'output' | 'requests' | 'relay' | 'closing' | ByteBudget;
 
 /** A socket that carries frames: all that is sent in one turn leaves in one write, with backpressure both ways. */
-export class Link {
+export class Link implements Flushable {
   /** Set whenever bytes arrive. */
   heard = true;
   /** Called once, after the next bytes or the end of the connection have been dealt with. */
   onNextSign: (() => void) | undefined;
+  /** Kept here, like `socketBytes`, since asking the socket for each message shows in profiles. */
+  isOpen = true;
   readonly closed: Promise<void>;
   readonly remoteAddress: string;
   private readonly socket: Socket;
   private readonly reader: FrameReader;
   private readonly frames = new FrameWriter();
   private readonly pauses = new Set<PauseReason>();
-  private readonly flushSoon: () => void;
+  /** What the socket has been given and has not yet passed on. */
+  private socketBytes = 0;
+  private flushDue: 'no' | 'in turn' | 'this turn' = 'no';
   private wasBackedUp = false;
   private cause: unknown;
 
@@ -46,13 +52,13 @@ export class Link {
   constructor(
     accepted: Socket,
     private readonly clock: Clock,
+    private readonly flushes: FlushQueue,
     private readonly events: LinkEvents,
   ) {
     this.remoteAddress = formatAddress({
       host: accepted.remoteAddress ?? '?',
       port: accepted.remotePort ?? 0,
     });
-    this.flushSoon = oncePerTurn(clock, () => this.flush());
     this.reader = new FrameReader((frame) => {
       if (this.isOpen) events.frame(frame);
     });
@@ -67,18 +73,16 @@ export class Link {
     });
     this.socket = socket;
     // A reset or a broken pipe is a client leaving. `close` follows.
-    socket.on('error', () => undefined);
+    const ended = (): void => void (this.isOpen = false);
+    socket.on('error', ended).on('end', ended);
     this.closed = new Promise((resolve) => {
       socket.on('close', () => {
+        ended();
         events.closed(this.cause);
         this.signal();
         resolve();
       });
     });
-  }
-
-  get isOpen(): boolean {
-    return this.socket.writable;
   }
 
   get writable(): boolean {
@@ -94,7 +98,17 @@ export class Link {
 
   /** Where to write frames that leave at the end of this turn. */
   get out(): FrameWriter {
-    this.flushSoon();
+    if (this.flushDue !== 'this turn') this.flushes.thisTurn(this);
+    this.flushDue = 'this turn';
+    return this.frames;
+  }
+
+  /** The same stream, for frames that may wait while many other connections are written to. */
+  get deliveries(): FrameWriter {
+    if (this.flushDue === 'no') {
+      this.flushDue = 'in turn';
+      this.flushes.inTurn(this);
+    }
     return this.frames;
   }
 
@@ -126,7 +140,8 @@ export class Link {
   /** Sends what is queued, if the client takes it soon, and closes. */
   close(cause?: unknown): void {
     this.cause ??= cause;
-    this.flush();
+    this.write();
+    this.isOpen = false;
     // Closing with unread input would reset the connection, and could cost the client our last words.
     this.socket.end().resume();
     const linger = this.clock.after(LINGER_MS, () => this.socket.destroy());
@@ -136,7 +151,18 @@ export class Link {
   /** Closes at once, for a client that is no longer there. */
   abort(cause: unknown): void {
     this.cause ??= cause;
+    this.isOpen = false;
     this.socket.destroy();
+  }
+
+  flush(): void {
+    this.flushDue = 'no';
+    if (!this.write()) return;
+    // The system nearly always takes it all at once, and a callback would cost a tick each time.
+    if (this.socket.writableLength === 0) return this.written();
+    this.socket.write(NOTHING, this.written);
+    this.socketBytes = this.socket.writableLength;
+    if (this.socketBytes > OUTPUT_BYTES_MAX) this.pause('output');
   }
 
   private signal(): void {
@@ -146,21 +172,25 @@ export class Link {
   }
 
   private get unsentBytes(): number {
-    return this.frames.byteCount + this.socket.writableLength;
+    return this.frames.byteCount + this.socketBytes;
   }
 
-  private flush(): void {
+  /** False if there was nothing to write, or nowhere to. */
+  private write(): boolean {
+    const { socket } = this;
     const buffers = this.frames.take();
-    const last = buffers.pop();
-    if (!last || !this.isOpen) return;
-    this.socket.cork();
-    for (const buffer of buffers) this.socket.write(buffer);
-    this.socket.write(last, this.written);
-    this.socket.uncork();
-    if (this.unsentBytes > OUTPUT_BYTES_MAX) this.pause('output');
+    if (buffers.length === 0 || !socket.writable) return false;
+    if (buffers.length > 1) socket.cork();
+    for (const buffer of buffers) socket.write(buffer);
+    if (buffers.length > 1) socket.uncork();
+    return true;
   }
 
   private readonly written = (): void => {
+    this.isOpen &&= this.socket.writable;
+    if (!this.isOpen) return;
+    this.socketBytes = this.socket.writableLength;
+    if (this.socketBytes === 0) this.frames.recycle();
     if (this.unsentBytes >= DELIVERY_BYTES_MAX) return;
     this.resume('output');
     if (!this.wasBackedUp) return;

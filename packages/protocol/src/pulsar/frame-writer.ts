@@ -2,6 +2,7 @@ import type { BatchMask } from '../batch-mask.ts';
 import { LENGTH_DELIMITED, tag, type Uint64, VARINT } from '../proto-reader.ts';
 import { VARINT_BYTES_MAX, writeVarint } from '../proto-writer.ts';
 import type { Send } from './hot-decoders.ts';
+import { returnSlab, takeSlab } from './slabs.ts';
 
 const SEND_RECEIPT = 7;
 const MESSAGE = 9;
@@ -10,12 +11,13 @@ const MESSAGE = 9;
 const COMMAND_BYTES_MAX = 96;
 /** Above this, passing the socket a view is cheaper than copying. */
 const COPY_BYTES_MAX = 4096;
-const SLAB_BYTES_MIN = 2048;
-const SLAB_BYTES_MAX = 64 * 1024;
 /** The two lengths, the type with its tag, and the command's tag. */
 const FRAME_HEAD_BYTES = 11;
+/** After one byte for its length. */
+const COMMAND_AT = FRAME_HEAD_BYTES + 1;
 /** -1, as an unsigned field carries it. */
 const NO_ID = 2n ** 64n - 1n;
+const NO_SLAB: Buffer = Buffer.alloc(0);
 
 export interface OutgoingMessage {
   readonly ledgerId: number;
@@ -29,7 +31,10 @@ export interface OutgoingMessage {
 export class FrameWriter {
   private finished: Buffer[] = [];
   private finishedBytes = 0;
-  private slab = Buffer.alloc(0);
+  private slab = NO_SLAB;
+  /** The slabs that have filled up since the last `take`, and those that had by then. */
+  private filled: Buffer[] = [];
+  private lent: Buffer[] = [];
   /** The part of the slab that is written and not yet in `finished`. */
   private start = 0;
   private at = 0;
@@ -44,19 +49,19 @@ export class FrameWriter {
       this.finishSlab();
       this.finish(bytes);
     } else {
-      this.reserve(bytes.length);
-      this.slab.set(bytes, this.at);
+      const slab = this.reserve(bytes.length);
+      slab.set(bytes, this.at);
       this.at += bytes.length;
     }
   }
 
   receipt(send: Send, ledgerId: Uint64, entryId: Uint64): void {
-    const frameAt = this.beginFrame(COMMAND_BYTES_MAX);
-    this.varintField(1, send.producerId);
-    this.varintField(2, send.sequenceId);
-    this.messageIdField(3, ledgerId, entryId);
-    this.varintField(4, send.highestSequenceId);
-    this.endFrame(frameAt, SEND_RECEIPT, 0);
+    const slab = this.reserve(COMMAND_BYTES_MAX);
+    let at = varintField(slab, this.at + COMMAND_AT, 1, send.producerId);
+    at = varintField(slab, at, 2, send.sequenceId);
+    at = messageIdField(slab, at, 3, ledgerId, entryId, undefined);
+    at = varintField(slab, at, 4, send.highestSequenceId);
+    this.endFrame(at, SEND_RECEIPT, 0);
   }
 
   /** Says that the message was stored before, and not where. */
@@ -67,17 +72,15 @@ export class FrameWriter {
   /** `epoch` is undefined for a client that does not use consumer epochs. */
   message(consumerId: Uint64, epoch: Uint64 | undefined, message: OutgoingMessage, partition?: number): void {
     const { ledgerId, entryId, entry, redeliveryCount, unacked } = message;
-    const wordCount = Math.ceil((unacked?.length ?? 0) / 8);
-    const frameAt = this.beginFrame(COMMAND_BYTES_MAX + wordCount * (1 + VARINT_BYTES_MAX));
-    this.varintField(1, consumerId);
-    this.messageIdField(2, ledgerId, entryId, partition);
-    if (redeliveryCount > 0) this.varintField(3, redeliveryCount);
-    if (unacked) {
-      const words = Buffer.concat([unacked], wordCount * 8);
-      for (let at = 0; at < words.length; at += 8) this.varintField(4, words.readBigUInt64LE(at));
-    }
-    if (epoch !== undefined) this.varintField(5, epoch);
-    this.endFrame(frameAt, MESSAGE, entry.length);
+    const slab = this.reserve(
+      COMMAND_BYTES_MAX + (unacked ? wordCountOf(unacked) * (1 + VARINT_BYTES_MAX) : 0),
+    );
+    let at = varintField(slab, this.at + COMMAND_AT, 1, consumerId);
+    at = messageIdField(slab, at, 2, ledgerId, entryId, partition);
+    if (redeliveryCount > 0) at = varintField(slab, at, 3, redeliveryCount);
+    if (unacked) at = ackSetFields(slab, at, 4, unacked);
+    if (epoch !== undefined) at = varintField(slab, at, 5, epoch);
+    this.endFrame(at, MESSAGE, entry.length);
     this.append(entry);
   }
 
@@ -87,58 +90,46 @@ export class FrameWriter {
     const buffers = this.finished;
     this.finished = [];
     this.finishedBytes = 0;
+    this.lent = this.filled;
+    this.filled = [];
     return buffers;
   }
 
-  /** Leaves room for the head, and one byte for the command's length. */
-  private beginFrame(bytesMax: number): number {
-    this.reserve(bytesMax);
-    const frameAt = this.at;
-    this.at += FRAME_HEAD_BYTES + 1;
-    return frameAt;
+  /** Says that nothing that was taken is in use any more, so that its memory can be written again. */
+  recycle(): void {
+    for (let slab; (slab = this.lent.pop());) returnSlab(slab);
+    if (this.byteCount > 0 || this.slab === NO_SLAB) return;
+    returnSlab(this.slab);
+    this.slab = NO_SLAB;
+    this.start = this.at = 0;
   }
 
-  private endFrame(frameAt: number, type: number, entryBytes: number): void {
-    const { slab } = this;
-    const lengthAt = frameAt + FRAME_HEAD_BYTES;
-    const commandBytes = this.at - lengthAt - 1;
-    if (commandBytes < 0x80) {
-      slab[lengthAt] = commandBytes;
-    } else {
-      const command = Buffer.from(slab.subarray(lengthAt + 1, this.at));
-      this.at = writeVarint(slab, lengthAt, commandBytes);
-      this.at += command.copy(slab, this.at);
-    }
-    slab.writeUInt32BE(this.at - frameAt - 4 + entryBytes, frameAt);
-    slab.writeUInt32BE(this.at - frameAt - 8, frameAt + 4);
+  /** Writes the head of the frame at `this.at`, whose command has been written up to `commandEnd`. */
+  private endFrame(commandEnd: number, type: number, entryBytes: number): void {
+    const { slab, at: frameAt } = this;
+    const commandBytes = commandEnd - frameAt - COMMAND_AT;
+    let end = commandEnd;
+    if (commandBytes < 0x80) slab[frameAt + FRAME_HEAD_BYTES] = commandBytes;
+    else end = widenLength(slab, frameAt + FRAME_HEAD_BYTES, commandEnd);
+    writeLength(slab, frameAt, end - frameAt - 4 + entryBytes);
+    writeLength(slab, frameAt + 4, end - frameAt - 8);
     slab[frameAt + 8] = tag(1, VARINT);
     slab[frameAt + 9] = type;
     slab[frameAt + 10] = tag(type, LENGTH_DELIMITED);
+    this.at = end;
   }
 
-  private varintField(field: number, value: Uint64): void {
-    this.slab[this.at] = tag(field, VARINT);
-    this.at = writeVarint(this.slab, this.at + 1, value);
+  private reserve(bytes: number): Buffer {
+    if (this.at + bytes > this.slab.length) this.startSlab(bytes);
+    return this.slab;
   }
 
-  private messageIdField(field: number, ledgerId: Uint64, entryId: Uint64, partition?: number): void {
-    const tagAt = this.at;
-    this.at += 2;
-    this.varintField(1, ledgerId);
-    this.varintField(2, entryId);
-    if (partition !== undefined) this.varintField(3, partition);
-    this.slab[tagAt] = tag(field, LENGTH_DELIMITED);
-    this.slab[tagAt + 1] = this.at - tagAt - 2;
-  }
-
-  private reserve(bytes: number): void {
-    if (this.at + bytes <= this.slab.length) return;
+  private startSlab(bytesMin: number): void {
     this.finishSlab();
-    // Slabs grow with the burst, so that a quiet connection keeps only a small one.
-    const size = Math.max(bytes, SLAB_BYTES_MIN, Math.min(this.finishedBytes, SLAB_BYTES_MAX));
-    this.slab = Buffer.allocUnsafeSlow(size);
-    this.start = 0;
-    this.at = 0;
+    const isFirst = this.slab === NO_SLAB;
+    if (!isFirst) this.filled.push(this.slab);
+    this.slab = takeSlab(isFirst ? bytesMin : Math.max(bytesMin, COPY_BYTES_MAX));
+    this.start = this.at = 0;
   }
 
   private finishSlab(): void {
@@ -150,4 +141,53 @@ export class FrameWriter {
     this.finished.push(bytes);
     this.finishedBytes += bytes.length;
   }
+}
+
+/* Those that write a field return the position after it. */
+
+function varintField(slab: Buffer, at: number, field: number, value: Uint64): number {
+  slab[at] = tag(field, VARINT);
+  return writeVarint(slab, at + 1, value);
+}
+
+function messageIdField(
+  slab: Buffer,
+  tagAt: number,
+  field: number,
+  ledgerId: Uint64,
+  entryId: Uint64,
+  partition: number | undefined,
+): number {
+  let at = varintField(slab, varintField(slab, tagAt + 2, 1, ledgerId), 2, entryId);
+  if (partition !== undefined) at = varintField(slab, at, 3, partition);
+  slab[tagAt] = tag(field, LENGTH_DELIMITED);
+  slab[tagAt + 1] = at - tagAt - 2;
+  return at;
+}
+
+function ackSetFields(slab: Buffer, start: number, field: number, unacked: BatchMask): number {
+  const words = Buffer.concat([unacked], wordCountOf(unacked) * 8);
+  let at = start;
+  for (let wordAt = 0; wordAt < words.length; wordAt += 8)
+    at = varintField(slab, at, field, words.readBigUInt64LE(wordAt));
+  return at;
+}
+
+function wordCountOf(mask: BatchMask): number {
+  return Math.ceil(mask.length / 8);
+}
+
+/** Moves a command along, to make room for a length of more than one byte. Returns its new end. */
+function widenLength(slab: Buffer, lengthAt: number, end: number): number {
+  const command = Buffer.from(slab.subarray(lengthAt + 1, end));
+  const at = writeVarint(slab, lengthAt, command.length);
+  return at + command.copy(slab, at);
+}
+
+/** `writeUInt32BE`, without its checks. */
+function writeLength(slab: Buffer, at: number, length: number): void {
+  slab[at] = length >>> 24;
+  slab[at + 1] = length >>> 16;
+  slab[at + 2] = length >>> 8;
+  slab[at + 3] = length;
 }
