@@ -12,6 +12,7 @@ import {
   ACK,
   decodeAck,
   decodeCommand,
+  decodeFlow,
   decodeSend,
   encodeCommand,
   FrameReader,
@@ -75,7 +76,10 @@ test('a stream reads the same wherever it is split', () => {
   expect(read(STREAM).map((frame) => [decodeAny(frame), String(entryOf(frame))])).toMatchObject([
     [{ name: 'ping' }, ''],
     [{ producerId: 1, sequenceId: 2 }, 'an entry'],
-    [{ consumerId: 3, cumulative: true, ids: [{ ledgerId: 4, entryId: 5, unacked: undefined }] }, ''],
+    [
+      { consumerId: 3, cumulative: true, runs: [{ ledgerId: 4, entryId: 5, count: 1, unacked: undefined }] },
+      '',
+    ],
     [{ name: 'flow', body: { consumerId: 3, permits: 1000 } }, ''],
   ]);
   const whole = summary(read(STREAM));
@@ -123,7 +127,7 @@ test('ids that clients choose keep all 64 bits', () => {
 
 test('an acknowledged entry id can be -1', () => {
   const [frame] = read(frameOf(ACK, 'Ack', { consumer: 0, type: 1, ids: [{ ledger: 4, entry: MAX }] }));
-  expect(decodeAck(frame!).ids).toMatchObject([{ ledgerId: 4, entryId: -1 }]);
+  expect(decodeAck(frame!).runs).toMatchObject([{ ledgerId: 4, entryId: -1 }]);
 });
 
 test.each([1, 5000, 100_000])(
@@ -165,7 +169,34 @@ test.each(['Ack', 'PackedAck'])('an ack set in %s is read lowest bit first', (na
   const [frame] = read(
     frameOf(ACK, name, { consumer: 0, type: 0, ids: [{ ledger: 1, entry: 1, set: [-2n, 63n] }] }),
   );
-  expect([...decodeAck(frame!).ids[0]!.unacked!]).toEqual([...maskWithout(0, 0, 70), 0, 0, 0, 0, 0, 0, 0]);
+  expect([...decodeAck(frame!).runs[0]!.unacked!]).toEqual([...maskWithout(0, 0, 70), 0, 0, 0, 0, 0, 0, 0]);
+});
+
+test('consecutive ids in an acknowledgement become runs, which an ack set or another ledger ends', () => {
+  const ids = [
+    [1, 5],
+    [1, 6],
+    [1, 7],
+    [2, 8],
+    [2, 9, [1n]],
+    [2, 10],
+    [2, 11],
+    [2, 13],
+    [2, 13],
+  ].map(([ledger, entry, set]) => ({ ledger, entry, set }));
+  const { runs } = decodeAck(read(frameOf(ACK, 'Ack', { consumer: 0, type: 0, ids }))[0]!);
+  expect(
+    runs.map((run) => `${run.ledgerId}:${run.entryId}+${run.count}${run.unacked ? ' part' : ''}`),
+  ).toEqual(['1:5+3', '2:8+1', '2:9+1 part', '2:10+2', '2:13+1', '2:13+1']);
+});
+
+test('a FLOW is read as protobufjs reads it', () => {
+  for (const body of [
+    { consumerId: MAX, permits: 2 ** 32 - 1 },
+    { consumerId: 0, permits: 0 },
+  ])
+    expect(decodeFlow(read(encodeCommand('flow', body))[0]!)).toEqual(body);
+  expect(() => decodeFlow(read(encodeCommand('ping', {}))[0]!)).toThrow('a FLOW lacks');
 });
 
 test('receipts and messages are written as protobufjs would write them', () => {
@@ -181,12 +212,24 @@ test('receipts and messages are written as protobufjs would write them', () => {
     words: fc.array(fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n), { maxLength: 40, size: 'max' }),
     bytes: fc.nat(9000),
     takeAfter: fc.boolean(),
+    recycleAfter: fc.boolean(),
   });
   fc.assert(
     fc.property(fc.array(step), (steps) => {
       const writer = new FrameWriter();
       const [written, expected]: Buffer[][] = [[], []];
-      for (const { handle, sequence, ledger, entry, count, epoch, words, bytes, takeAfter } of steps) {
+      for (const {
+        handle,
+        sequence,
+        ledger,
+        entry,
+        count,
+        epoch,
+        words,
+        bytes,
+        takeAfter,
+        recycleAfter,
+      } of steps) {
         const payload = Buffer.alloc(bytes, count);
         const unacked = words.length > 0 ? new Uint8Array(BigInt64Array.from(words).buffer) : undefined;
         writer.receipt({ producerId: handle, sequenceId: sequence, highestSequenceId: count }, ledger, entry);
@@ -207,6 +250,9 @@ test('receipts and messages are written as protobufjs would write them', () => {
           ),
         );
         if (takeAfter) written!.push(...writer.take());
+        if (!recycleAfter) continue;
+        written!.push(Buffer.concat(written!.splice(0)));
+        writer.recycle();
       }
       const pendingBytes = writer.byteCount;
       const rest = Buffer.concat(writer.take());

@@ -127,8 +127,10 @@ export interface Consumer {
    * chunk of a message that this consumer was sent whole stands for all its chunks.
    */
   ack(id: EntryId, unacked?: BatchMask): void;
+  /** The same for many entries, at much less cost. */
+  ackRuns(runs: readonly AckedRun[]): void;
   /**
-   * The same, and all entries before it, even if the topic no longer holds that one. An id that lies ahead
+   * Like `ack`, and all entries before it, even if the topic no longer holds that one. An id that lies ahead
    * of the topic changes nothing. Throws `NotAllowed` in the two shared modes.
    */
   ackThrough(id: EntryId, unacked?: BatchMask): void;
@@ -157,6 +159,13 @@ export interface Consumer {
    * `hasVanished` says that the client went without a word, which policy may count as a redelivery.
    */
   close(hasVanished?: boolean): Promise<void>;
+}
+
+/** Consecutive entries of one ledger, from this one on. */
+export interface AckedRun extends EntryId {
+  readonly count: number;
+  /** Set if the last of them is acknowledged only in part. */
+  readonly unacked: BatchMask | undefined;
 }
 
 export interface ConsumerSink extends Holder {

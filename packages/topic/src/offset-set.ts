@@ -1,6 +1,4 @@
-import { firstIndex } from '@geminga/runtime';
-
-const LEAF_BOUNDS_MAX = 256;
+const LEAF_BOUNDS_MAX = 64;
 
 /** Ascending bounds of half-open ranges: start, end, start, end. Never empty. */
 type Leaf = number[];
@@ -8,18 +6,27 @@ type Leaf = number[];
 /**
  * A set of offsets, kept as sorted ranges in small leaves. A range of any length costs the same as one
  * offset, and a change among a million ranges costs little more than a change among ten.
+ *
+ * It is used several times for each message, mostly close to where it was last used. So searches start there.
  */
 export class OffsetSet {
-  private readonly leaves: Leaf[] = [];
+  private leaves: Leaf[] = [];
+  /** Where the last search ended. They are only hints, and may be out of range. */
+  private leafAt = 0;
+  private boundAt = 0;
+
+  get isEmpty(): boolean {
+    return this.leaves.length === 0;
+  }
 
   get first(): number | undefined {
-    return this.leaves[0]?.[0];
+    return this.isEmpty ? undefined : (this.leaves[0] as Leaf)[0];
   }
 
   /** Takes time in proportion to the number of ranges. */
   get size(): number {
     let size = 0;
-    for (const [from, to] of this.ranges()) size += to - from;
+    this.forEachRange((from, to) => (size += to - from));
     return size;
   }
 
@@ -29,18 +36,17 @@ export class OffsetSet {
 
   /** The lowest offset at or above `from` that is not in the set. */
   nextAbsent(from: number): number {
-    const leaf = this.leaves[this.leafReaching(from + 1)];
-    if (!leaf) return from;
-    const index = boundsBelow(leaf, from + 1);
-    return index % 2 === 1 ? (leaf[index] ?? from) : from;
+    if (this.isEmpty) return from;
+    const leaf = this.seek(from);
+    return isInside(this.boundAt) ? (leaf[this.boundAt] as number) : from;
   }
 
   /** The lowest offset at or above `from` that is in the set, or Infinity. */
   nextPresent(from: number): number {
-    const leaf = this.leaves[this.leafReaching(from + 1)];
-    if (!leaf) return Infinity;
-    const index = boundsBelow(leaf, from + 1);
-    return index % 2 === 1 ? from : (leaf[index] ?? Infinity);
+    if (this.isEmpty) return Infinity;
+    const leaf = this.seek(from);
+    if (isInside(this.boundAt)) return from;
+    return this.boundAt < leaf.length ? (leaf[this.boundAt] as number) : Infinity;
   }
 
   /** How many of the offsets from `from` up to `to` are in the set. */
@@ -55,16 +61,34 @@ export class OffsetSet {
   }
 
   addAll(other: OffsetSet): void {
-    for (const [from, to] of other.ranges()) this.add(from, to);
+    other.forEachRange((from, to) => this.add(from, to));
   }
 
   /** Adds the offsets from `from` up to, but not including, `to`. */
   add(from: number, to = from + 1): void {
-    this.paint(from, to, true);
+    if (from >= to) return;
+    if (this.isEmpty) {
+      this.leaves = [[from, to]];
+      return;
+    }
+    const last = this.leaves[this.leaves.length - 1] as Leaf;
+    const end = endOf(last);
+    if (from === end) last[last.length - 1] = to;
+    else if (from < end) this.paint(from, to, true);
+    else if (last.length < LEAF_BOUNDS_MAX) last.push(from, to);
+    else this.leaves.push([from, to]);
   }
 
   delete(from: number, to = from + 1): void {
-    this.paint(from, to, false);
+    if (from < to && !this.isEmpty) this.paint(from, to, false);
+  }
+
+  /** Several times quicker than `ranges`. */
+  forEachRange(visit: (from: number, to: number) => void): void {
+    for (const leaf of this.leaves) {
+      for (let index = 0; index < leaf.length; index += 2)
+        visit(leaf[index] as number, leaf[index + 1] as number);
+    }
   }
 
   *ranges(): Generator<[from: number, to: number]> {
@@ -80,48 +104,92 @@ export class OffsetSet {
   }
 
   private paint(from: number, to: number, present: boolean): void {
-    if (from >= to) return;
-    const position = this.joinLeavesTouching(from, to);
-    const leaf = this.leaves[position];
-    if (!leaf) {
-      if (present) this.leaves.push([from, to]);
-      return;
-    }
+    const { leaves } = this;
+    let leaf = this.seek(from - 1);
+    const { leafAt, boundAt: low } = this;
+    if (to >= endOf(leaf)) leaf = this.joinLeavesUpTo(to);
 
     // The bounds within [from, to] go. An edge becomes a bound if what lies outside it differs from the paint.
-    const low = boundsBelow(leaf, from);
-    const high = boundsBelow(leaf, to + 1);
-    const startsRange = (low % 2 === 1) !== present;
-    const endsRange = (high % 2 === 1) !== present;
-    if (startsRange && endsRange) leaf.splice(low, high - low, from, to);
-    else if (!startsRange && !endsRange) leaf.splice(low, high - low);
-    else if (high - low === 1) leaf[low] = startsRange ? from : to;
-    else leaf.splice(low, high - low, startsRange ? from : to);
+    let high = low;
+    while (high < leaf.length && (leaf[high] as number) <= to) high++;
+    const startsRange = isInside(low) !== present;
+    const endsRange = isInside(high) !== present;
+    const newHigh = low + Number(startsRange) + Number(endsRange);
+    if (newHigh !== high) moveTail(leaf, high, newHigh);
+    if (startsRange) leaf[low] = from;
+    if (endsRange) leaf[newHigh - 1] = to;
 
-    if (leaf.length === 0) this.leaves.splice(position, 1);
-    if (leaf.length > LEAF_BOUNDS_MAX)
-      this.leaves.splice(position + 1, 0, leaf.splice((leaf.length >> 2) * 2));
+    if (leaf.length === 0) leaves.splice(leafAt, 1);
+    if (leaf.length > LEAF_BOUNDS_MAX) leaves.splice(leafAt + 1, 0, leaf.splice((leaf.length >> 2) * 2));
   }
 
-  /** Makes one leaf of all that a change from `from` to `to` could affect, and returns its position. */
-  private joinLeavesTouching(from: number, to: number): number {
+  /** Adds to the leaf at `leafAt` the last one that starts by `to`. Those between are dropped. */
+  private joinLeavesUpTo(to: number): Leaf {
+    const { leaves, leafAt } = this;
+    const leaf = leaves[leafAt] as Leaf;
+    let lastAt = leafAt;
+    while (lastAt + 1 < leaves.length && ((leaves[lastAt + 1] as Leaf)[0] as number) <= to) lastAt++;
+    if (lastAt === leafAt) return leaf;
+    leaf.push(...(leaves[lastAt] as Leaf));
+    leaves.splice(leafAt + 1, lastAt - leafAt);
+    return leaf;
+  }
+
+  /** Points `leafAt` and `boundAt` at the first bound above `offset`, or past the last. Returns that leaf. */
+  private seek(offset: number): Leaf {
+    const leaf = this.leaves.length === 1 ? (this.leaves[(this.leafAt = 0)] as Leaf) : this.seekLeaf(offset);
+    let low = 0;
+    let high = leaf.length;
+    const hint = Math.min(this.boundAt, high);
+    if (hint > 0 && (leaf[hint - 1] as number) > offset) high = hint - 1;
+    else if (hint < high && (leaf[hint] as number) <= offset) low = hint + 1;
+    else low = high = hint;
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((leaf[middle] as number) > offset) high = middle;
+      else low = middle + 1;
+    }
+    this.boundAt = low;
+    return leaf;
+  }
+
+  private seekLeaf(offset: number): Leaf {
     const { leaves } = this;
-    if (leaves.length <= 1) return 0;
-    const first = Math.min(this.leafReaching(from), leaves.length - 1);
-    let end = first + 1;
-    while ((leaves[end]?.[0] ?? Infinity) <= to) end++;
-    if (end > first + 1) leaves.splice(first, end - first, leaves.slice(first, end).flat());
-    return first;
-  }
-
-  /** The position of the first leaf whose last bound is at least `bound`. */
-  private leafReaching(bound: number): number {
-    return firstIndex(this.leaves.length, (index) => (this.leaves[index]?.at(-1) ?? 0) >= bound);
+    let low = 0;
+    let high = leaves.length - 1;
+    const hint = Math.min(this.leafAt, high);
+    if (hint > 0 && endOf(leaves[hint - 1] as Leaf) > offset) high = hint - 1;
+    else if (hint < high && endOf(leaves[hint] as Leaf) <= offset) low = hint + 1;
+    else low = high = hint;
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (endOf(leaves[middle] as Leaf) > offset) high = middle;
+      else low = middle + 1;
+    }
+    this.leafAt = low;
+    return leaves[low] as Leaf;
   }
 }
 
-function boundsBelow(leaf: Leaf, bound: number): number {
-  return firstIndex(leaf.length, (index) => (leaf[index] ?? 0) >= bound);
+/** Whether an offset that has this many bounds at or below it is in a range. */
+function isInside(boundCount: number): boolean {
+  return (boundCount & 1) === 1;
+}
+
+function endOf(leaf: Leaf): number {
+  return leaf[leaf.length - 1] as number;
+}
+
+/** Moves the bounds from index `from` on to index `to`. `splice` would allocate, and take twice as long. */
+function moveTail(leaf: Leaf, from: number, to: number): void {
+  const count = leaf.length - from;
+  if (to > from) {
+    while (leaf.length < to + count) leaf.push(0);
+    for (let index = count - 1; index >= 0; index--) leaf[to + index] = leaf[from + index] as number;
+  } else {
+    for (let index = 0; index < count; index++) leaf[to + index] = leaf[from + index] as number;
+    while (leaf.length > to + count) leaf.pop();
+  }
 }
 
 /** The keys from `from` up to `to`, in no order, by whichever of the two is shorter to walk. */

@@ -155,6 +155,15 @@ describe.each(['shared', 'key_shared'])('chunks on %s', (mode) => {
   });
 });
 
+test('in a run of acknowledgements, a last chunk stands for its message', async () => {
+  const { topic } = await start();
+  const sink = await subscribe(topic);
+  await publish(topic, range(0, 4), (number) => (number < 3 ? { chunk: ['m', number, 3] } : {}));
+  const [, , lastChunk] = await sink.take();
+  sink.consumer.ackRuns([{ ...lastChunk, count: 2 }]);
+  expect(topic.stats().subscriptions[0]!.backlogEntries).toBe(0);
+});
+
 test('a message that kills each consumer is counted, by policy, and the count survives a power cut', async () => {
   let { world, topic } = await start();
   await publish(topic, [0]);

@@ -17,7 +17,8 @@ test.each(SEEDS)('an offset set behaves as a plain set (seed %i)', (seed) => {
   const model = new Array(3000).fill(false);
   const set = new OffsetSet();
   for (let step = 0; step < 4000; step++) {
-    const from = random.integer(0, model.length - 1);
+    // It starts by growing at its end, as it does in use.
+    const from = step < 1000 ? step + random.integer(0, 1) : random.integer(0, model.length - 1);
     const to = Math.min(
       model.length,
       from + (random.chance(0.002) ? random.integer(0, 1500) : random.integer(0, 2)),
@@ -30,6 +31,11 @@ test.each(SEEDS)('an offset set behaves as a plain set (seed %i)', (seed) => {
     const absent = model.indexOf(false, probe);
     if (set.nextAbsent(base + probe) !== base + (absent < 0 ? model.length : absent)) {
       throw new Error(`nextAbsent(${probe}) is wrong at step ${step}`);
+    }
+    const near = Math.max(0, from + random.integer(-3, 3));
+    const next = model.indexOf(true, near);
+    if (set.nextPresent(base + near) !== (next < 0 ? Infinity : base + next)) {
+      throw new Error(`nextPresent(${near}) is wrong at step ${step}`);
     }
   }
   const members = range(0, model.length).filter((offset) => model[offset]);

@@ -82,6 +82,15 @@ describe.each(['exclusive', 'failover', 'shared', 'key_shared'] as const)('%s', 
         messages.push({ ...message, holder: undefined, acked: false, nacks: 0 });
       } else if (roll < 50) {
         grant(member, random.integer(1, 6));
+      } else if (roll < 54 && ids.length > 0) {
+        // A run may cover what others hold, and go past the end of its ledger.
+        const first = ids[held[0] ?? random.integer(0, ids.length - 1)]!;
+        const count = random.integer(1, 5);
+        ids.forEach(({ ledgerId, entryId }, number) => {
+          if (ledgerId === first.ledgerId && entryId >= first.entryId && entryId < first.entryId + count)
+            Object.assign(messages[number]!, { acked: true, holder: undefined });
+        });
+        member.consumer.ackRuns([{ ...first, count, unacked: undefined }]);
       } else if (roll < 72 && held.length > 0) {
         ack(member, random.pick(held));
       } else if (roll < 76 && ids.length > 0) {

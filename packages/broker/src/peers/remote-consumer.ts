@@ -1,7 +1,7 @@
 import type { BatchMask, GemingaError } from '@geminga/protocol';
 import { fromErrorDetail, type Init, type peer, peerService } from '@geminga/protocol/grpc';
 import type { Clock } from '@geminga/runtime';
-import type { ConsumerSink, EntryId, StartPosition } from '@geminga/topic';
+import type { AckedRun, ConsumerSink, EntryId, StartPosition } from '@geminga/topic';
 import type { OwnerConsumer } from '../routing/owner.ts';
 import type { PeerChannel } from './channels.ts';
 import { RemoteCall } from './remote-call.ts';
@@ -46,6 +46,13 @@ export class RemoteConsumer
   ack({ ledgerId, entryId }: EntryId, unacked?: BatchMask, cumulative = false): void {
     this.next.acks.push({ ledgerId, entryId, unacked, cumulative });
     this.queued(ITEM_OVERHEAD_BYTES + (unacked?.length ?? 0));
+  }
+
+  ackRuns(runs: readonly AckedRun[]): void {
+    for (const { ledgerId, entryId, count, unacked } of runs) {
+      for (let index = 0; index < count; index++)
+        this.ack({ ledgerId, entryId: entryId + index }, index === count - 1 ? unacked : undefined);
+    }
   }
 
   ackThrough(id: EntryId, unacked?: BatchMask): void {

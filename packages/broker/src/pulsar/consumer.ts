@@ -91,16 +91,16 @@ export class PulsarConsumer implements ConsumerSink {
     if (!this.isSeeking) this.sendCloseIfOwed();
   }
 
-  ack({ ids, cumulative, transactional, unreadable }: Ack): void {
+  ack({ runs, cumulative, transactional, unreadable }: Ack): void {
     if (transactional) throw notImplemented('transactions');
-    if (cumulative && ids.length !== 1) {
+    const [first] = runs;
+    if (cumulative && (runs.length > 1 || first?.count !== 1)) {
       throw new GemingaError('InvalidArgument', 'a cumulative acknowledgement names exactly one message');
     }
-    if (unreadable) this.peer.logger.warn({ ids }, 'a consumer discarded messages that it could not open');
-    for (const id of ids) {
-      if (cumulative) this.consumer.ackThrough(id, id.unacked);
-      else this.consumer.ack(id, id.unacked);
-    }
+    if (unreadable)
+      this.peer.logger.warn({ ids: runs }, 'a consumer discarded messages that it could not open');
+    if (cumulative && first) this.consumer.ackThrough(first, first.unacked);
+    else this.consumer.ackRuns(runs);
   }
 
   /** With no request id there is no way to answer, so a refusal goes to the log. */

@@ -1,5 +1,13 @@
 import { GemingaError } from '@geminga/protocol';
-import { ACK, type Command, decodeCommand, type Frame, SEND } from '@geminga/protocol/pulsar';
+import {
+  ACK,
+  type Command,
+  decodeCommand,
+  decodeFlow,
+  FLOW,
+  type Frame,
+  SEND,
+} from '@geminga/protocol/pulsar';
 import { Consumers } from './consumers.ts';
 import { type LookupContext, Lookups } from './lookups.ts';
 import type { NamespaceWatches } from '../namespace-watches.ts';
@@ -38,6 +46,7 @@ export class Session {
   receive(frame: Frame): void {
     if (frame.type === SEND) this.producers.send(frame);
     else if (frame.type === ACK) this.consumers.ack(frame);
+    else if (frame.type === FLOW) this.consumers.flow(decodeFlow(frame));
     else this.route(commandIn(frame));
   }
 
@@ -79,8 +88,6 @@ export class Session {
         return producers.close(command.body);
       case 'subscribe':
         return consumers.subscribe(command.body);
-      case 'flow':
-        return consumers.flow(command.body);
       case 'redeliver':
         return consumers.redeliver(command.body);
       case 'lastMessageId':

@@ -84,6 +84,7 @@ export function openerWithStandIns(broker: Broker, peers: PeerChannels): Opener 
             grant: () => sink.closed(reason),
             resume: ignore,
             ack: ignore,
+            ackRuns: ignore,
             ackThrough: ignore,
             redeliver: ignore,
             redeliverAll: ignore,

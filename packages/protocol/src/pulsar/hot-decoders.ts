@@ -2,12 +2,14 @@ import type { BatchMask } from '../batch-mask.ts';
 import { BATCH_MESSAGES_MAX } from '../entry.ts';
 import { GemingaError } from '../errors.ts';
 import { LENGTH_DELIMITED, ProtoReader, tag, type Uint64, VARINT } from '../proto-reader.ts';
+import type { Commands } from './command-types.ts';
 import type { Frame } from './frame-reader.ts';
 
-/* The two commands that clients send once per message. */
+/* The commands that clients send for each message, or for every few. */
 
 export const SEND = 6;
 export const ACK = 10;
+export const FLOW = 11;
 
 const SEND_PRODUCER_ID = tag(1, VARINT);
 const SEND_SEQUENCE_ID = tag(2, VARINT);
@@ -21,6 +23,9 @@ const ACK_TXNID_LEAST_BITS = tag(6, VARINT);
 const ACK_TXNID_MOST_BITS = tag(7, VARINT);
 const ACK_REQUEST_ID = tag(8, VARINT);
 
+const FLOW_CONSUMER_ID = tag(1, VARINT);
+const FLOW_PERMITS = tag(2, VARINT);
+
 const ID_LEDGER = tag(1, VARINT);
 const ID_ENTRY = tag(2, VARINT);
 const ID_ACK_SET = tag(5, VARINT);
@@ -32,17 +37,19 @@ export interface Send {
   readonly highestSequenceId: Uint64;
 }
 
-export interface AckedId {
+/** Consecutive entries of one ledger. */
+export interface AckedRun {
   readonly ledgerId: number;
   readonly entryId: number;
-  /** Undefined when the whole entry is acknowledged. */
+  count: number;
+  /** Undefined when the entries are acknowledged whole. Otherwise there is one. */
   readonly unacked: BatchMask | undefined;
 }
 
 export interface Ack {
   consumerId: Uint64;
   cumulative: boolean;
-  readonly ids: AckedId[];
+  readonly runs: AckedRun[];
   /** The client could not open these entries, and is discarding them. */
   unreadable: boolean;
   transactional: boolean;
@@ -71,14 +78,14 @@ export function decodeAck(frame: Frame): Ack {
   const ack: Ack = {
     consumerId: -1,
     cumulative: false,
-    ids: [],
+    runs: [],
     unreadable: false,
     transactional: false,
     requestId: undefined,
   };
   for (const reader = commandReader(frame); !reader.done;) {
     const field = reader.uint();
-    if (field === ACK_MESSAGE_ID) ack.ids.push(decodeAckedId(reader.embedded()));
+    if (field === ACK_MESSAGE_ID) addAckedId(ack.runs, reader.embedded());
     else if (field === ACK_CONSUMER_ID) ack.consumerId = reader.uint64();
     else if (field === ACK_TYPE) ack.cumulative = reader.uint() === 1;
     else if (field === ACK_REQUEST_ID) ack.requestId = reader.uint64();
@@ -90,7 +97,25 @@ export function decodeAck(frame: Frame): Ack {
   return ack;
 }
 
-function decodeAckedId(reader: ProtoReader): AckedId {
+export function decodeFlow(frame: Frame): Commands['flow'] {
+  let consumerId: Uint64 | undefined;
+  let permits: number | undefined;
+  for (const reader = commandReader(frame); !reader.done;) {
+    const field = reader.uint();
+    if (field === FLOW_CONSUMER_ID) consumerId = reader.uint64();
+    else if (field === FLOW_PERMITS) permits = uint32Of(reader.uint64());
+    else reader.skip(field);
+  }
+  if (consumerId === undefined || permits === undefined)
+    throw new GemingaError('Malformed', 'a FLOW lacks its consumer id or permits');
+  return { consumerId, permits };
+}
+
+function uint32Of(value: Uint64): number {
+  return typeof value === 'bigint' ? Number(BigInt.asUintN(32, value)) : value >>> 0;
+}
+
+function addAckedId(runs: AckedRun[], reader: ProtoReader): void {
   let ledgerId = -1;
   let entryId = -1;
   let words: Uint64[] | undefined;
@@ -102,7 +127,10 @@ function decodeAckedId(reader: ProtoReader): AckedId {
     else if (field !== ID_ACK_SET_PACKED) reader.skip(field);
     else for (const packed = reader.embedded(); !packed.done;) (words ??= []).push(packed.uint64());
   }
-  return { ledgerId, entryId, unacked: words && maskOf(words) };
+  const run = runs.at(-1);
+  const continues = run?.ledgerId === ledgerId && run.entryId + run.count === entryId;
+  if (continues && !run.unacked && !words && Number.isSafeInteger(entryId + 1)) run.count++;
+  else runs.push({ ledgerId, entryId, count: 1, unacked: words && maskOf(words) });
 }
 
 /** The field is unsigned, yet clients send -1 in it for the place before a ledger's first entry. */

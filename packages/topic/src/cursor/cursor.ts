@@ -23,27 +23,63 @@ export interface Acks {
   readonly details: CursorDetails | undefined;
 }
 
-class Unsaved implements Acks {
+const NONE: ReadonlyMap<number, never> = new Map<number, never>();
+
+/** Most cursors never need the maps, and a broker may have 100,000 cursors. */
+class AckState implements Acks {
   readonly whole = new OffsetSet();
-  readonly partial = new Map<number, BatchMask>();
-  readonly redeliveryCounts = new Map<number, number>();
   details: CursorDetails | undefined;
+  private masks: Map<number, BatchMask> | undefined;
+  private counts: Map<number, number> | undefined;
+
+  get partial(): ReadonlyMap<number, BatchMask> {
+    return this.masks ?? NONE;
+  }
+
+  get redeliveryCounts(): ReadonlyMap<number, number> {
+    return this.counts ?? NONE;
+  }
+
+  unackedOf(offset: number): BatchMask | undefined {
+    return this.masks?.get(offset);
+  }
+
+  redeliveryCountOf(offset: number): number {
+    return this.counts?.get(offset) ?? 0;
+  }
+
+  ack(from: number, to: number): void {
+    this.whole.add(from, to);
+    this.masks &&= without(this.masks, from, to);
+    this.counts &&= without(this.counts, from, to);
+  }
+
+  setUnacked(offset: number, unacked: BatchMask): void {
+    (this.masks ??= new Map()).set(offset, unacked);
+  }
+
+  setRedeliveryCount(offset: number, count: number): void {
+    (this.counts ??= new Map()).set(offset, count);
+  }
+}
+
+/** Undefined once it is empty. */
+function without<Value>(map: Map<number, Value>, from: number, to: number): Map<number, Value> | undefined {
+  deleteOffsets(map, from, to);
+  return map.size > 0 ? map : undefined;
 }
 
 /** What one subscription has acknowledged, with no limit on the gaps. */
 export class Cursor {
-  private readonly whole = new OffsetSet();
-  private readonly partial = new Map<number, BatchMask>();
-  private readonly redeliveryCounts = new Map<number, number>();
-  private ownDetails: CursorDetails | undefined;
-  private unsaved = new Unsaved();
+  private readonly state = new AckState();
+  private changes: AckState | undefined;
 
   get details(): CursorDetails {
-    return this.ownDetails ?? NO_DETAILS;
+    return this.state.details ?? NO_DETAILS;
   }
 
   set details(details: CursorDetails) {
-    this.ownDetails = this.unsaved.details = details;
+    this.state.details = this.unsaved.details = details;
   }
 
   /** Every offset below this one is acknowledged. */
@@ -52,16 +88,16 @@ export class Cursor {
   }
 
   nextUnacked(from: number): number {
-    return this.whole.nextAbsent(from);
+    return this.state.whole.nextAbsent(from);
   }
 
   /** Infinity if there is none. */
   nextAcked(from: number): number {
-    return this.whole.nextPresent(from);
+    return this.state.whole.nextPresent(from);
   }
 
   countUnacked(from: number, to: number): number {
-    return to - from - this.whole.countIn(from, to);
+    return to - from - this.state.whole.countIn(from, to);
   }
 
   covers(from: number, to: number): boolean {
@@ -70,62 +106,62 @@ export class Cursor {
 
   /** What is left of a batch that is partly acknowledged. */
   unackedOf(offset: number): BatchMask | undefined {
-    return this.partial.get(offset);
+    return this.state.unackedOf(offset);
   }
 
   /** Acknowledges the offsets from `from` up to `to`. */
   ack(from: number, to: number): void {
-    this.whole.add(from, to);
-    this.unsaved.whole.add(from, to);
-    deleteOffsets(this.partial, from, to);
-    deleteOffsets(this.unsaved.partial, from, to);
-    if (this.redeliveryCounts.size === 0) return;
-    deleteOffsets(this.redeliveryCounts, from, to);
-    deleteOffsets(this.unsaved.redeliveryCounts, from, to);
+    this.state.ack(from, to);
+    this.unsaved.ack(from, to);
   }
 
   redeliveryCountOf(offset: number): number {
-    return this.redeliveryCounts.get(offset) ?? 0;
+    return this.state.redeliveryCountOf(offset);
   }
 
   countRedeliveries(offsets: Iterable<number>): void {
     for (const offset of offsets) {
       const count = this.redeliveryCountOf(offset) + 1;
-      if (count === 1 && this.redeliveryCounts.size >= REDELIVERY_COUNTS_MAX) return;
-      this.redeliveryCounts.set(offset, count);
-      this.unsaved.redeliveryCounts.set(offset, count);
+      if (count === 1 && this.state.redeliveryCounts.size >= REDELIVERY_COUNTS_MAX) return;
+      this.state.setRedeliveryCount(offset, count);
+      this.unsaved.setRedeliveryCount(offset, count);
     }
   }
 
   /** Acknowledges the messages that are clear in `unacked`, and with the last of them the entry. */
   ackPart(offset: number, unacked: BatchMask): void {
-    if (this.whole.has(offset)) return;
-    const left = intersectMasks(unacked, this.partial.get(offset) ?? unacked);
+    if (this.state.whole.has(offset)) return;
+    const left = intersectMasks(unacked, this.unackedOf(offset) ?? unacked);
     if (countUnacked(left) === 0) {
       this.ack(offset, offset + 1);
     } else {
-      this.partial.set(offset, left);
-      this.unsaved.partial.set(offset, left);
+      this.state.setUnacked(offset, left);
+      this.unsaved.setUnacked(offset, left);
     }
   }
 
+  /** Takes in changes that have been saved already. */
   apply(acks: Acks): void {
-    for (const [from, to] of acks.whole.ranges()) this.ack(from, to);
+    const { state } = this;
+    acks.whole.forEachRange((from, to) => state.ack(from, to));
     for (const [offset, unacked] of acks.partial) this.ackPart(offset, unacked);
-    for (const [offset, count] of acks.redeliveryCounts) this.redeliveryCounts.set(offset, count);
-    if (acks.details) this.details = acks.details;
+    for (const [offset, count] of acks.redeliveryCounts) state.setRedeliveryCount(offset, count);
+    if (acks.details) state.details = acks.details;
   }
 
   /** What has changed since this was last called. */
   takeUnsaved(): Acks {
     const { unsaved } = this;
-    this.unsaved = new Unsaved();
+    this.changes = undefined;
     return unsaved;
   }
 
   /** A live view of everything. */
   all(): Acks {
-    const { whole, partial, redeliveryCounts, ownDetails } = this;
-    return { whole, partial, redeliveryCounts, details: ownDetails };
+    return this.state;
+  }
+
+  private get unsaved(): AckState {
+    return (this.changes ??= new AckState());
   }
 }

@@ -6,6 +6,8 @@ import {
   ProtoReader,
   tag,
   VARINT,
+  VARINT_BYTES_MAX,
+  writeVarint,
 } from '@geminga/protocol';
 import protobuf from 'protobufjs/minimal.js';
 import type { DigestRecord } from '../derived/digest.ts';
@@ -64,13 +66,7 @@ export function decodeStateRecord(bytes: Uint8Array): StateRecord {
 
 function encodeCursor(writer: protobuf.Writer, name: string, acks: Acks): protobuf.Writer {
   const { whole, partial, redeliveryCounts, details } = acks;
-  writer.uint32(CURSOR.name).string(name).uint32(CURSOR.ranges).fork();
-  let previousEnd = 0;
-  for (const [from, to] of whole.ranges()) {
-    writer.uint64(from - previousEnd).uint64(to - from);
-    previousEnd = to;
-  }
-  writer.ldelim();
+  writer.uint32(CURSOR.name).string(name).uint32(CURSOR.ranges).bytes(encodeRanges(whole));
   for (const [offset, unacked] of partial) {
     writer.uint32(CURSOR.partial).fork().uint32(PARTIAL.offset).uint64(offset);
     writer.uint32(PARTIAL.unacked).bytes(unacked).ldelim();
@@ -88,6 +84,19 @@ function encodeCursor(writer: protobuf.Writer, name: string, acks: Acks): protob
   }
   if (details.seekCount > 0) writer.uint32(DETAILS.seekCount).uint64(details.seekCount);
   return writer.ldelim();
+}
+
+/** Not through `protobuf.Writer`, which keeps two objects for each number until it finishes. */
+function encodeRanges(offsets: OffsetSet): Buffer {
+  let bytes = Buffer.allocUnsafe(4 * VARINT_BYTES_MAX);
+  let at = 0;
+  let previousEnd = 0;
+  offsets.forEachRange((from, to) => {
+    if (at + 2 * VARINT_BYTES_MAX > bytes.length) bytes = Buffer.concat([bytes], 2 * bytes.length);
+    at = writeVarint(bytes, writeVarint(bytes, at, from - previousEnd), to - from);
+    previousEnd = to;
+  });
+  return bytes.subarray(0, at);
 }
 
 function decodeCursor(reader: ProtoReader): [string, Acks] {

@@ -7,7 +7,7 @@ import {
   permitsFor,
 } from '@geminga/protocol';
 import type { Consumer, ConsumerRequest, ConsumerSink, EntryId, HashRange, LastMessage } from '../api.ts';
-import { isShared, type StartPosition, type SubscriptionMode } from '../api.ts';
+import { type AckedRun, isShared, type StartPosition, type SubscriptionMode } from '../api.ts';
 import { HolderProbe } from '../holder-probe.ts';
 import type { StoredEntry } from '../log/block.ts';
 import { isAtLimit, type TopicScope } from '../scope.ts';
@@ -128,11 +128,18 @@ export class TopicConsumer implements Consumer, Attendee {
   }
 
   ack(id: EntryId, unacked?: BatchMask): void {
-    const offset = this.addresses.offsetOf(id);
-    if (offset === undefined || this.gone) return;
-    const earlier = this.held.earlierChunksOf(offset);
-    if (earlier) for (const chunk of earlier) this.subscription.settle(chunk, chunk, undefined, this);
-    this.ackRange(offset, offset, unacked);
+    if (this.gone) return;
+    this.settleEntry(id, unacked);
+    this.subscription.dispatch();
+  }
+
+  ackRuns(runs: readonly AckedRun[]): void {
+    if (this.gone) return;
+    for (const run of runs) {
+      if (run.count === 1) this.settleEntry(run, run.unacked);
+      else this.settleRun(run);
+    }
+    this.subscription.dispatch();
   }
 
   ackThrough(id: EntryId, unacked?: BatchMask): void {
@@ -146,7 +153,9 @@ export class TopicConsumer implements Consumer, Attendee {
     const offset = this.addresses.offsetOf(id);
     const last = offset ?? this.addresses.offsetFrom(id) - 1;
     const { floor } = this.subscription.cursor;
-    if (floor <= last) this.ackRange(floor, last, offset === undefined ? undefined : unacked);
+    if (floor > last) return;
+    this.subscription.settle(floor, last, offset === undefined ? undefined : unacked, this);
+    this.subscription.dispatch();
   }
 
   async flushAcks(): Promise<void> {
@@ -216,9 +225,23 @@ export class TopicConsumer implements Consumer, Attendee {
     return ids.map((id) => this.addresses.offsetOf(id)).filter((offset) => offset !== undefined);
   }
 
-  private ackRange(from: number, last: number, unacked: BatchMask | undefined): void {
-    this.subscription.settle(from, last, unacked, this);
-    this.subscription.dispatch();
+  private settleEntry(id: EntryId, unacked: BatchMask | undefined): void {
+    const offset = this.addresses.offsetOf(id);
+    if (offset === undefined) return;
+    const earlier = this.held.earlierChunksOf(offset);
+    if (earlier) for (const chunk of earlier) this.subscription.settle(chunk, chunk, undefined, this);
+    this.subscription.settle(offset, offset, unacked, this);
+  }
+
+  private settleRun({ ledgerId, entryId, count, unacked }: AckedRun): void {
+    const { chain } = this.host.scope;
+    const lastId = entryId + count - 1;
+    const from = chain.offsetOf({ ledgerId, entryId });
+    const last = chain.offsetOf({ ledgerId, entryId: lastId });
+    if (from !== undefined && last !== undefined && !this.held.hasChunkedMessages)
+      return this.subscription.settle(from, last, unacked, this);
+    for (let each = entryId; each <= lastId; each++)
+      this.settleEntry({ ledgerId, entryId: each }, each === lastId ? unacked : undefined);
   }
 }
 

@@ -24,15 +24,20 @@ export class Holdings {
   constructor(private readonly tally: Tally | undefined) {}
 
   get isEmpty(): boolean {
-    return this.offsets.first === undefined;
+    return this.offsets.isEmpty;
   }
 
   get entries(): number {
     return this.offsets.size;
   }
 
-  has(offset: number): boolean {
-    return this.offsets.has(offset);
+  get hasChunkedMessages(): boolean {
+    return this.earlierChunks !== undefined && this.earlierChunks.size > 0;
+  }
+
+  /** Whether it holds all the offsets from `from` up to `to`. */
+  covers(from: number, to: number): boolean {
+    return this.offsets.nextAbsent(from) >= to;
   }
 
   earlierChunksOf(offset: number): readonly number[] | undefined {
@@ -59,7 +64,7 @@ export class Holdings {
     let taken = new OffsetSet();
     if (offsets) {
       for (const offset of offsets.flatMap((last) => [...(this.earlierChunksOf(last) ?? []), last]))
-        if (this.has(offset)) taken.add(offset);
+        if (this.offsets.has(offset)) taken.add(offset);
       for (const [from, to] of taken.ranges()) this.delete(from, to);
     } else {
       [taken, this.offsets] = [this.offsets, taken];

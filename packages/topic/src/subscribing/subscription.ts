@@ -131,11 +131,12 @@ export class Subscription {
     if (from === to) return;
     this.cursor.ack(from, to);
 
-    const holders = by && to - from === 1 && by.held.has(from) ? [by] : this.attendees;
-    for (const holder of holders) holder.held.delete(from, to);
+    const holder = by?.held.covers(from, to) ? by : undefined;
+    if (holder) holder.held.delete(from, to);
+    else for (const { held } of this.attendees) held.delete(from, to);
     this.session?.dispatcher.settle(from, to);
     if (this.home.scope.policies.maxUnackedMessagesPerConsumer > 0)
-      for (const holder of holders) this.session?.dispatcher.offer(holder);
+      for (const each of holder ? [holder] : this.attendees) this.session?.dispatcher.offer(each);
   }
 
   /** Takes back those of `offsets` that the attendee holds, or else all that it holds, to send again. */
