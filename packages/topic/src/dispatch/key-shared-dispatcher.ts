@@ -21,6 +21,10 @@ interface Member {
   /** Entries that only wait for it to be ready. */
   queue: OffsetSet;
   heldCount: number;
+  /** It was able to take more when last seen. */
+  isHungry: boolean;
+  /** It is hungry, and has a queue. */
+  isRunnable: boolean;
 }
 
 /** A hash that has unacknowledged entries at one member. */
@@ -49,8 +53,7 @@ export class KeySharedDispatcher implements Dispatcher {
   private readonly chunks = new Map<number, Chunk>();
   /** Entries whose hash is in no sticky range. */
   private unowned = new OffsetSet();
-  /** Members that were able to take more when last seen, and those of them that have a queue. */
-  private readonly hungry = new Set<Member>();
+  private hungryCount = 0;
   private readonly runnable = new Set<Member>();
   private waitingCount = 0;
 
@@ -63,7 +66,7 @@ export class KeySharedDispatcher implements Dispatcher {
   }
 
   join(receiver: Receiver): void {
-    const member = { receiver, queue: new OffsetSet(), heldCount: 0 };
+    const member = { receiver, queue: new OffsetSet(), heldCount: 0, isHungry: false, isRunnable: false };
     const waiting = this.takeWaiting();
     this.members.set(receiver, member);
     this.owners.add(member);
@@ -75,7 +78,7 @@ export class KeySharedDispatcher implements Dispatcher {
     const member = this.memberOf(receiver);
     const waiting = this.takeWaiting();
     this.members.delete(receiver);
-    this.hungry.delete(member);
+    if (member.isHungry) this.hungryCount--;
     this.runnable.delete(member);
     this.owners.remove(member);
     if (this.members.size > 0) for (const offset of waiting) this.place(offset);
@@ -94,57 +97,82 @@ export class KeySharedDispatcher implements Dispatcher {
   }
 
   settle(from: number, to: number): void {
-    for (const offset of offsetsIn(this.hashes, from, to)) {
-      const hash = this.hashOf(offset);
-      const places = [this.holds.get(hash)?.blocked, this.owners.ownerOf(hash)?.queue, this.unowned];
-      if (this.chunks.delete(offset)) for (const { queue } of this.members.values()) places.push(queue);
-      const place = places.find((set) => set?.has(offset));
-      if (place) {
-        place.delete(offset);
-        this.waitingCount--;
-      } else {
-        this.release(hash);
-      }
-      this.hashes.delete(offset);
-    }
+    if (to - from === 1) this.forget(from);
+    else for (const offset of offsetsIn(this.hashes, from, to)) this.forget(offset);
   }
 
   dispatch(): void {
-    for (const member of this.runnable) this.drain(member);
-    while (this.hungry.size > 0 && this.waitingCount < this.limits.waitingMax) {
+    if (this.runnable.size > 0) for (const member of this.runnable) this.drain(member);
+    while (this.hungryCount > 0 && this.waitingCount < this.limits.waitingMax) {
       const entry = this.backlog.peek();
       if (!entry) return;
-      const { offset } = entry;
-      this.backlog.take(offset);
-      this.hashes.set(offset, hashKey(routingKeyOf(entry.entry)) % HASH_RANGE);
-      const chunk = entry.isChunk ? factsOf(entry.entry).chunk : undefined;
-      if (chunk) this.chunks.set(offset, chunk);
-      this.waitingCount++;
-      const member = this.place(offset);
-      if (member) this.drain(member, entry);
+      this.backlog.take(entry.offset);
+      this.route(entry);
     }
   }
 
-  /** Puts a waiting entry where it belongs, and returns the member in whose queue that is. */
-  private place(offset: number): Member | undefined {
-    const hold = this.holds.get(this.hashOf(offset));
-    const member = this.recipientOf(offset, hold);
-    if (member) {
-      member.queue.add(offset);
+  /** Sends an entry that has just been read, or else has it wait. */
+  private route(entry: StoredEntry): void {
+    const { offset } = entry;
+    const hash = hashKey(routingKeyOf(entry.entry)) % HASH_RANGE;
+    this.hashes.set(offset, hash);
+    const chunk = entry.isChunk ? factsOf(entry.entry).chunk : undefined;
+    if (chunk) this.chunks.set(offset, chunk);
+    const hold = this.holds.get(hash);
+    const member = this.recipientOf(hash, hold, chunk);
+    if (member?.queue.isEmpty && this.canTake(member)) {
+      this.send(member, entry, hash, hold, chunk);
       this.review(member);
+    } else {
+      this.waitingCount++;
+      this.enqueue(offset, member, hold);
+      if (member?.isHungry) this.drain(member, entry);
+    }
+  }
+
+  private forget(offset: number): void {
+    const hash = this.hashes.get(offset);
+    if (hash === undefined) return;
+    const place = this.waitingCount > 0 ? this.placeOf(offset, hash) : undefined;
+    this.hashes.delete(offset);
+    if (this.chunks.size > 0) this.chunks.delete(offset);
+    if (!place) return this.release(hash);
+    place.delete(offset);
+    this.waitingCount--;
+  }
+
+  /** Where the entry waits. Undefined if it has been sent. */
+  private placeOf(offset: number, hash: number): OffsetSet | undefined {
+    const queue = this.owners.ownerOf(hash)?.queue ?? this.unowned;
+    if (queue.has(offset)) return queue;
+    const blocked = this.holds.get(hash)?.blocked;
+    if (blocked?.has(offset)) return blocked;
+    if (!this.chunkAt(offset)) return undefined;
+    return [...this.members.values()].find((member) => member.queue.has(offset))?.queue;
+  }
+
+  /** Puts a waiting entry where it belongs. */
+  private place(offset: number): void {
+    const hash = this.hashOf(offset);
+    const hold = this.holds.get(hash);
+    this.enqueue(offset, this.recipientOf(hash, hold, this.chunkAt(offset)), hold);
+  }
+
+  private enqueue(offset: number, recipient: Member | undefined, hold: Hold | undefined): void {
+    if (recipient) {
+      recipient.queue.add(offset);
+      this.review(recipient);
     } else if (hold) {
       (hold.blocked ??= new OffsetSet()).add(offset);
     } else {
       this.unowned.add(offset);
     }
-    return member;
   }
 
   /** Who could be sent the entry now. */
-  private recipientOf(offset: number, hold: Hold | undefined): Member | undefined {
-    const owner = this.owners.ownerOf(this.hashOf(offset));
+  private recipientOf(hash: number, hold: Hold | undefined, chunk: Chunk | undefined): Member | undefined {
+    const owner = this.owners.ownerOf(hash);
     if (!hold || hold.holder === owner) return owner;
-    const chunk = this.chunks.get(offset);
     return chunk && hold.unfinished?.has(chunk.uuid) ? hold.holder : undefined;
   }
 
@@ -157,26 +185,34 @@ export class KeySharedDispatcher implements Dispatcher {
       const entry = offset === justRead?.offset ? justRead : this.backlog.entryAt(offset);
       if (!entry) break;
       const hash = this.hashOf(offset);
-      let hold = this.holds.get(hash);
-      const chunk = entry.isChunk ? this.chunks.get(offset) : undefined;
+      const hold = this.holds.get(hash);
+      const chunk = this.chunkAt(offset);
       member.queue.delete(offset);
       // The hold that a chunk followed here may have ended since.
-      if (chunk && this.recipientOf(offset, hold) !== member) {
+      if (chunk && this.recipientOf(hash, hold, chunk) !== member) {
         this.place(offset);
         continue;
       }
-      if (!hold) {
-        hold = { holder: member, count: 0, blocked: undefined, unfinished: undefined };
-        this.holds.set(hash, hold);
-      }
-      hold.count++;
-      if (chunk && isLastChunk(chunk)) hold.unfinished?.delete(chunk.uuid);
-      else if (chunk) (hold.unfinished ??= new Set()).add(chunk.uuid);
-      member.heldCount++;
       this.waitingCount--;
-      member.receiver.send(entry);
+      this.send(member, entry, hash, hold, chunk);
     }
     this.review(member);
+  }
+
+  private send(
+    member: Member,
+    entry: StoredEntry,
+    hash: number,
+    existing: Hold | undefined,
+    chunk: Chunk | undefined,
+  ): void {
+    const hold = existing ?? { holder: member, count: 0, blocked: undefined, unfinished: undefined };
+    if (!existing) this.holds.set(hash, hold);
+    hold.count++;
+    if (chunk && isLastChunk(chunk)) hold.unfinished?.delete(chunk.uuid);
+    else if (chunk) (hold.unfinished ??= new Set()).add(chunk.uuid);
+    member.heldCount++;
+    member.receiver.send(entry);
   }
 
   /** One entry of the hash is no longer held. With the last one, the hash passes to its owner. */
@@ -187,7 +223,7 @@ export class KeySharedDispatcher implements Dispatcher {
     this.review(hold.holder);
     if (--hold.count > 0) return;
     this.holds.delete(hash);
-    for (const offset of hold.blocked ?? []) this.place(offset);
+    if (hold.blocked) for (const offset of hold.blocked) this.place(offset);
     // Chunks that followed the hold go to the owner now, where they come before what was blocked behind them.
     if (!hold.unfinished?.size) return;
     const { queue } = hold.holder;
@@ -213,15 +249,22 @@ export class KeySharedDispatcher implements Dispatcher {
   }
 
   private review(member: Member): void {
-    const canTake = this.canTake(member);
-    if (canTake) this.hungry.add(member);
-    else this.hungry.delete(member);
-    if (canTake && member.queue.first !== undefined) this.runnable.add(member);
+    const isHungry = this.canTake(member);
+    this.hungryCount += Number(isHungry) - Number(member.isHungry);
+    member.isHungry = isHungry;
+    const isRunnable = isHungry && !member.queue.isEmpty;
+    if (isRunnable === member.isRunnable) return;
+    member.isRunnable = isRunnable;
+    if (isRunnable) this.runnable.add(member);
     else this.runnable.delete(member);
   }
 
   private canTake(member: Member): boolean {
     return member.receiver.ready && member.heldCount < this.limits.heldMax;
+  }
+
+  private chunkAt(offset: number): Chunk | undefined {
+    return this.chunks.size > 0 ? this.chunks.get(offset) : undefined;
   }
 
   private hashOf(offset: number): number {
