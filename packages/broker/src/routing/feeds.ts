@@ -22,6 +22,7 @@ export interface FeedRequest {
 
 interface Feed {
   readonly isPartitioned: boolean;
+  readonly mayBeDeleted: boolean;
   readonly partitions: PartitionSet<RoutedConsumer>;
 }
 
@@ -65,7 +66,11 @@ export class Feeds implements Handle {
       const own = index < (count ?? WHOLE).initial ? setup : later;
       return new RoutedConsumer(routeTo(index), own, sink);
     });
-    const feed: Feed = { isPartitioned: count !== undefined, partitions };
+    const feed: Feed = {
+      isPartitioned: count !== undefined,
+      mayBeDeleted: deleted !== undefined,
+      partitions,
+    };
     this.feeds.set(topic, feed);
     this.grown();
     try {
@@ -112,7 +117,10 @@ export class Feeds implements Handle {
     await Promise.all(
       consumers.map((consumer) =>
         work(consumer).catch((error: unknown) => {
-          if (this.all.includes(consumer)) throw error;
+          const feed = [...this.feeds.values()].find(({ partitions }) => partitions.all.includes(consumer));
+          // One that is still opening is dropped only a moment after it has failed.
+          const isDeleted = feed?.mayBeDeleted && GemingaError.from(error).code === 'TopicNotFound';
+          if (feed && !isDeleted) throw error;
         }),
       ),
     );
