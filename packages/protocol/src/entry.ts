@@ -1,7 +1,8 @@
-import { crc32c } from '@node-rs/crc32';
+import { checksumOf } from './checksum.ts';
 import { ENTRY } from './entry-fields.ts';
 import { GemingaError, notImplemented } from './errors.ts';
 import { ProtoReader } from './proto-reader.ts';
+import { writeUint32 } from './proto-writer.ts';
 
 /*
  * An entry is one message or one batch, laid out as Pulsar sends it:
@@ -11,7 +12,7 @@ import { ProtoReader } from './proto-reader.ts';
 const MAGIC = 0x0e01;
 const CHECKSUM_AT = 2;
 const METADATA_LENGTH_AT = 6;
-const METADATA_AT = 10;
+export const METADATA_AT = 10;
 
 export const MESSAGE_BYTES_MAX = 5 * 1024 * 1024;
 /** Pulsar clients take frames of up to 10 KiB more. That has to cover the metadata and the command around it. */
@@ -35,12 +36,18 @@ const STAY_LOCAL = Buffer.from('__local__');
 /** Joins encoded metadata and a payload into a checksummed entry. */
 export function buildEntry(metadata: Uint8Array, payload: Uint8Array): Buffer {
   const entry = Buffer.allocUnsafe(METADATA_AT + metadata.length + payload.length);
-  entry.writeUInt16BE(MAGIC, 0);
-  entry.writeUInt32BE(metadata.length, METADATA_LENGTH_AT);
   entry.set(metadata, METADATA_AT);
   entry.set(payload, METADATA_AT + metadata.length);
-  entry.writeUInt32BE(crc32c(entry.subarray(METADATA_LENGTH_AT)), CHECKSUM_AT);
+  writeEntryHeader(entry, 0, entry.length, metadata.length);
   return entry;
+}
+
+/** Completes an entry whose metadata and payload are in place. */
+export function writeEntryHeader(bytes: Buffer, start: number, end: number, metadataBytes: number): void {
+  bytes[start] = MAGIC >> 8;
+  bytes[start + 1] = MAGIC & 0xff;
+  writeUint32(bytes, start + METADATA_LENGTH_AT, metadataBytes);
+  writeUint32(bytes, start + CHECKSUM_AT, checksumOf(bytes, start + METADATA_LENGTH_AT, end));
 }
 
 /** Views of an entry's two parts. */
@@ -53,7 +60,7 @@ export function verifyChecksum(entry: Buffer): void {
   if (entry.length < METADATA_AT || entry.readUInt16BE(0) !== MAGIC) {
     throw new GemingaError('Malformed', 'the message does not start with a checksum');
   }
-  if (crc32c(entry.subarray(METADATA_LENGTH_AT)) !== entry.readUInt32BE(CHECKSUM_AT)) {
+  if (checksumOf(entry, METADATA_LENGTH_AT, entry.length) !== entry.readUInt32BE(CHECKSUM_AT)) {
     throw new GemingaError('ChecksumMismatch', 'the message does not match its CRC32C checksum');
   }
 }
@@ -160,7 +167,7 @@ export function metadataReader(entry: Buffer): ProtoReader {
   return new ProtoReader(entry, METADATA_AT, metadataEnd(entry));
 }
 
-function metadataEnd(entry: Buffer): number {
+export function metadataEnd(entry: Buffer): number {
   const end = entry.length < METADATA_AT ? Infinity : METADATA_AT + entry.readUInt32BE(METADATA_LENGTH_AT);
   if (end > entry.length) throw new GemingaError('Malformed', 'the metadata is longer than its message');
   return end;

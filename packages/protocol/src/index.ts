@@ -1,4 +1,5 @@
 export * from './batch-mask.ts';
+export * from './checksum.ts';
 export * from './entry-facts.ts';
 export * from './entry-fields.ts';
 export * from './entry-run.ts';
@@ -9,6 +10,7 @@ export * from './names.ts';
 export * from './proto-files.ts';
 export * from './proto-reader.ts';
 export * from './proto-writer.ts';
+export * from './views.ts';
 export * from './authorizer.ts';
 export * from './partitions.ts';
 export * from './bundles.ts';

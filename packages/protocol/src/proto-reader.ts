@@ -27,25 +27,16 @@ export class ProtoReader {
 
   /** A varint as a number: exact up to 2^53, and rounded beyond. */
   uint(): number {
-    let value = 0;
-    for (let scale = 1; scale <= 2 ** 63; scale *= 128) {
-      const byte = this.position < this.end ? this.bytes[this.position++] : undefined;
-      if (byte === undefined) break;
-      value += (byte & 0x7f) * scale;
-      if (byte < 0x80) return value;
-    }
-    throw malformed('a varint does not end');
+    const first = this.bytes[this.position] ?? 0x80;
+    if (first >= 0x80 || this.position >= this.end) return this.longUint();
+    this.position++;
+    return first;
   }
 
   uint64(): Uint64 {
     const start = this.position;
     const rounded = this.uint();
-    if (rounded <= Number.MAX_SAFE_INTEGER) return rounded;
-    const groups = this.bytes.subarray(start, this.position);
-    return BigInt.asUintN(
-      64,
-      groups.reduceRight((value, byte) => (value << 7n) | BigInt(byte & 0x7f), 0n),
-    );
+    return rounded <= Number.MAX_SAFE_INTEGER ? rounded : exactly(this.bytes.subarray(start, this.position));
   }
 
   /** Reads the length of a length-delimited field, and returns where the field ends. */
@@ -88,10 +79,39 @@ export class ProtoReader {
     }
   }
 
+  /** Up to 28 bits, it keeps to integer arithmetic. */
+  private longUint(): number {
+    const { bytes, end } = this;
+    let at = this.position;
+    let low = 0;
+    for (let shift = 0; shift < 28 && at < end; shift += 7) {
+      const byte = bytes[at++] ?? 0x80;
+      low |= (byte & 0x7f) << shift;
+      if (byte >= 0x80) continue;
+      this.position = at;
+      return low;
+    }
+    for (let value = low, scale = 2 ** 28; scale <= 2 ** 63 && at < end; scale *= 128) {
+      const byte = bytes[at++] ?? 0x80;
+      value += (byte & 0x7f) * scale;
+      if (byte >= 0x80) continue;
+      this.position = at;
+      return value;
+    }
+    throw malformed('a varint does not end');
+  }
+
   private ahead(length: number): number {
     if (this.position + length > this.end) throw malformed('a field is longer than its message');
     return this.position + length;
   }
+}
+
+function exactly(varint: Uint8Array): bigint {
+  return BigInt.asUintN(
+    64,
+    varint.reduceRight((value, byte) => (value << 7n) | BigInt(byte & 0x7f), 0n),
+  );
 }
 
 function malformed(reason: string): GemingaError {

@@ -247,3 +247,20 @@ describe('an entry that cannot be opened', () => {
     expect([...errorNames]).toEqual(['GemingaError']);
   });
 });
+
+test('a draft that is written as a field is the same entry, whatever room its lengths take', () => {
+  const from = { producerName: 'é'.repeat(20), publishTimeMs: 1, codec: undefined };
+  const lengths = [0, 8100, 16_250].flatMap((first) => Array.from({ length: 140 }, (_, n) => first + n));
+  const differing = lengths.filter((length) => {
+    const one = message({ value: Buffer.alloc(length, 7), key: 'k' });
+    const draft = new EntryDraft(one, checkMessage(one));
+    if (length % 2 === 1) draft.tryAdd(one, checkMessage(one));
+    const writer = new FieldWriter(draft.fieldBytesMax(from));
+    const entry = writer.buffer.subarray(draft.writeField(writer, ENTRY.key, from), writer.position);
+    const expected = new FieldWriter(entry.length + 4);
+    expected.bytes(ENTRY.key, draft.seal(from));
+    const values = [...openEntry(entry).messages].map(({ value }) => value);
+    return !writer.written.equals(expected.written) || !values.every((value) => value.equals(one.value));
+  });
+  expect(differing).toEqual([]);
+});

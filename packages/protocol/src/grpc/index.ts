@@ -1,9 +1,14 @@
 export * from './channel-options.ts';
 export * from './descriptor.ts';
+export * from './frame-reader.ts';
+export * from './frames.ts';
 export * from './messaging-service.ts';
+export * from './messaging-streams.ts';
 export * from './messaging-types.ts';
 export * from './peer-service.ts';
 export * from './service-definition.ts';
 export * from './status.ts';
+export * from './stream-definition.ts';
+export { PRODUCE_REQUEST } from './stream-tags.ts';
 export * from './valve.ts';
 export * from './wire-schema.ts';

@@ -129,7 +129,7 @@ export interface ProducerOpened {
 }
 
 export interface PublishReceipt {
-  id?: MessageId;
+  id?: MessageId | undefined;
   error?: ErrorDetail;
   sequenceId: Uint64;
   duplicate: boolean;

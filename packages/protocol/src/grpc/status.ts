@@ -1,3 +1,5 @@
+import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http2';
+import { unescape } from 'node:querystring';
 import { GemingaError, isErrorCode, type ErrorCode } from '../errors.ts';
 import type { ErrorDetail } from './messaging-types.ts';
 
@@ -52,4 +54,53 @@ export function fromErrorDetail({ code, message }: ErrorDetail): GemingaError {
   return isErrorCode(code)
     ? new GemingaError(code, message)
     : new GemingaError('Internal', `${code}: ${message}`);
+}
+
+/** gRPC's statuses, in the order of their numbers. */
+const STATUSES = [
+  'OK',
+  'CANCELLED',
+  'UNKNOWN',
+  'INVALID_ARGUMENT',
+  'DEADLINE_EXCEEDED',
+  'NOT_FOUND',
+  'ALREADY_EXISTS',
+  'PERMISSION_DENIED',
+  'RESOURCE_EXHAUSTED',
+  'FAILED_PRECONDITION',
+  'ABORTED',
+  'OUT_OF_RANGE',
+  'UNIMPLEMENTED',
+  'INTERNAL',
+  'UNAVAILABLE',
+  'DATA_LOSS',
+  'UNAUTHENTICATED',
+] as const;
+
+/** How a call ended. */
+export interface Outcome {
+  readonly status: (typeof STATUSES)[number];
+  readonly details: string;
+  /** Set if it was the broker that failed the call, and not gRPC or something in between. */
+  readonly errorCode?: string | undefined;
+}
+
+export function toTrailers({ status, details, errorCode }: Outcome): OutgoingHttpHeaders {
+  return {
+    'grpc-status': STATUSES.indexOf(status),
+    // The way through bytes mends a lone surrogate, at which `encodeURI` would throw.
+    'grpc-message': encodeURI(Buffer.from(details).toString()),
+    ...(errorCode !== undefined && { [ERROR_CODE_TRAILER]: errorCode }),
+  };
+}
+
+/** Undefined if they have no status. */
+export function fromTrailers(trailers: IncomingHttpHeaders): Outcome | undefined {
+  const { 'grpc-status': status, 'grpc-message': details = '', [ERROR_CODE_TRAILER]: errorCode } = trailers;
+  if (status === undefined) return undefined;
+  return {
+    status: STATUSES[Number(status)] ?? 'UNKNOWN',
+    details: unescape(details.toString()),
+    errorCode: errorCode?.toString(),
+  };
 }

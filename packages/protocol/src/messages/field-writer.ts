@@ -1,6 +1,9 @@
 import type { Uint64 } from '../proto-reader.ts';
-import { writeVarint } from '../proto-writer.ts';
+import { varintBytes, writeVarint } from '../proto-writer.ts';
 import { PROPERTY } from '../entry-fields.ts';
+
+/** Up to this length, a loop over the characters costs less than a call into native code. */
+const SHORT_TEXT_LENGTH_MAX = 48;
 
 /** Writes protobuf fields into one buffer, whose size the caller has bounded. */
 export class FieldWriter {
@@ -16,10 +19,13 @@ export class FieldWriter {
   }
 
   uint(tag: number, value: Uint64): void {
-    this.position = writeVarint(this.buffer, writeVarint(this.buffer, this.position, tag), value);
+    this.tag(tag);
+    this.position = writeVarint(this.buffer, this.position, value);
   }
 
-  string(tag: number, text: string, textBytes = Buffer.byteLength(text)): void {
+  string(tag: number, text: string): void {
+    if (text.length <= SHORT_TEXT_LENGTH_MAX && this.tryAscii(tag, text)) return;
+    const textBytes = Buffer.byteLength(text);
     this.uint(tag, textBytes);
     this.position += this.buffer.write(text, this.position, textBytes);
   }
@@ -29,21 +35,62 @@ export class FieldWriter {
     this.raw(bytes);
   }
 
+  /** Each as a field of its own, which is also how protobuf writes a map. */
+  properties(tag: number, properties: Readonly<Partial<Record<string, string>>>): void {
+    for (const name in properties) {
+      if (Object.hasOwn(properties, name)) this.property(tag, name, properties[name] ?? '');
+    }
+  }
+
   property(tag: number, name: string, value: string): void {
-    const nameBytes = Buffer.byteLength(name);
-    const valueBytes = Buffer.byteLength(value);
-    this.uint(tag, stringFieldBytes(nameBytes) + stringFieldBytes(valueBytes));
-    this.string(PROPERTY.name, name, nameBytes);
-    this.string(PROPERTY.value, value, valueBytes);
+    const field = this.begin(tag, name.length + value.length);
+    this.string(PROPERTY.name, name);
+    this.string(PROPERTY.value, value);
+    this.end(field);
   }
 
   raw(bytes: Uint8Array): void {
     this.buffer.set(bytes, this.position);
     this.position += bytes.length;
   }
-}
 
-/** With a one-byte tag and the length. */
-function stringFieldBytes(textBytes: number): number {
-  return 1 + Math.ceil((32 - Math.clz32(textBytes | 1)) / 7) + textBytes;
+  /** Starts a field whose length is that of all that is written until `end`. A bad guess costs a move. */
+  begin(tag: number, likelyBytes: number): number {
+    this.tag(tag);
+    const lengthAt = this.position;
+    // Until the length is known, its place says how much room there is for it.
+    this.position += this.buffer[lengthAt] = varintBytes(likelyBytes);
+    return lengthAt;
+  }
+
+  /** Takes what `begin` returned, and returns where the field's contents now start. */
+  end(lengthAt: number): number {
+    const { buffer } = this;
+    const writtenAt = lengthAt + (buffer[lengthAt] ?? 0);
+    const length = this.position - writtenAt;
+    const start = lengthAt + varintBytes(length);
+    if (start !== writtenAt) buffer.copyWithin(start, writtenAt, this.position);
+    writeVarint(buffer, lengthAt, length);
+    this.position = start + length;
+    return start;
+  }
+
+  private tag(tag: number): void {
+    if (tag < 0x80) this.buffer[this.position++] = tag;
+    else this.position = writeVarint(this.buffer, this.position, tag);
+  }
+
+  private tryAscii(tag: number, text: string): boolean {
+    const { buffer, position: fieldAt } = this;
+    this.uint(tag, text.length);
+    const start = this.position;
+    let allBits = 0;
+    for (let index = 0; index < text.length; index++) {
+      const code = text.charCodeAt(index);
+      buffer[start + index] = code;
+      allBits |= code;
+    }
+    this.position = allBits < 0x80 ? start + text.length : fieldAt;
+    return allBits < 0x80;
+  }
 }

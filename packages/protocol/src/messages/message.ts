@@ -36,7 +36,7 @@ export interface StoredMessage extends Message {
 export const CHUNKED_BYTES_MAX = 128 * 1024 * 1024;
 
 /** Covers the tags, lengths and numbers of a message's metadata. */
-const FIXED_BYTES_MAX = 80;
+export const MESSAGE_FIXED_BYTES_MAX = 80;
 const PROPERTY_OVERHEAD_BYTES_MAX = 15;
 /** Covers an entry's header and producer name. */
 const ENTRY_OVERHEAD_BYTES_MAX = 1024;
@@ -44,11 +44,13 @@ const ENTRY_OVERHEAD_BYTES_MAX = 1024;
 /** At least the bytes that the message takes in an entry, and not many more. */
 export function messageBytes(message: Message): number {
   const { value, key, binaryKey, orderingKey, schemaVersion, properties } = message;
-  let bytes = FIXED_BYTES_MAX + value.length + (orderingKey?.length ?? 0) + (schemaVersion?.length ?? 0);
+  let bytes =
+    MESSAGE_FIXED_BYTES_MAX + value.length + (orderingKey?.length ?? 0) + (schemaVersion?.length ?? 0);
   if (key !== undefined) bytes += Buffer.byteLength(key);
   if (binaryKey !== undefined) bytes += 4 * Math.ceil(binaryKey.length / 3);
-  for (const [name, text] of Object.entries(properties)) {
-    bytes += PROPERTY_OVERHEAD_BYTES_MAX + Buffer.byteLength(name) + Buffer.byteLength(text);
+  for (const name in properties) {
+    bytes +=
+      PROPERTY_OVERHEAD_BYTES_MAX + Buffer.byteLength(name) + Buffer.byteLength(properties[name] ?? '');
   }
   return bytes;
 }

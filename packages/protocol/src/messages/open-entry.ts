@@ -1,16 +1,18 @@
-import { isUtf8 } from 'node:buffer';
-import { ENTRY_BYTES_MAX, splitEntry, verifyChecksum } from '../entry.ts';
+import { ENTRY_BYTES_MAX, METADATA_AT, metadataEnd, metadataReader, verifyChecksum } from '../entry.ts';
 import { GemingaError, notImplemented } from '../errors.ts';
-import { ProtoReader, type Uint64 } from '../proto-reader.ts';
+import type { Uint64 } from '../proto-reader.ts';
+import { Views } from '../views.ts';
 import { COMPRESSIONS, decompress, pendingCodec, UNCOMPRESSED_BYTES_MAX } from './compression.ts';
-import { BATCHED, BATCHED_PREFIX_BYTES, ENTRY, PROPERTY, type MessageTags } from '../entry-fields.ts';
+import { BATCHED, BATCHED_PREFIX_BYTES, ENTRY } from '../entry-fields.ts';
 import { sequenceIdAfter, type StoredMessage } from './message.ts';
-
-type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
+import { MetadataReader, type Mutable } from './metadata-reader.ts';
 
 const EMPTY = Buffer.alloc(0);
 /** A message can take a hundred times more memory than its bytes, so a larger batch is unpacked as it is used. */
 const UNPACKED_AT_ONCE_BYTES_MAX = 256 * 1024;
+
+/** Most entries have the same as the one before, and comparing costs less than decoding. */
+let lastProducerName = '';
 
 export interface OpenedEntry {
   /** To be gone through once. That cannot fail. */
@@ -37,15 +39,16 @@ export function plainBytesOf(entry: Buffer): number {
 /** The entry's messages. Throws a `GemingaError` if it is encrypted or damaged. */
 export function openEntry(entry: Buffer, plainBytesMax = UNCOMPRESSED_BYTES_MAX): OpenedEntry {
   verifyChecksum(entry);
-  const { metadata, payload } = splitEntry(entry);
-  const outer = new MetadataReader(metadata, 0, metadata.length, ENTRY);
+  const views = new Views(entry);
+  const payloadAt = metadataEnd(entry);
+  const outer = new MetadataReader(views, METADATA_AT, payloadAt, ENTRY);
   const head = blankMessage('', 0, undefined, 0);
   let compression = 0;
   let uncompressedBytes = 0;
   let chunkCount = 0;
   let batchSize: number | undefined;
   for (let field; (field = outer.nextOther(head)) !== undefined;) {
-    if (field === ENTRY.producerName) head.producerName = outer.text();
+    if (field === ENTRY.producerName) head.producerName = lastProducerName = outer.text(lastProducerName);
     else if (field === ENTRY.publishTime) head.publishTimeMs = outer.uint64();
     else if (field === ENTRY.uncompressedSize) uncompressedBytes = outer.uint();
     else if (field === ENTRY.batchSize) batchSize = outer.uint();
@@ -56,6 +59,7 @@ export function openEntry(entry: Buffer, plainBytesMax = UNCOMPRESSED_BYTES_MAX)
     else if (field === ENTRY.encryptionKeys) throw notImplemented('decryption, and the message is encrypted');
     else outer.skip(field);
   }
+  const payload = views.of(payloadAt, entry.length);
   if (chunkCount > 1) return { messages: [{ ...head, value: payload }], batchSize: undefined, isChunk: true };
 
   const codec = COMPRESSIONS[compression];
@@ -70,8 +74,7 @@ export function openEntry(entry: Buffer, plainBytesMax = UNCOMPRESSED_BYTES_MAX)
 function peekNumber(entry: Buffer, wanted: number): number {
   let value = 0;
   try {
-    const { metadata } = splitEntry(entry);
-    for (const reader = new ProtoReader(metadata, 0, metadata.length); !reader.done;) {
+    for (const reader = metadataReader(entry); !reader.done;) {
       const field = reader.uint();
       if (field === wanted) value = reader.uint();
       else reader.skip(field);
@@ -83,22 +86,47 @@ function peekNumber(entry: Buffer, wanted: number): number {
 }
 
 function openBatch(payload: Buffer, batchSize: number, head: StoredMessage): Iterable<StoredMessage> {
-  const messages = unpackBatch(payload, batchSize, head);
-  if (payload.length <= UNPACKED_AT_ONCE_BYTES_MAX) return [...messages];
-  while (!messages.next().done) {
+  const batch = new BatchReader(payload, batchSize, head);
+  if (payload.length <= UNPACKED_AT_ONCE_BYTES_MAX) {
+    const messages: StoredMessage[] = [];
+    for (let message; (message = batch.next()) !== undefined;) messages.push(message);
+    return messages;
+  }
+  while (batch.next() !== undefined) {
     // Damage must show before any message is handed out.
   }
-  return unpackBatch(payload, batchSize, head);
+  return oneByOne(new BatchReader(payload, batchSize, head));
 }
 
-function* unpackBatch(payload: Buffer, batchSize: number, head: StoredMessage): Generator<StoredMessage> {
-  let index = 0;
-  const cutShort = (): GemingaError => malformed(`a batch of ${batchSize} ends within message ${index + 1}`);
-  let at = 0;
-  for (; index < batchSize; index++) {
+function* oneByOne(batch: BatchReader): Generator<StoredMessage> {
+  for (let message; (message = batch.next()) !== undefined;) yield message;
+}
+
+class BatchReader {
+  private readonly views: Views;
+  private index = 0;
+  private at = 0;
+
+  constructor(
+    payload: Buffer,
+    private readonly size: number,
+    private readonly head: StoredMessage,
+  ) {
+    this.views = new Views(payload);
+  }
+
+  /** Undefined at the end. */
+  next(): StoredMessage | undefined {
+    const { views, head, at } = this;
+    const payload = views.bytes;
+    if (this.index >= this.size) {
+      if (at < payload.length) throw malformed(`a batch of ${this.size} has bytes after its last message`);
+      return undefined;
+    }
     const metadataAt = at + BATCHED_PREFIX_BYTES;
-    const valueAt = metadataAt > payload.length ? Infinity : metadataAt + payload.readUInt32BE(at);
-    if (valueAt > payload.length) throw cutShort();
+    if (metadataAt > payload.length) throw this.cutShort();
+    const valueAt = metadataAt + payload.readUInt32BE(at);
+    if (valueAt > payload.length) throw this.cutShort();
     if (valueAt - metadataAt > ENTRY_BYTES_MAX) {
       throw new GemingaError(
         'MessageTooLarge',
@@ -106,92 +134,30 @@ function* unpackBatch(payload: Buffer, batchSize: number, head: StoredMessage): 
       );
     }
 
-    const sequenceId = sequenceIdAfter(head.sequenceId, index);
+    const sequenceId = sequenceIdAfter(head.sequenceId, this.index);
     const message = blankMessage(head.producerName, head.publishTimeMs, head.schemaVersion, sequenceId);
-    const reader = new MetadataReader(payload, metadataAt, valueAt, BATCHED);
+    const reader = new MetadataReader(views, metadataAt, valueAt, BATCHED);
     let isCompactedOut = false;
-    at = Infinity;
+    let valueBytes = -1;
     for (let field; (field = reader.nextOther(message)) !== undefined;) {
-      if (field === BATCHED.valueSize) at = valueAt + reader.uint();
+      if (field === BATCHED.valueSize) valueBytes = reader.uint();
       else if (field === BATCHED.compactedOut) isCompactedOut = reader.uint() !== 0;
       else reader.skip(field);
     }
-    if (at > payload.length) throw cutShort();
-    if (isCompactedOut) {
-      yield { ...blankMessage(head.producerName, head.publishTimeMs, undefined, sequenceId), isCompactedOut };
-      continue;
-    }
-    message.value = payload.subarray(valueAt, at);
-    yield message;
-  }
-  if (at < payload.length) throw malformed(`a batch of ${batchSize} has bytes after its last message`);
-}
-
-/** Reads either kind of metadata, taking care of the fields that they have in common. */
-class MetadataReader extends ProtoReader {
-  private key: Buffer | undefined;
-  private keyIsBase64 = false;
-  private keyIsNull = false;
-
-  constructor(
-    private readonly buffer: Buffer,
-    start: number,
-    end: number,
-    private readonly tags: MessageTags,
-  ) {
-    super(buffer, start, end);
+    if (valueBytes < 0 || valueAt + valueBytes > payload.length) throw this.cutShort();
+    this.at = valueAt + valueBytes;
+    this.index++;
+    if (isCompactedOut)
+      return {
+        ...blankMessage(head.producerName, head.publishTimeMs, undefined, sequenceId),
+        isCompactedOut,
+      };
+    message.value = views.of(valueAt, this.at);
+    return message;
   }
 
-  /** Fills in `message` up to a field of another kind, and returns its tag. Undefined at the end. */
-  nextOther(message: Mutable<StoredMessage>): number | undefined {
-    const { tags } = this;
-    while (!this.done) {
-      const field = this.uint();
-      if (field === tags.sequenceId) message.sequenceId = this.uint64();
-      else if (field === tags.property) this.readProperty(message.properties);
-      else if (field === tags.key) this.key = this.slice();
-      else if (field === tags.eventTime) message.eventTimeMs = this.uint64();
-      else if (field === tags.orderingKey) message.orderingKey = this.slice();
-      else if (field === tags.keyIsBase64) this.keyIsBase64 = this.uint() !== 0;
-      else if (field === tags.keyIsNull) this.keyIsNull = this.uint() !== 0;
-      else if (field === tags.nullValue) message.nullValue = this.uint() !== 0;
-      else return field;
-    }
-    if (this.key === undefined || this.keyIsNull) return undefined;
-    if (this.keyIsBase64) message.binaryKey = Buffer.from(this.key.toString('latin1'), 'base64');
-    else if (isUtf8(this.key)) message.key = this.key.toString();
-    // The C++ client lets any bytes through as a key.
-    else message.binaryKey = this.key;
-    return undefined;
-  }
-
-  slice(): Buffer {
-    const end = this.fieldEnd();
-    const slice = this.buffer.subarray(this.position, end);
-    this.position = end;
-    return slice;
-  }
-
-  text(): string {
-    const end = this.fieldEnd();
-    const text = this.buffer.toString('utf8', this.position, end);
-    this.position = end;
-    return text;
-  }
-
-  private readProperty(properties: Record<string, string>): void {
-    const end = this.fieldEnd();
-    let name = '';
-    let value = '';
-    while (this.position < end) {
-      const field = this.uint();
-      if (field === PROPERTY.name) name = this.text();
-      else if (field === PROPERTY.value) value = this.text();
-      else this.skip(field);
-    }
-    if (this.position > end) throw malformed('a property is longer than its field');
-    if (name !== '__proto__') properties[name] = value;
-    else Object.defineProperty(properties, name, { value, enumerable: true, configurable: true });
+  private cutShort(): GemingaError {
+    return malformed(`a batch of ${this.size} ends within message ${this.index + 1}`);
   }
 }
 

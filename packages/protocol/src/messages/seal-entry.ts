@@ -1,19 +1,22 @@
-import { buildEntry, MESSAGE_BYTES_MAX } from '../entry.ts';
+import { buildEntry, MESSAGE_BYTES_MAX, METADATA_AT, writeEntryHeader } from '../entry.ts';
 import { GemingaError } from '../errors.ts';
+import { writeUint32 } from '../proto-writer.ts';
 import { COMPRESSIONS, type Codec } from './compression.ts';
 import { FieldWriter } from './field-writer.ts';
 import { BATCHED, BATCHED_PREFIX_BYTES, ENTRY, type MessageTags } from '../entry-fields.ts';
-import { messageBytes, type Message } from './message.ts';
+import { MESSAGE_FIXED_BYTES_MAX, messageBytes, type Message } from './message.ts';
 
 /** A batch is delivered to one consumer and redelivered as a whole, so it is kept modest. */
 export const BATCH_BYTES_MAX = 128 * 1024;
 export const BATCH_SIZE_MAX = 1000;
-/** Covers the tags, lengths and numbers that only an entry's own metadata has. */
-const ENTRY_FIXED_BYTES_MAX = 60;
+/** Covers an entry's header, and the tags, lengths and numbers that only its own metadata has. */
+const ENTRY_FIXED_BYTES_MAX = 80;
 /** Covers the tags, lengths and numbers that only a chunk has. */
 const CHUNK_FIXED_BYTES_MAX = 32;
-/** The magic number, the checksum and the length of the metadata. */
-const ENTRY_HEADER_BYTES = 10;
+/** What the fields of most messages, or those of their entries, take beside any text. */
+const LIKELY_FIXED_BYTES = 16;
+/** UTF-8 takes no more for one unit of a string's length. */
+const CHARACTER_BYTES_MAX = 3;
 
 /** What all the messages of an entry have in common. */
 export interface EntryOrigin {
@@ -63,22 +66,69 @@ export class EntryDraft {
     return fits;
   }
 
+  /** At least what `writeField` takes. */
+  fieldBytesMax({ producerName }: EntryOrigin): number {
+    const { first } = this;
+    // A batch repeats its first message's keys and schema version in its own metadata.
+    const repeatedBytes = this.messages.length > 1 ? messageBytes(first) - first.value.length : 0;
+    return ENTRY_FIXED_BYTES_MAX + CHARACTER_BYTES_MAX * producerName.length + repeatedBytes + this.bytes;
+  }
+
   /** The entry: a batch if it has several messages, and compressed if that makes it smaller. */
   seal(origin: EntryOrigin): Buffer {
-    const { first, messages } = this;
-    const metadata = startMetadata(first, origin, 0);
-    let payload = first.value;
-    if (messages.length === 1) {
-      writeSingle(metadata, first);
-    } else {
-      payload = packBatch(messages, this.bytes);
-      writeKeys(metadata, ENTRY, first);
-      metadata.uint(ENTRY.sequenceId, first.sequenceId);
-      metadata.uint(ENTRY.highestSequenceId, (messages.at(-1) ?? first).sequenceId);
-      metadata.uint(ENTRY.batchSize, messages.length);
+    if (origin.codec !== undefined) return this.sealCompressed(origin);
+    const writer = new FieldWriter(this.fieldBytesMax(origin));
+    const metadataBytes = this.writePlain(writer, origin);
+    writeEntryHeader(writer.buffer, 0, writer.position, metadataBytes);
+    return writer.written;
+  }
+
+  /** Writes the entry as a protobuf field, without compressing it. Returns where it starts. */
+  writeField(writer: FieldWriter, tag: number, origin: EntryOrigin): number {
+    const likelyBytes = METADATA_AT + origin.producerName.length + this.likelyPayloadBytes;
+    const field = writer.begin(tag, likelyBytes);
+    const metadataBytes = this.writePlain(writer, origin);
+    const start = writer.end(field);
+    writeEntryHeader(writer.buffer, start, writer.position, metadataBytes);
+    return start;
+  }
+
+  private get likelyPayloadBytes(): number {
+    return this.bytes - this.messages.length * (MESSAGE_FIXED_BYTES_MAX - LIKELY_FIXED_BYTES);
+  }
+
+  /** Leaves room for the header, and returns the length of the metadata. */
+  private writePlain(writer: FieldWriter, origin: EntryOrigin): number {
+    const metadataAt = (writer.position += METADATA_AT);
+    this.writeMetadata(writer, origin);
+    // As the metadata's last field, the payload's size comes right before it, like the length of a field.
+    const size = writer.begin(ENTRY.uncompressedSize, this.likelyPayloadBytes);
+    if (this.messages.length === 1) writer.raw(this.first.value);
+    else writeBatch(writer, this.messages);
+    return writer.end(size) - metadataAt;
+  }
+
+  private sealCompressed(origin: EntryOrigin): Buffer {
+    const metadata = metadataWriterFor(this.first, origin, 0);
+    this.writeMetadata(metadata, origin);
+    let payload = this.first.value;
+    if (this.messages.length > 1) {
+      const batch = new FieldWriter(this.bytes);
+      writeBatch(batch, this.messages);
+      payload = batch.written;
     }
     payload = compress(metadata, payload, origin.codec);
     return buildEntry(metadata.written, payload);
+  }
+
+  private writeMetadata(writer: FieldWriter, origin: EntryOrigin): void {
+    const { first, messages } = this;
+    writeOrigin(writer, first, origin);
+    if (messages.length === 1) return writeSingle(writer, first);
+    writeKeys(writer, ENTRY, first);
+    writer.uint(ENTRY.sequenceId, first.sequenceId);
+    writer.uint(ENTRY.highestSequenceId, (messages.at(-1) ?? first).sequenceId);
+    writer.uint(ENTRY.batchSize, messages.length);
   }
 }
 
@@ -95,15 +145,16 @@ export function sealChunks(
 ): Buffer[] {
   // A name may use a sequence id again, at once or after a restart, and that must not be taken for a repetition.
   const uuid = `${origin.producerName}-${message.sequenceId}-${origin.publishTimeMs}-${sealedCount++}`;
-  const metadata = startMetadata(message, origin, Buffer.byteLength(uuid) + CHUNK_FIXED_BYTES_MAX);
+  const metadata = metadataWriterFor(message, origin, Buffer.byteLength(uuid) + CHUNK_FIXED_BYTES_MAX);
+  writeOrigin(metadata, message, origin);
   writeSingle(metadata, message);
   const payload = compress(metadata, message.value, origin.codec);
-  if (ENTRY_HEADER_BYTES + metadata.position + payload.length <= entryBytesMax) {
+  if (METADATA_AT + metadata.position + payload.length <= entryBytesMax) {
     return [buildEntry(metadata.written, payload)];
   }
 
   metadata.string(ENTRY.chunkUuid, uuid);
-  const pieceBytes = entryBytesMax - ENTRY_HEADER_BYTES - metadata.position - CHUNK_FIXED_BYTES_MAX;
+  const pieceBytes = entryBytesMax - METADATA_AT - metadata.position - CHUNK_FIXED_BYTES_MAX;
   // Each chunk repeats the metadata, which must not multiply the message's size.
   if (pieceBytes < entryBytesMax / 4) {
     throw new GemingaError(
@@ -122,15 +173,17 @@ export function sealChunks(
   });
 }
 
-function startMetadata(first: Message, origin: EntryOrigin, extraBytes: number): FieldWriter {
+function metadataWriterFor(first: Message, origin: EntryOrigin, extraBytes: number): FieldWriter {
   const ownBytes = messageBytes(first) - first.value.length;
-  const metadata = new FieldWriter(
+  return new FieldWriter(
     ENTRY_FIXED_BYTES_MAX + Buffer.byteLength(origin.producerName) + ownBytes + extraBytes,
   );
+}
+
+function writeOrigin(metadata: FieldWriter, first: Message, origin: EntryOrigin): void {
   metadata.string(ENTRY.producerName, origin.producerName);
   metadata.uint(ENTRY.publishTime, origin.publishTimeMs);
   if (first.schemaVersion !== undefined) metadata.bytes(ENTRY.schemaVersion, first.schemaVersion);
-  return metadata;
 }
 
 function writeSingle(metadata: FieldWriter, message: Message): void {
@@ -148,23 +201,21 @@ function compress(metadata: FieldWriter, payload: Uint8Array, codec: Codec | und
   return compressed;
 }
 
-function packBatch(messages: readonly Message[], bytesMax: number): Buffer {
-  const writer = new FieldWriter(bytesMax);
+function writeBatch(writer: FieldWriter, messages: readonly Message[]): void {
   for (const message of messages) {
     const prefixAt = writer.position;
     writer.position += BATCHED_PREFIX_BYTES;
     writer.uint(BATCHED.valueSize, message.value.length);
     writeMessage(writer, BATCHED, message);
-    writer.buffer.writeUInt32BE(writer.position - prefixAt - BATCHED_PREFIX_BYTES, prefixAt);
+    writeUint32(writer.buffer, prefixAt, writer.position - prefixAt - BATCHED_PREFIX_BYTES);
     writer.raw(message.value);
   }
-  return writer.written;
 }
 
 function writeMessage(writer: FieldWriter, tags: MessageTags, message: Message): void {
   writer.uint(tags.sequenceId, message.sequenceId);
   writeKeys(writer, tags, message);
-  for (const [name, value] of Object.entries(message.properties)) writer.property(tags.property, name, value);
+  writer.properties(tags.property, message.properties);
   if (message.eventTimeMs > 0) writer.uint(tags.eventTime, message.eventTimeMs);
   if (message.nullValue) writer.uint(tags.nullValue, 1);
 }
