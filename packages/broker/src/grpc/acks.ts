@@ -2,7 +2,7 @@ import { BATCH_MESSAGES_MAX, markAcked, maskWithout, type BatchMask } from '@gem
 import type { MessageId } from '@geminga/protocol/grpc';
 import type { EntryId } from '@geminga/topic';
 import type { Placed } from '../routing/api.ts';
-import { sourceKeyOf } from '../routing/ids.ts';
+import { isSameSource, sourceKeyOf } from '../routing/ids.ts';
 import { invalid, toEntryId } from './wire.ts';
 
 /** An id of a few bytes can ask for a mask of 128 KiB. One request gets this much in all. */
@@ -36,6 +36,8 @@ export function groupAcks(ids: readonly MessageId[]): EntryAck[] {
   const acks: EntryAck[] = [];
   const masks = new Map<string, BatchMask>();
   let maskBytes = 0;
+  // The ids of a batch mostly come together, and this spares each a look-up.
+  let latest: { readonly id: MessageId; readonly mask: BatchMask } | undefined;
   for (const id of ids) {
     checkBatchFields(id);
     const { batchIndex, batchSize } = id;
@@ -43,18 +45,28 @@ export function groupAcks(ids: readonly MessageId[]): EntryAck[] {
       acks.push({ id: toEntryId(id), unacked: undefined });
       continue;
     }
-    const key = `${id.ledgerId}:${id.entryId}:${sourceKeyOf(id)}/${batchSize}`;
-    const mask = masks.get(key);
-    if (mask !== undefined) {
-      markAcked(mask, batchIndex);
+    if (latest !== undefined && isSameBatch(id, latest.id)) {
+      markAcked(latest.mask, batchIndex);
       continue;
     }
-    const unacked = maskWithout(batchIndex, batchIndex, batchSize);
-    checkMaskBytes((maskBytes += unacked.length));
-    masks.set(key, unacked);
-    acks.push({ id: toEntryId(id), unacked });
+    const key = `${id.ledgerId}:${id.entryId}:${sourceKeyOf(id)}/${batchSize}`;
+    let mask = masks.get(key);
+    if (mask !== undefined) markAcked(mask, batchIndex);
+    else {
+      mask = maskWithout(batchIndex, batchIndex, batchSize);
+      checkMaskBytes((maskBytes += mask.length));
+      masks.set(key, mask);
+      acks.push({ id: toEntryId(id), unacked: mask });
+    }
+    latest = { id, mask };
   }
   return acks;
+}
+
+function isSameBatch(a: MessageId, b: MessageId): boolean {
+  return (
+    a.entryId === b.entryId && a.ledgerId === b.ledgerId && a.batchSize === b.batchSize && isSameSource(a, b)
+  );
 }
 
 export function cumulativeAckOf(id: MessageId): EntryAck {

@@ -6,9 +6,10 @@ import { hasRoomIn, type Parcel, type SeekTarget, type Source } from '../routing
 import type { Subscriber, SubscriberSink } from '../routing/api.ts';
 import { sourceKeyOf } from '../routing/ids.ts';
 import { openSubscriber, type Subscribed } from '../routing/open-subscriber.ts';
-import { callerOf, clientOf, DuplexCall } from './call.ts';
+import { callerOf, clientOf } from './call.ts';
 import { apply, seekTargetOf } from './consume-request.ts';
 import { DeliveryQueue } from './delivery-queue.ts';
+import { DuplexCall } from './streaming-call.ts';
 import { subscriberRequestOf } from './subscribe.ts';
 import { enumValue, invalid, labelsOf } from './wire.ts';
 

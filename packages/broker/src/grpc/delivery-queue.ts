@@ -170,11 +170,21 @@ export class DeliveryQueue {
       }
       const isText = this.format === 'text' && isUtf8(message.value);
       const item: Init<ReceivedMessage> = {
-        ...message,
         value: isText ? undefined : message.value,
         text: isText ? message.value.toString() : undefined,
+        nullValue: message.nullValue,
+        key: message.key,
+        binaryKey: message.binaryKey,
+        orderingKey: message.orderingKey,
+        properties: message.properties,
+        eventTimeMs: message.eventTimeMs,
+        sequenceId: message.sequenceId,
+        schemaVersion: message.schemaVersion,
         id: toMessageId(delivery, index, opened.batchSize),
+        producerName: message.producerName,
+        publishTimeMs: message.publishTimeMs,
         redeliveryCount,
+        deliverAtMs: message.deliverAtMs,
       };
       yield { item, bytes: OVERHEAD_BYTES + messageBytes(message) + Buffer.byteLength(message.producerName) };
     }

@@ -10,12 +10,10 @@ import type { PeerChannels } from '../peers/channels.ts';
 import { addPeerService } from '../peers/service.ts';
 import { Router } from '../routing/router.ts';
 import type { CallContext } from './call.ts';
-import { ConsumeCall } from './consume-call.ts';
 import { withDecodedRequests } from './decoded.ts';
-import { widenWindows } from './flow-control.ts';
-import { ProduceCall } from './produce-call.ts';
-import { ReadCall } from './read-call.ts';
+import { divertCalls, http2ServersOf, widenWindows } from './http2-servers.ts';
 import { addStandardServices } from './standard-services.ts';
+import { streamHandlers } from './stream-handlers.ts';
 import { unaryCalls } from './unary-calls.ts';
 
 /** How long calls get to finish once the door is closing. */
@@ -46,19 +44,17 @@ export async function openGrpcDoor(options: GrpcDoorOptions): Promise<Door> {
     'grpc.keepalive_timeout_ms': keepAliveIntervalMs,
     'grpc.max_receive_message_length': REQUEST_BYTES_MAX,
   });
-  server.addService(withDecodedRequests(messagingService), {
-    ...unaryCalls(context, isAdvertised),
-    produce: (call: ProduceCall['call']) => new ProduceCall(call, context),
-    consume: (call: ConsumeCall['call']) => new ConsumeCall(call, context),
-    read: (call: ReadCall['call']) => new ReadCall(call, context),
-  });
+  server.addService(withDecodedRequests(messagingService), { ...unaryCalls(context, isAdvertised) });
   const peerService = addPeerService(server, context);
   addAdminService(server, options.admin, service, isAdvertised, logger);
   const health = addStandardServices(server);
 
   const listening = listenForGrpc(server, address, logger);
   // The HTTP/2 server exists from that call on, and has had no connection yet.
-  widenWindows(server);
+  for (const http2Server of http2ServersOf(server)) {
+    widenWindows(http2Server);
+    divertCalls(http2Server, streamHandlers(context));
+  }
   const listener = await listening;
 
   return {

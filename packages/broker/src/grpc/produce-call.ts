@@ -4,9 +4,10 @@ import type { Init, ProduceRequest, ProduceResponse, ProducerFields } from '@gem
 import { invariant } from '@geminga/runtime';
 import { hasRoomIn, type PublisherListener } from '../routing/api.ts';
 import { type Opening, openPublisher, type PublisherRequest } from '../routing/open-publisher.ts';
-import { callerOf, clientOf, DuplexCall } from './call.ts';
+import { callerOf, clientOf } from './call.ts';
 import { codecOf, Packer } from './packer.ts';
 import { Receipts } from './receipts.ts';
+import { DuplexCall } from './streaming-call.ts';
 import { checkMessageCount, enumValue, invalid, labelsOf, notStored, schemaOf } from './wire.ts';
 
 /** Keeps a response under 4 MiB, even if every receipt has an error. */

@@ -1,26 +1,19 @@
-import type { GemingaError } from '@geminga/protocol';
+import { GemingaError } from '@geminga/protocol';
 import { FORMATS, POSITIONS, type Init, type ReadRequest, type ReadResponse } from '@geminga/protocol/grpc';
-import { Metadata, type ServerWritableStream } from '@grpc/grpc-js';
 import type { Parcel, Reader, ReaderSink } from '../routing/api.ts';
 import { openReader, type ReadingRequest } from '../routing/open-reader.ts';
-import { type CallContext, callerOf, clientOf, StreamingCall } from './call.ts';
-import { requestOf, type Decoded } from './decoded.ts';
+import { callerOf, clientOf } from './call.ts';
+import type { Decoded } from './decoded.ts';
 import { DeliveryQueue } from './delivery-queue.ts';
-import { enumValue, firstChunkOf, milliseconds, schemaOf, toEntryId } from './wire.ts';
+import { StreamingCall } from './streaming-call.ts';
+import { enumValue, firstChunkOf, invalid, milliseconds, schemaOf, toEntryId } from './wire.ts';
 
-export class ReadCall extends StreamingCall<ReadResponse> implements ReaderSink {
+export class ReadCall extends StreamingCall<ReadRequest, ReadResponse> implements ReaderSink {
   private reader: Reader | undefined;
   private deliveries: DeliveryQueue | undefined;
   private isAtEnd = false;
   private isTerminated = false;
-
-  constructor(
-    readonly call: ServerWritableStream<Decoded<ReadRequest>, ReadResponse>,
-    context: CallContext,
-  ) {
-    super(call, context);
-    this.start(this.open());
-  }
+  private hasRequest = false;
 
   get writable(): boolean {
     return this.deliveries?.hasRoom ?? false;
@@ -39,6 +32,16 @@ export class ReadCall extends StreamingCall<ReadResponse> implements ReaderSink 
 
   closed(reason: GemingaError): void {
     this.finish(reason);
+  }
+
+  protected receive(request: Decoded<ReadRequest>): void {
+    if (this.hasRequest) this.finish(invalid('a read takes one request'));
+    else this.start(this.open(request));
+    this.hasRequest = true;
+  }
+
+  protected halfClosed(): void {
+    if (!this.hasRequest) this.finish(invalid('a read needs a request'));
   }
 
   protected nextResponse(): Init<ReadResponse> | undefined {
@@ -62,8 +65,8 @@ export class ReadCall extends StreamingCall<ReadResponse> implements ReaderSink 
     this.reader?.abandon();
   }
 
-  private async open(): Promise<void> {
-    const request = requestOf(this.call);
+  private async open(request: Decoded<ReadRequest>): Promise<void> {
+    if (request instanceof GemingaError) throw request;
     const { topic, stopAtEnd, readCompacted } = request;
     const format = enumValue(FORMATS, request.format, 'format');
     const reading: ReadingRequest = {
@@ -77,7 +80,7 @@ export class ReadCall extends StreamingCall<ReadResponse> implements ReaderSink 
     };
     this.deliveries = new DeliveryQueue(format, { ready: () => this.wake(), refund: () => undefined });
     this.reader = await openReader(this.context.router, callerOf(this.call), reading, this);
-    if (this.isRunning) this.call.sendMetadata(new Metadata());
+    if (this.isRunning) this.call.sendHeaders();
     this.wake();
   }
 }

@@ -3,7 +3,7 @@ import type { peer } from '@geminga/protocol/grpc';
 import type { Timer } from '@geminga/runtime';
 import type { Holder } from '@geminga/topic';
 import type { Broker } from '../broker.ts';
-import { DuplexCall } from '../grpc/call.ts';
+import { DuplexCall } from '../grpc/streaming-call.ts';
 import { invalid } from '../grpc/wire.ts';
 
 const PROBE_MS_MAX = 2000;

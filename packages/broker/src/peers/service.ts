@@ -3,12 +3,10 @@ import type { Server, ServerUnaryCall, ServerWritableStream } from '@grpc/grpc-j
 import { answer, type CallContext, toStatus } from '../grpc/call.ts';
 import { type Decoded, requestOf, withDecodedRequests } from '../grpc/decoded.ts';
 import { admit, authorizePeer } from './served-call.ts';
-import { ServedConsumer } from './served-consumer.ts';
-import { ServedProducer } from './served-producer.ts';
 
 type WatchCall = ServerWritableStream<object, peer.WatchResponse>;
 
-/** Serves peer.proto. `close` ends the watches, which would otherwise keep the door from closing. */
+/** Serves what `streamHandlers` leaves of peer.proto. `close` ends the watches, which would otherwise keep the door from closing. */
 export function addPeerService(server: Server, context: CallContext): { close(): void } {
   const { service, logger } = context;
   const watches = new Set<WatchCall>();
@@ -24,8 +22,6 @@ export function addPeerService(server: Server, context: CallContext): { close():
       call.once('cancelled', () => watches.delete(call));
       call.write({ incarnation: service.incarnation });
     },
-    produce: (call: ServedProducer['call']) => new ServedProducer(call, context),
-    consume: (call: ServedConsumer['call']) => new ServedConsumer(call, context),
     getLastMessage: answer(logger, async (call: ServerUnaryCall<Decoded<peer.Target>, unknown>) => {
       const target = requestOf(call);
       return { last: await service.lastMessage(...admit(service, target), target.readCompacted) };

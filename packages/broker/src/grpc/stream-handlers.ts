@@ -1,0 +1,28 @@
+import { defineStream, messagingStreams, peerService, type StreamDefinition } from '@geminga/protocol/grpc';
+import { ServedConsumer } from '../peers/served-consumer.ts';
+import { ServedProducer } from '../peers/served-producer.ts';
+import type { CallContext } from './call.ts';
+import { ConsumeCall } from './consume-call.ts';
+import type { StreamHandler } from './http2-servers.ts';
+import { ProduceCall } from './produce-call.ts';
+import { ReadCall } from './read-call.ts';
+import { ServerStream } from './server-stream.ts';
+
+/** The calls that carry messages, from clients and from other brokers, by path. */
+export function streamHandlers(context: CallContext): Map<string, StreamHandler> {
+  const serve = <Request, Response>(
+    method: StreamDefinition<Request, Response>,
+    Call: new (call: ServerStream<Request, Response>, context: CallContext) => unknown,
+  ): [string, StreamHandler] => [
+    method.path,
+    (stream, headers) => new Call(new ServerStream(stream, headers, method, context.clock), context),
+  ];
+  const { produce, consume, read } = messagingStreams;
+  return new Map([
+    serve(produce, ProduceCall),
+    serve(consume, ConsumeCall),
+    serve(read, ReadCall),
+    serve(defineStream(peerService.produce), ServedProducer),
+    serve(defineStream(peerService.consume), ServedConsumer),
+  ]);
+}
