@@ -86,7 +86,7 @@ export class AdminClient extends WithCalls {
 
   private async call(method: AdminMethod, request: object): Promise<unknown> {
     const definition = adminService[method] as unknown as MethodDefinition<object, unknown>;
-    // Encoded here, because grpc-js would report a bad request as a failure of the connection.
+    // Encoded first, so that a bad request is refused without a broker.
     const bytes = definition.requestSerialize(request);
     const connection = await this.reachBroker();
     return new Promise((resolve, reject) => {

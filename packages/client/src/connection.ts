@@ -1,8 +1,8 @@
 import { GemingaError } from '@geminga/protocol';
-import { DIRECT_HEADER, ERROR_CODE_TRAILER, fromErrorDetail } from '@geminga/protocol/grpc';
-import type { Init, MethodDefinition } from '@geminga/protocol/grpc';
-import * as grpc from '@grpc/grpc-js';
-import { Channel } from './channel.ts';
+import { DIRECT_HEADER, frameOf, fromErrorDetail } from '@geminga/protocol/grpc';
+import type { Init, MethodDefinition, Outcome, StreamDefinition } from '@geminga/protocol/grpc';
+import type { Call, CallListener } from './transport/call.ts';
+import { Channel } from './transport/channel.ts';
 import { invalid } from './checks.ts';
 import { Turnstile } from './turnstile.ts';
 
@@ -38,22 +38,16 @@ export class Connection {
 
   /** Starts a call with its first request. The broker does not forward a direct one. */
   dial<Request, Response>(
-    method: MethodDefinition<Request, Response>,
+    { path, requestStream, requests, responses }: StreamDefinition<Request, Response>,
     first: Init<Request>,
     isDirect: boolean,
-  ): grpc.ClientReadableStream<Response> | grpc.ClientDuplexStream<Init<Request>, Response> {
-    const { path, requestSerialize, responseDeserialize } = method;
-    const metadata = new grpc.Metadata();
-    if (isDirect) metadata.set(DIRECT_HEADER, '1');
-    if (!method.requestStream) {
-      return this.channel
-        .forCall()
-        .makeServerStreamRequest(path, requestSerialize, responseDeserialize, first, metadata);
-    }
-    const call = this.channel
-      .forCall()
-      .makeBidiStreamRequest(path, requestSerialize, responseDeserialize, metadata);
-    call.write(first);
+    listener: CallListener<Response>,
+  ): Call<Response> {
+    const frame = requests.frame(first);
+    const headers = { ':path': path, ...(isDirect && { [DIRECT_HEADER]: '1' }) };
+    const call = this.channel.call(headers, responses.decode, listener);
+    call.write(frame);
+    if (!requestStream) call.end();
     return call;
   }
 
@@ -64,55 +58,39 @@ export class Connection {
     settle: (outcome: Response | GemingaError) => void,
   ): void {
     const { path, requestSerialize, responseDeserialize } = method;
-    const options = { deadline: Date.now() + timeoutMs };
-    this.channel
-      .forCall()
-      .makeUnaryRequest(path, requestSerialize, responseDeserialize, request, options, (error, response) => {
-        if (error === null) this.answeredAt = performance.now();
-        settle(error ? this.errorOf(error, timeoutMs) : (response as Response));
-      });
+    this.exchange(path, requestSerialize(request), responseDeserialize, timeoutMs, (outcome) => {
+      if (!(outcome instanceof GemingaError)) this.answeredAt = performance.now();
+      settle(outcome);
+    });
   }
 
   /** Whether the broker's process is running. Any answer shows that, even a refusal. */
   probe(timeoutMs: number): Promise<boolean> {
-    const asItIs = (bytes: Buffer): Buffer => bytes;
-    const options = { deadline: Date.now() + timeoutMs };
     return new Promise((resolve) => {
-      this.channel
-        .forCall()
-        .makeUnaryRequest(HEALTH_CHECK_PATH, asItIs, asItIs, Buffer.alloc(0), options, (error) =>
-          resolve(error === null || !(this.errorOf(error) instanceof LinkError)),
-        );
+      this.exchange(
+        HEALTH_CHECK_PATH,
+        Buffer.alloc(0),
+        (bytes) => bytes,
+        timeoutMs,
+        (outcome) => resolve(!(outcome instanceof LinkError)),
+      );
     });
   }
 
   /** Whether a connection can be made in that time. */
-  async connect(timeoutMs: number): Promise<boolean> {
-    const { READY, SHUTDOWN, TRANSIENT_FAILURE } = grpc.connectivityState;
-    const channel = this.channel.forCall().getChannel();
-    const deadline = Date.now() + timeoutMs;
-    // A failure from before this call does not count: the broker may have come back since.
-    for (let state = channel.getConnectivityState(true); state !== READY;) {
-      const late = await new Promise((changed) => channel.watchConnectivityState(state, deadline, changed));
-      state = channel.getConnectivityState(false);
-      if (late || state === TRANSIENT_FAILURE || state === SHUTDOWN) return state === READY;
-    }
-    return true;
+  connect(timeoutMs: number): Promise<boolean> {
+    return this.channel.connect(timeoutMs);
   }
 
-  errorOf({ code, details, metadata }: grpc.StatusObject, timeoutMs = this.operationTimeoutMs): GemingaError {
-    const [ours] = metadata.get(ERROR_CODE_TRAILER);
-    if (ours !== undefined) return fromErrorDetail({ code: ours.toString(), message: details });
-    if (code === grpc.status.UNIMPLEMENTED) {
+  errorOf(outcome: Outcome, timeoutMs = this.operationTimeoutMs): GemingaError {
+    const { status, details, errorCode } = outcome;
+    if (errorCode !== undefined) return fromErrorDetail({ code: errorCode, message: details });
+    if (status === 'UNIMPLEMENTED') {
       return new GemingaError('NotImplemented', `${this.url} does not serve Geminga's gRPC API`);
     }
-    if (code === grpc.status.DEADLINE_EXCEEDED) return noAnswer(this.url, timeoutMs);
-    // grpc-js wraps the socket's error in a report on its own state.
-    const reason = /Last error: (?:Error: )?(.*?)(?: \(\d{4}-.*\))?(?:\. Resolution note:.*)?$/s.exec(
-      details,
-    )?.[1];
-    const what = reason === undefined ? 'the call to' : 'the connection to';
-    return new LinkError('Unavailable', `${what} ${this.url} failed: ${reason ?? details}`);
+    if (status === 'DEADLINE_EXCEEDED') return noAnswer(this.url, timeoutMs);
+    const what = 'isUnconnected' in outcome ? 'the connection to' : 'the call to';
+    return new LinkError('Unavailable', `${what} ${this.url} failed: ${details}`);
   }
 
   noAnswer(): GemingaError {
@@ -122,6 +100,36 @@ export class Connection {
   close(): void {
     this.channel.close();
   }
+
+  /** A unary call. */
+  private exchange<Response>(
+    path: string,
+    request: Buffer,
+    decode: (bytes: Buffer) => Response,
+    timeoutMs: number,
+    settle: (outcome: Response | GemingaError) => void,
+  ): void {
+    let answer: Response | undefined;
+    const call = this.channel.call({ ':path': path, 'grpc-timeout': timeoutHeader(timeoutMs) }, decode, {
+      received: (response) => (answer = response),
+      ended: (outcome) => {
+        clearTimeout(timer);
+        settle(outcome.status === 'OK' && answer !== undefined ? answer : this.errorOf(outcome, timeoutMs));
+      },
+    });
+    const timer = setTimeout(
+      () => call.finish({ status: 'DEADLINE_EXCEEDED', details: '' }),
+      Math.max(1, timeoutMs),
+    );
+    call.write(frameOf(request));
+    call.end();
+  }
+}
+
+/** It has room for eight digits. */
+function timeoutHeader(timeoutMs: number): string {
+  const wholeMs = Math.max(1, Math.ceil(timeoutMs));
+  return wholeMs < 1e8 ? `${wholeMs}m` : `${Math.ceil(wholeMs / 1000)}S`;
 }
 
 export function isAddress(text: string): boolean {

@@ -65,7 +65,8 @@ function deliveryTimeOf({ deliverAtMs, deliverAfterMs }: OutgoingMessage): numbe
 
 function encode(name: string, value: unknown): Uint8Array {
   if (typeof value === 'string') return Buffer.from(value);
-  if (isUint8Array(value)) return value;
+  // The second test takes arrays from other realms too, and is slower.
+  if (value instanceof Uint8Array || isUint8Array(value)) return value;
   throw invalid(name, 'a string or a Uint8Array', value);
 }
 

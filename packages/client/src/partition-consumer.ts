@@ -1,5 +1,5 @@
 import { GemingaError, type Uint64 } from '@geminga/protocol';
-import { fromErrorDetail, messagingService } from '@geminga/protocol/grpc';
+import { fromErrorDetail, messagingStreams } from '@geminga/protocol/grpc';
 import type {
   ConsumeReceipt,
   ConsumeRequest,
@@ -82,7 +82,7 @@ export class PartitionConsumer {
       unconfirmedCount: () => (this.call.isOpen ? this.settlements.acks.unconfirmedCount : 0),
       askForReceipt: async () => (this.awaited.size === 0 ? this.flushAcks() : undefined),
     });
-    this.call = new ReconnectingCall(place, messagingService.consume, {
+    this.call = new ReconnectingCall(place, messagingStreams.consume, {
       firstRequest: () => ({ subscribe }),
       received: (response) => this.received(response),
       isWaiting: () => this.awaited.size > 0,

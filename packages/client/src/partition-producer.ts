@@ -1,5 +1,5 @@
 import { GemingaError, type Uint64 } from '@geminga/protocol';
-import { messagingService } from '@geminga/protocol/grpc';
+import { messagingStreams } from '@geminga/protocol/grpc';
 import type {
   Init,
   OpenProducer,
@@ -7,7 +7,7 @@ import type {
   ProduceResponse,
   ProducerOpened,
 } from '@geminga/protocol/grpc';
-import type { Codec, Message } from '@geminga/protocol/messages';
+import type { Codec } from '@geminga/protocol/messages';
 import { closedError } from './checks.ts';
 import { oncePerTurn } from './once-per-turn.ts';
 import type { Place } from './partitions.ts';
@@ -50,7 +50,7 @@ export class PartitionProducer {
     this.sealer = new Sealer(producer);
     this.queue = new SendQueue(producer.budget, this.sealer, place.partition);
     producer.budget.addPartition();
-    this.call = new ReconnectingCall(place, messagingService.produce, {
+    this.call = new ReconnectingCall(place, messagingStreams.produce, {
       firstRequest: () => ({ open: { ...producer.open, topic: place.topic, epochs: this.epochs } }),
       isQueued: ({ waiting, opened }) => waiting && opened === undefined,
       outlasts: (error) => this.outlasts(error),
@@ -68,8 +68,8 @@ export class PartitionProducer {
     });
   }
 
-  add(message: Message, send: Send): void {
-    this.queue.add(message, send);
+  add(send: Send): void {
+    this.queue.add(send);
     this.writeSoon();
     this.watchDeadline();
   }
@@ -95,7 +95,7 @@ export class PartitionProducer {
     if (entryBytesMax > 0) this.sealer.entryBytesMax = entryBytesMax;
     if (receipts.length > 0) this.call.succeeded();
     for (const receipt of receipts) this.queue.takeReceipt(receipt);
-    this.writeSoon();
+    this.writeMore();
   }
 
   /** Sends fail for as long as the backlog is over its quota, and the producer is there when that has passed. */
@@ -106,20 +106,26 @@ export class PartitionProducer {
   }
 
   private write(): void {
-    while (this.call.isOpen && this.writeCount < WRITES_MAX) {
+    while (this.call.isOpen && this.writeCount < WRITES_MAX && this.queue.hasUnwritten) {
       const origin = {
         producerName: this.producer.name,
         publishTimeMs: Date.now(),
         codec: this.producer.codec,
       };
-      const entries = this.queue.takeRequest(origin);
-      if (entries.length === 0) return;
+      const frame = this.queue.takeRequest(origin);
+      if (frame === undefined) return;
       this.writeCount++;
-      this.call.write({ entries }, () => {
-        this.writeCount--;
-        this.writeSoon();
-      });
+      this.call.writeFrame(frame, this.written);
     }
+  }
+
+  private readonly written = (): void => {
+    this.writeCount--;
+    this.writeMore();
+  };
+
+  private writeMore(): void {
+    if (this.queue.hasUnwritten) this.writeSoon();
   }
 
   /** One timer serves all sends. It may find that the send it was set for is long confirmed. */

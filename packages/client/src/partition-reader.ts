@@ -1,7 +1,7 @@
 import type { GemingaError } from '@geminga/protocol';
 import {
   FORMATS,
-  messagingService,
+  messagingStreams,
   type Init,
   type ReadRequest,
   type ReadResponse,
@@ -75,7 +75,7 @@ export class PartitionReader {
       };
       const probe: ReadCall = new ReconnectingCall<ReadRequest, ReadResponse>(
         this.place,
-        messagingService.read,
+        messagingStreams.read,
         {
           firstRequest: () => request,
           received: ({ entries }) => settle(entries.length > 0),
@@ -111,7 +111,7 @@ export class PartitionReader {
   }
 
   private makeCall(): ReadCall {
-    return new ReconnectingCall<ReadRequest, ReadResponse>(this.place, messagingService.read, {
+    return new ReconnectingCall<ReadRequest, ReadResponse>(this.place, messagingStreams.read, {
       firstRequest: () => this.request(),
       received: (response) => this.received(response),
       isWaiting: () => false,

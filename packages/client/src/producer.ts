@@ -95,20 +95,12 @@ export class Producer<T = string | Uint8Array> {
    * message may still have been stored. Without deduplication, a reconnect can store it twice.
    */
   send(outgoing: OutgoingMessage<T>): Promise<MessageId> {
-    return new Promise((resolve, reject) => {
-      if (this.refusal !== undefined) throw this.refusal;
-      if (this.settings.failsWhenFull && this.isFull) {
-        throw new GemingaError('QueueFull', `the queue of unconfirmed messages for ${this.topic} is full`);
-      }
-      const nextSequenceId =
-        this.highestSequenceId === undefined ? 0 : sequenceIdAfter(this.highestSequenceId);
-      const message = toSealable(this.encode(outgoing), nextSequenceId);
-      const bytes = checkMessage(message, this.settings.chunkBytesMax !== undefined);
-      const partition = this.router.pick(outgoing, message, bytes, this.partitions.count);
-      this.noteSequenceId(message.sequenceId);
-      const deadline = performance.now() + this.context.sendTimeoutMs;
-      this.partitions.at(partition).add(message, { bytes, deadline, resolve, reject });
-    });
+    try {
+      return this.enqueue(outgoing);
+    } catch (error) {
+      const refusal = error as Error;
+      return Promise.reject(refusal);
+    }
   }
 
   /** Resolves when the queue has room. */
@@ -127,6 +119,20 @@ export class Producer<T = string | Uint8Array> {
   close(): Promise<void> {
     this.closing ??= this.shutDown();
     return this.closing;
+  }
+
+  private enqueue(outgoing: OutgoingMessage<T>): Promise<MessageId> {
+    if (this.refusal !== undefined) throw this.refusal;
+    if (this.settings.failsWhenFull && this.isFull) {
+      throw new GemingaError('QueueFull', `the queue of unconfirmed messages for ${this.topic} is full`);
+    }
+    const nextSequenceId = this.highestSequenceId === undefined ? 0 : sequenceIdAfter(this.highestSequenceId);
+    const message = toSealable(this.encode(outgoing), nextSequenceId);
+    const bytes = checkMessage(message, this.settings.chunkBytesMax !== undefined);
+    const partition = this.partitions.at(this.router.pick(outgoing, message, bytes, this.partitions.count));
+    this.noteSequenceId(message.sequenceId);
+    const deadline = Math.ceil(performance.now()) + this.settings.sendTimeoutMs;
+    return new Promise((resolve, reject) => partition.add({ message, bytes, deadline, resolve, reject }));
   }
 
   private opened({ lastSequenceId, schemaVersion }: ProducerOpened): void {

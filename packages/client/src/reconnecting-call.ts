@@ -1,6 +1,6 @@
 import { GemingaError } from '@geminga/protocol';
-import { Valve, type Init, type MethodDefinition } from '@geminga/protocol/grpc';
-import { status, type ClientDuplexStream, type StatusObject } from '@grpc/grpc-js';
+import type { Init, Outcome, StreamDefinition } from '@geminga/protocol/grpc';
+import type { Call } from './transport/call.ts';
 import type { Attachment, Cluster, Route } from './cluster/cluster.ts';
 import type { Location } from './cluster/lookups.ts';
 import { LinkError, noAnswer, retryDelayMs, type Connection } from './connection.ts';
@@ -33,11 +33,6 @@ export interface CallOwner<Request, Response> {
   failed(error: GemingaError): void;
 }
 
-interface Attempt {
-  readonly call: ReturnType<Connection['dial']>;
-  readonly valve: Valve;
-}
-
 /** A streaming call that follows its topic, and is made again for as long as its failures are passing ones. */
 export class ReconnectingCall<Request, Response> {
   /** The latest failure. A call that opens and then fails the same way has mended nothing: see `succeeded`. */
@@ -47,7 +42,7 @@ export class ReconnectingCall<Request, Response> {
   private attachment: Attachment | undefined;
   /** Gives up its place among the calls that are opening on that connection. */
   private endOpening: (() => void) | undefined;
-  private attempt: Attempt | undefined;
+  private attempt: Call<Response> | undefined;
   private state: 'connecting' | 'open' | 'ended' = 'connecting';
   private failureCount = 0;
   private openedAt = 0;
@@ -66,7 +61,7 @@ export class ReconnectingCall<Request, Response> {
 
   constructor(
     private readonly place: Place,
-    private readonly method: MethodDefinition<Request, Response>,
+    private readonly method: StreamDefinition<Request, Response>,
     private readonly owner: CallOwner<Request, Response>,
   ) {
     this.cluster = place.cluster;
@@ -107,11 +102,15 @@ export class ReconnectingCall<Request, Response> {
       .catch((error: unknown) => this.state === 'connecting' && this.broke(GemingaError.from(error)));
   }
 
-  /** Only while the call is open. `written` is not called once that call has gone. */
-  write(request: Init<Request>, written?: () => void): void {
+  /** Only while the call is open. */
+  write(request: Init<Request>): void {
+    this.attempt?.write(this.method.requests.frame(request));
+  }
+
+  /** The same for a request that is encoded already. `written` is not called once that call has gone. */
+  writeFrame(frame: Buffer, written: () => void): void {
     const { attempt } = this;
-    const call = attempt?.call as ClientDuplexStream<Init<Request>, Response>;
-    call.write(request, () => this.attempt === attempt && written?.());
+    attempt?.write(frame, () => this.attempt === attempt && written());
   }
 
   /** The broker has stored something, so whatever went wrong before is over. */
@@ -121,8 +120,7 @@ export class ReconnectingCall<Request, Response> {
   }
 
   setPaused(paused: boolean): void {
-    if (paused) this.attempt?.valve.shut();
-    else this.attempt?.valve.open();
+    this.attempt?.setPaused(paused);
   }
 
   /** The error for whatever has waited on this call for the operation timeout. */
@@ -132,8 +130,8 @@ export class ReconnectingCall<Request, Response> {
 
   /** Ends the call, and gives the broker time to let go of its producer or consumer. Never rejects. */
   async close(reason: GemingaError): Promise<void> {
-    const call = this.attempt?.call;
-    if (this.isOpen && call !== undefined && 'end' in call) {
+    const call = this.attempt;
+    if (this.isOpen && call !== undefined && this.method.requestStream) {
       this.state = 'ended';
       this.setPaused(false);
       await new Promise<void>((resolve) => {
@@ -204,38 +202,32 @@ export class ReconnectingCall<Request, Response> {
   }
 
   private dial(route: Route, attachment: Attachment): void {
-    const call = attachment.connection.dial(this.method, this.owner.firstRequest(), !route.isForwarded);
-    const attempt = { call, valve: new Valve(call) };
-    this.attempt = attempt;
+    const { connection } = attachment;
+    this.attempt = connection.dial(this.method, this.owner.firstRequest(), !route.isForwarded, {
+      // A read may have nothing to say for a long time, so its headers show that it is open.
+      accepted: () => this.method.requestStream || this.markOpen(),
+      received: (response) => this.received(response, attachment),
+      ended: (outcome) => this.ended(outcome, connection),
+    });
     this.waitingSince = performance.now();
     if (this.openingTimer === undefined) {
-      this.timer = setTimeout(
-        () => this.broke(attachment.connection.noAnswer()),
-        this.cluster.operationTimeoutMs,
-      );
+      this.timer = setTimeout(() => this.broke(connection.noAnswer()), this.cluster.operationTimeoutMs);
     }
-
-    call.on('data', (response: Response) => {
-      if (this.attempt !== attempt || this.state === 'ended') return;
-      this.waitingSince = performance.now();
-      this.isInDoubt = false;
-      attachment.heard(this.waitingSince);
-      if (this.owner.isQueued?.(response)) return this.markQueued();
-      this.owner.received(response);
-      if (this.attempt === attempt) this.markOpen();
-    });
-    // A read may have nothing to say for a long time, so its headers show that it is open.
-    if (!this.method.requestStream) call.once('metadata', () => this.attempt === attempt && this.markOpen());
-    // The status says the same as the error. It counts only after the responses that came before it.
-    call.on('error', () => undefined);
-    call.once('status', (outcome: StatusObject) => {
-      call.once('end', () => this.attempt === attempt && this.ended(outcome, attachment.connection));
-      if (this.attempt === attempt) this.setPaused(false);
-    });
   }
 
-  private ended(outcome: StatusObject, connection: Connection): void {
-    if (outcome.code !== status.OK) this.broke(connection.errorOf(outcome));
+  private received(response: Response, attachment: Attachment): void {
+    if (this.state === 'ended') return;
+    const { attempt } = this;
+    this.waitingSince = performance.now();
+    this.isInDoubt = false;
+    attachment.heard(this.waitingSince);
+    if (this.owner.isQueued?.(response)) return this.markQueued();
+    this.owner.received(response);
+    if (this.attempt === attempt) this.markOpen();
+  }
+
+  private ended(outcome: Outcome, connection: Connection): void {
+    if (outcome.status !== 'OK') this.broke(connection.errorOf(outcome));
     else if (this.owner.finished !== undefined) this.owner.finished();
     else this.broke(new GemingaError('Unavailable', `${connection.url} ended the call`));
   }
@@ -282,10 +274,9 @@ export class ReconnectingCall<Request, Response> {
 
   private hangUp(): void {
     clearTimeout(this.timer);
-    this.attempt?.call.cancel();
+    this.attempt?.cancel();
     this.endOpening?.();
     this.attachment?.release();
-    this.setPaused(false);
     this.attachment = undefined;
     this.attempt = undefined;
     this.isQueued = false;

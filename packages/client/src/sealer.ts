@@ -45,8 +45,8 @@ export class Sealer {
     return true;
   }
 
-  /** One entry, or the chunks of one message. */
-  finish(origin: EntryOrigin): Buffer[] {
+  /** One entry, or the chunks of one message. Where it can be, it is left as a draft, to be written without a copy. */
+  finish(origin: EntryOrigin): (Buffer | EntryDraft)[] {
     const { chunkBytesMax } = this.settings;
     if (chunkBytesMax !== undefined && !this.hasRoomFor(0)) {
       try {
@@ -55,7 +55,7 @@ export class Sealer {
         // Its keys and properties leave no room in a chunk. The broker says whether it takes it whole.
       }
     }
-    return [this.draft.seal(origin)];
+    return [origin.codec === undefined ? this.draft : this.draft.seal(origin)];
   }
 
   private hasRoomFor(bytes: number): boolean {

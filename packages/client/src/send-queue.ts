@@ -1,16 +1,16 @@
 import type { GemingaError } from '@geminga/protocol';
-import { fromErrorDetail, REQUEST_MESSAGES_MAX, type PublishReceipt } from '@geminga/protocol/grpc';
+import { fromErrorDetail, type PublishReceipt } from '@geminga/protocol/grpc';
 import type { EntryOrigin, Message } from '@geminga/protocol/messages';
 import Denque from 'denque';
 import { chunksFrom, MessageId } from './message-id.ts';
+import { RequestDraft, type RequestEntry } from './request-draft.ts';
 import type { Sealer } from './sealer.ts';
 import type { SendBudget } from './send-budget.ts';
 
-/** A request is larger only by its last entry. */
-const REQUEST_BYTES = 512 * 1024;
-
 /** Whoever waits for the outcome of one send. */
 export interface Send {
+  /** Until it is sealed. */
+  message: Message | undefined;
   readonly bytes: number;
   /** On the clock of `performance.now`. Deadlines never decrease along the queue. */
   readonly deadline: number;
@@ -18,10 +18,9 @@ export interface Send {
   reject(error: GemingaError): void;
 }
 
-interface SealedEntry {
-  readonly entry: Buffer;
-  readonly sends: readonly Send[];
-  /** So many of the first sends have failed already. */
+interface SealedEntry extends RequestEntry {
+  readonly sendCount: number;
+  /** So many of its first sends have failed already. */
   failedCount: number;
   /** Set if it is a chunk. All the chunks of a message have this, and its send, in common. */
   readonly chunked: Chunked | undefined;
@@ -46,7 +45,8 @@ interface Flush {
  * can be written, so batches grow exactly when the connection is the bottleneck. A sealed entry is resent as it is.
  */
 export class SendQueue {
-  private readonly unsealed = new Denque<{ readonly message: Message; readonly send: Send }>();
+  /** First those that are in the sealed entries, and then the rest. */
+  private readonly sends = new Denque<Send>();
   private readonly sealed = new Denque<SealedEntry>();
   private readonly flushes = new Denque<Flush>();
   /** So many of the first sealed entries were written to the current call. */
@@ -54,7 +54,7 @@ export class SendQueue {
   /** Receipts still to come on the current call for entries that have timed out. */
   private abandonedCount = 0;
   private sealedBytes = 0;
-  private addedCount = 0;
+  private sealedSendCount = 0;
   private settledCount = 0;
 
   constructor(
@@ -64,7 +64,11 @@ export class SendQueue {
   ) {}
 
   get isEmpty(): boolean {
-    return this.settledCount === this.addedCount;
+    return this.sends.isEmpty();
+  }
+
+  get hasUnwritten(): boolean {
+    return this.sealedSendCount < this.sends.length || this.writtenCount < this.sealed.length;
   }
 
   private get maySeal(): boolean {
@@ -72,33 +76,31 @@ export class SendQueue {
   }
 
   get oldestDeadline(): number | undefined {
-    const front = this.sealed.peekFront();
-    return (front?.sends[front.failedCount] ?? this.unsealed.peekFront()?.send)?.deadline;
+    return this.sends.peekFront()?.deadline;
   }
 
-  add(message: Message, send: Send): void {
-    this.unsealed.push({ message, send });
+  add(send: Send): void {
+    this.sends.push(send);
     this.budget.take(send.bytes);
-    this.addedCount++;
   }
 
   /** Resolves when all sends so far have settled, with the first error among them. */
   settled(): Promise<GemingaError | undefined> {
     if (this.isEmpty) return Promise.resolve(undefined);
-    return new Promise((done) => this.flushes.push({ sendCount: this.addedCount, error: undefined, done }));
+    const sendCount = this.settledCount + this.sends.length;
+    return new Promise((done) => this.flushes.push({ sendCount, error: undefined, done }));
   }
 
-  /** The entries for one request, which from now on count as written. */
-  takeRequest(origin: EntryOrigin): Buffer[] {
-    const entries: Buffer[] = [];
-    for (let bytes = 0; bytes < REQUEST_BYTES && entries.length < REQUEST_MESSAGES_MAX;) {
-      const next = this.sealed.peekAt(this.writtenCount) ?? this.sealNext(origin);
+  /** The frame of one request, whose entries from now on count as written. */
+  takeRequest(origin: EntryOrigin): Buffer | undefined {
+    const request = new RequestDraft(origin);
+    for (; request.hasRoom; this.writtenCount++) {
+      if (this.writtenCount === this.sealed.length) this.sealNext(origin);
+      const next = this.sealed.peekAt(this.writtenCount);
       if (next === undefined) break;
-      entries.push(next.entry);
-      bytes += next.entry.length;
-      this.writtenCount++;
+      request.add(next);
     }
-    return entries;
+    return request.frame();
   }
 
   /** Starts over for a new call. */
@@ -115,7 +117,7 @@ export class SendQueue {
     const front = this.sealed.shift();
     if (front === undefined) return;
     this.writtenCount--;
-    const { sends, failedCount, chunked } = front;
+    const { sendCount, failedCount, chunked } = front;
     const ledgerId = duplicate ? -1 : Number(id?.ledgerId);
     const entryId = duplicate ? -1 : Number(id?.entryId);
     const refusal = chunked?.refusal ?? (error && fromErrorDetail(error));
@@ -125,68 +127,67 @@ export class SendQueue {
       return;
     }
 
-    const batchSize = sends.length > 1 && !duplicate ? sends.length : undefined;
+    const batchSize = sendCount > 1 && !duplicate ? sendCount : undefined;
     const chunks = duplicate ? undefined : chunked && chunksFrom(chunked.ids[0], chunked.ids);
-    sends.forEach((send, index) => {
-      if (index < failedCount) return;
-      this.countSealed(-send.bytes);
+    for (let index = failedCount, send; index < sendCount && (send = this.sends.shift()); index++) {
+      this.countSealed(-1, send);
       if (refusal !== undefined) send.reject(refusal);
       else
         send.resolve(
           new MessageId(ledgerId, entryId, batchSize && index, batchSize, this.partition, undefined, chunks),
         );
       this.countSettled(send, refusal);
-    });
+    }
   }
 
   /** Fails the sends whose deadline is no later than `time`. */
   failUntil(time: number, error: GemingaError): void {
-    for (let deadline; (deadline = this.oldestDeadline) !== undefined && deadline <= time;) {
-      const send = this.dropOldestSealed() ?? this.unsealed.shift()?.send;
-      if (send === undefined) break;
+    for (let send; (send = this.sends.peekFront()) && send.deadline <= time;) {
+      this.sends.shift();
+      this.dropIfSealed(send);
       send.reject(error);
       this.countSettled(send, error);
     }
   }
 
-  private dropOldestSealed(): Send | undefined {
+  private dropIfSealed(oldest: Send): void {
     const front = this.sealed.peekFront();
-    if (front === undefined) return undefined;
-    const send = front.sends[front.failedCount++];
-    this.countSealed(-(send?.bytes ?? 0));
-    if (front.failedCount === front.sends.length) {
-      const count = front.chunked?.countLeft ?? 1;
-      for (let left = count; left > 0; left--) this.sealed.shift();
-      const writtenCount = Math.min(count, this.writtenCount);
-      this.writtenCount -= writtenCount;
-      this.abandonedCount += writtenCount;
-    }
-    return send;
+    if (front === undefined) return;
+    this.countSealed(-1, oldest);
+    if (++front.failedCount < front.sendCount) return;
+    const count = front.chunked?.countLeft ?? 1;
+    for (let left = count; left > 0; left--) this.sealed.shift();
+    const writtenCount = Math.min(count, this.writtenCount);
+    this.writtenCount -= writtenCount;
+    this.abandonedCount += writtenCount;
   }
 
   /** Sends beyond the budget wait here, uncopied, until earlier ones have settled. */
-  private sealNext(origin: EntryOrigin): SealedEntry | undefined {
-    const first = this.maySeal ? this.unsealed.shift() : undefined;
-    if (first === undefined) return undefined;
+  private sealNext(origin: EntryOrigin): void {
     const { sealer } = this;
-    const sends = [first.send];
-    this.countSealed(first.send.bytes);
-    sealer.begin(first.message, first.send.bytes);
-    for (let next; (next = this.unsealed.peekFront()); this.unsealed.shift()) {
-      if (!this.maySeal || !sealer.tryAdd(next.message, next.send.bytes)) break;
-      sends.push(next.send);
-      this.countSealed(next.send.bytes);
+    let sendCount = 0;
+    for (
+      let send;
+      (send = this.sends.peekAt(this.sealedSendCount)) && send.message && this.maySeal;
+      sendCount++
+    ) {
+      if (sendCount === 0) sealer.begin(send.message, send.bytes);
+      else if (!sealer.tryAdd(send.message, send.bytes)) break;
+      send.message = undefined;
+      this.countSealed(1, send);
     }
+    if (sendCount === 0) return;
     const entries = sealer.finish(origin);
     const chunked =
       entries.length > 1 ? { ids: [], countLeft: entries.length, refusal: undefined } : undefined;
-    for (const entry of entries) this.sealed.push({ entry, sends, failedCount: 0, chunked });
-    return this.sealed.peekAt(this.writtenCount);
+    for (const source of entries)
+      this.sealed.push({ source, start: 0, end: undefined, sendCount, failedCount: 0, chunked });
   }
 
-  private countSealed(bytes: number): void {
-    this.sealedBytes += bytes;
-    this.budget.sealedBytes += bytes;
+  private countSealed(sign: 1 | -1, { bytes }: Send): void {
+    this.sealedSendCount += sign;
+    this.sealedBytes += sign * bytes;
+    this.budget.sealedBytes += sign * bytes;
   }
 
   private countSettled(send: Send, error: GemingaError | undefined): void {
