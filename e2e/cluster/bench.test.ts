@@ -33,6 +33,8 @@ describeOnLinux('the cluster benchmark, at a tiny size', () => {
     test.concurrent.each([
       ['failover', 6 * (python ? 3 : 2)],
       ['many-topics', 4],
+      ['active-topics', 5],
+      ['idle-topics', 7],
       ['scale-out', 2],
       ['replicated', 3],
     ])(

@@ -3,9 +3,11 @@ import { coldBacklog } from './comparison/cold-backlog.ts';
 import { contest } from './comparison/contest.ts';
 import { Lab } from './lab.ts';
 import type { ScenarioReport } from './report/markdown.ts';
+import { activeTopics } from './scenarios/active-topics.ts';
 import { backlog } from './scenarios/backlog.ts';
 import { batched } from './scenarios/batched.ts';
 import { failover } from './scenarios/cluster/failover.ts';
+import { idleTopics } from './scenarios/cluster/idle-topics.ts';
 import { manyTopics } from './scenarios/cluster/many-topics.ts';
 import { replicated } from './scenarios/cluster/replicated.ts';
 import { scaleOut } from './scenarios/cluster/scale-out.ts';
@@ -34,6 +36,8 @@ export const GROUPS = {
     'shared-consumers': sharedConsumers,
     'key-shared-consumers': keySharedConsumers,
     gaps,
+    'active-topics': activeTopics,
+    'idle-topics': idleTopics,
   },
   kubernetes: { 'helm-install': helmInstall },
 };

@@ -6,14 +6,16 @@ const FRAMES_MAX = 32 * 1024;
 
 /** Frames that are encoded ahead and sent round and round, so that sending many is one write of one slice. */
 export class FrameRing {
-  readonly frameCount: number;
   readonly batchSize: number;
   private readonly bytes: Buffer;
   private readonly offsets = [0];
 
-  constructor({ messageBytes, batchSize }: Workload, encode: (index: number) => Buffer) {
+  constructor(
+    { messageBytes, batchSize }: Workload,
+    encode: (index: number) => Buffer,
+    readonly frameCount = Math.min(FRAMES_MAX, Math.floor(POOL_BYTES / (messageBytes * batchSize))),
+  ) {
     this.batchSize = batchSize;
-    this.frameCount = Math.min(FRAMES_MAX, Math.floor(POOL_BYTES / (messageBytes * batchSize)));
     const frames = Array.from({ length: this.frameCount }, (_, index) => encode(index));
     let offset = 0;
     for (const frame of frames) this.offsets.push((offset += frame.length));

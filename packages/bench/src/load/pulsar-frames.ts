@@ -17,19 +17,27 @@ export interface Position {
 
 /** SEND frames. Their sequence ids start again with each lap, which a topic without deduplication allows. */
 export function pulsarRing(workload: Workload): FrameRing {
-  const { messageBytes, batchSize } = workload;
-  const origin = { producerName: 'bench', publishTimeMs: Date.now(), codec: undefined };
   return new FrameRing(workload, (index) => {
-    const sequenceId = index * batchSize;
-    const first = messageOf(sequenceId, messageBytes);
-    const draft = new EntryDraft(first, checkMessage(first));
-    while (draft.size < batchSize) {
-      const message = messageOf(sequenceId + draft.size, messageBytes);
-      if (!draft.tryAdd(message, checkMessage(message))) throw new Error('the batch does not fit an entry');
-    }
-    const send = varintFields(protobuf.Writer.create(), [HANDLE_ID, sequenceId, batchSize]);
-    return frameOf(SEND, send, draft.seal(origin));
+    const sequenceId = index * workload.batchSize;
+    return sendFrame(workload, { producerId: HANDLE_ID, sequenceId, payloadIndex: sequenceId });
   });
+}
+
+export function sendFrame(
+  { messageBytes, batchSize }: Workload,
+  { producerId, sequenceId, payloadIndex }: Record<'producerId' | 'sequenceId' | 'payloadIndex', number>,
+): Buffer {
+  const messageAt = (index: number): Message =>
+    messageOf(sequenceId + index, payloadAt(payloadIndex + index, messageBytes));
+  const first = messageAt(0);
+  const draft = new EntryDraft(first, checkMessage(first));
+  while (draft.size < batchSize) {
+    const message = messageAt(draft.size);
+    if (!draft.tryAdd(message, checkMessage(message))) throw new Error('the batch does not fit an entry');
+  }
+  const send = varintFields(protobuf.Writer.create(), [producerId, sequenceId, batchSize]);
+  const origin = { producerName: 'bench', publishTimeMs: Date.now(), codec: undefined };
+  return frameOf(SEND, send, draft.seal(origin));
 }
 
 export function cumulativeAck({ ledgerId, entryId }: Position): Buffer {
@@ -55,9 +63,9 @@ function frameOf(type: number, command: protobuf.Writer, entry: Buffer): Buffer 
   return frame;
 }
 
-function messageOf(sequenceId: number, bytes: number): Message {
+function messageOf(sequenceId: number, value: Buffer): Message {
   return {
-    value: payloadAt(sequenceId, bytes),
+    value,
     nullValue: false,
     key: undefined,
     binaryKey: undefined,

@@ -82,7 +82,7 @@ export class PulsarReplies {
 }
 
 /** Moves the reader to the value of a field. */
-function seek(reader: ProtoReader, end: number, wanted: number): ProtoReader {
+export function seek(reader: ProtoReader, end: number, wanted: number): ProtoReader {
   while (reader.position < end) {
     const field = reader.uint();
     if (field === wanted) return reader;
