@@ -1,7 +1,7 @@
-import { type BookieDirectory, Ledgers } from '@geminga/ledger';
+import { type BookieDirectory, Ledgers, type Quorums } from '@geminga/ledger';
 import type { MetadataContext } from '@geminga/metadata';
-import type { Authorizer, PolicyOverrides } from '@geminga/protocol';
-import { ByteBudget, type Random } from '@geminga/runtime';
+import type { Authorizer, Policies, PolicyOverrides } from '@geminga/protocol';
+import { ByteBudget, type Random, TurnQueue } from '@geminga/runtime';
 import { type CacheLimits, Compactor, SharedCache, type TopicContext } from '@geminga/topic';
 import type { BalancingOptions, ProcessProbe } from './balancer/index.ts';
 import type { ClusterView } from './cluster/view.ts';
@@ -9,7 +9,11 @@ import type { WatchPeer } from './ownership/peer-watch.ts';
 
 const MiB = 1024 * 1024;
 const PUBLISH_BYTES_MAX = 16 * MiB;
+/** A run costs several times what a message does. Topics that wait for a later turn gather longer runs. */
+const FLUSHES_PER_TURN = 256;
 const CACHE_LIMITS: CacheLimits = { tailBytesMax: 32 * MiB, catchUpBytesMax: 32 * MiB, readsMax: 2 };
+
+const quorumsByPolicy = new WeakMap<Policies['persistence'], Quorums>();
 
 export interface BrokerOptions extends MetadataContext {
   /** Undefined takes the name that is stored. */
@@ -50,11 +54,19 @@ export function topicContextOf(
     cache: new SharedCache(CACHE_LIMITS),
     compactor: new Compactor({ inThread: options.compactsInThread }),
     publishBudget: new ByteBudget(PUBLISH_BYTES_MAX),
+    flushes: new TurnQueue(clock, FLUSHES_PER_TURN),
     newProducerName: () => `${producerPrefix}-${producerCount++}`,
     policiesOf: (topic) => view.policiesOf(topic),
-    quorumsOf(topic) {
-      const { ensemble, writeQuorum, ackQuorum } = view.policyOf('persistence', topic);
-      return { ensemble, write: writeQuorum, ack: ackQuorum };
-    },
+    quorumsOf: (topic) => quorumsIn(view.policyOf('persistence', topic)),
   };
+}
+
+/** Each open ledger keeps its quorums, so those of one policy are one object. */
+function quorumsIn(policy: Policies['persistence']): Quorums {
+  let quorums = quorumsByPolicy.get(policy);
+  if (!quorums) {
+    quorums = { ensemble: policy.ensemble, write: policy.writeQuorum, ack: policy.ackQuorum };
+    quorumsByPolicy.set(policy, quorums);
+  }
+  return quorums;
 }

@@ -8,6 +8,8 @@ import type { Locator, Self } from './ownership/locator.ts';
 import type { OwnedBundle } from './ownership/owned-bundle.ts';
 
 const INTERVAL_MS = 5000;
+/** Topics without clients take turns. That bounds an idle broker's work, and how many ledgers it closes at once. */
+const RESTING_VISITS_MAX = 2000;
 
 export interface HousekeeperOptions {
   readonly context: TopicContext;
@@ -45,11 +47,16 @@ export class Housekeeper {
     const running = [...bookies.all().values()].flatMap(({ live }) => live ?? []);
     const writable = running.filter((bookie) => bookie.writable).length;
     const isSomeFull = writable < running.length;
-    for (const bundle of self.bundles?.values() ?? []) {
-      for (const topic of bundle.topics.all()) {
+    const bundles = [...(self.bundles?.values() ?? [])];
+    const restingCount = bundles.reduce((sum, { topics }) => sum + topics.roster.restingCount, 0);
+    // Any of them may hold the space that is needed.
+    const restingShare = isSomeFull ? 1 : Math.min(1, RESTING_VISITS_MAX / restingCount);
+    for (const bundle of bundles) {
+      const { roster } = bundle.topics;
+      roster.visit(Math.ceil(restingShare * roster.restingCount), (topic) => {
         topic.maintain(isSomeFull && writable < context.quorumsOf(topic.name).ack);
         if (topic.isInactive) this.retirements.consider(topic.name, bundle);
-      }
+      });
     }
     context.cache.sweep();
     this.dormant.maintain();

@@ -2,6 +2,8 @@ import type { BookieApi, BookieRecord, BookieStatus, LiveBookie } from '@geminga
 import { GemingaError, quote } from '@geminga/protocol';
 import { Signal } from '@geminga/runtime';
 
+const NO_DAMAGE: ReadonlyMap<string, number> = new Map();
+
 export interface KnownBookie extends BookieRecord {
   /** What it last reported, or undefined while it is not registered. */
   readonly live: Omit<LiveBookie, 'grpcAddress'> | undefined;
@@ -27,15 +29,18 @@ export type LocalBookie = BookieApi & { status(): BookieStatus };
 
 /** A directory of bookies that run in this process. */
 export function localBookies(bookies: ReadonlyMap<string, LocalBookie>): BookieDirectory {
-  const describe = (bookie: LocalBookie): KnownBookie => ({
-    address: 'local',
-    zone: '',
-    state: 'active',
-    live: { ...bookie.status(), refusesAppends: false },
-    isReachable: true,
-  });
+  const describe = (bookie: LocalBookie): KnownBookie => {
+    const { writable, highestLedgerId, freeBytes, usedBytes, damageCount } = bookie.status();
+    // A spread would take several times as long, and each topic's upkeep asks for this.
+    const live = { writable, highestLedgerId, freeBytes, usedBytes, damageCount, refusesAppends: false };
+    return { address: 'local', zone: '', state: 'active', live, isReachable: true };
+  };
   return {
-    all: () => new Map([...bookies].map(([id, bookie]) => [id, describe(bookie)])),
+    all() {
+      const known = new Map<string, KnownBookie>();
+      for (const [id, bookie] of bookies) known.set(id, describe(bookie));
+      return known;
+    },
     connect: (id) => bookies.get(id) ?? unreachable(id),
     changed: new Signal(),
   };
@@ -52,10 +57,14 @@ export function isInService(bookie: KnownBookie | undefined): boolean {
 }
 
 /** Of those among these bookies that run and have ever found damage, how often they have. */
-export function damageCountsOf(bookies: BookieDirectory, bookieIds: readonly string[]): Map<string, number> {
+export function damageCountsOf(
+  bookies: BookieDirectory,
+  bookieIds: readonly string[],
+): ReadonlyMap<string, number> {
   const all = bookies.all();
-  const counts = bookieIds.map((id) => [id, all.get(id)?.live?.damageCount ?? 0] as const);
-  return new Map(counts.filter(([, count]) => count > 0));
+  const countOf = (id: string): number => all.get(id)?.live?.damageCount ?? 0;
+  const damaged = bookieIds.filter((id) => countOf(id) > 0);
+  return damaged.length === 0 ? NO_DAMAGE : new Map(damaged.map((id) => [id, countOf(id)]));
 }
 
 /** Whether it is away and another runs at its address, as happens when a disk is wiped. */

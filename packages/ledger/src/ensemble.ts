@@ -13,8 +13,8 @@ export interface EnsembleEvents {
 export class Ensemble {
   /** Sent to metadata with no known outcome. Either this or `record` may be what a recovery reads. */
   proposal: LedgerRecord | undefined;
-  /** What the proposal asks of its newcomers. */
-  private conditions: readonly Condition[] = [];
+  /** What the proposal asks of its newcomers, and who hears of its outcome. */
+  private terms: { readonly conditions: readonly Condition[]; readonly events: EnsembleEvents } | undefined;
   private attempt: Promise<void> | undefined;
   /** Those who were replaced never come back, so two bad bookies cannot take turns. */
   private shunned: ReadonlySet<string> | undefined;
@@ -23,7 +23,6 @@ export class Ensemble {
     private readonly ledgerId: number,
     public record: Versioned<LedgerRecord>,
     private readonly context: LedgerContext,
-    private readonly events: EnsembleEvents,
   ) {}
 
   get bookies(): readonly string[] {
@@ -31,7 +30,7 @@ export class Ensemble {
   }
 
   /** Does without these bookies from `firstEntryId` on, as far as it can, and fills vacancies. */
-  propose(firstEntryId: number, leaving: readonly string[]): void {
+  propose(firstEntryId: number, leaving: readonly string[], events: EnsembleEvents): void {
     const { value } = this.record;
     const shunned = this.shunned ?? new Set();
     const next = this.context.placement.reshuffle(this.bookies, value.quorums, {
@@ -41,26 +40,27 @@ export class Ensemble {
     });
     if (isSameEnsemble(next, this.bookies)) return;
     this.shunned = new Set([...shunned, ...this.bookies.filter((id) => !next.includes(id))]);
-    this.conditions = this.context.placement.stillActive(next.filter((id) => !this.bookies.includes(id)));
+    const conditions = this.context.placement.stillActive(next.filter((id) => !this.bookies.includes(id)));
+    this.terms = { conditions, events };
     this.proposal = withFragment(value, firstEntryId, next);
     void this.commit();
   }
 
   /** Makes one attempt at the proposal, if there is one, or joins the attempt under way. Never rejects. */
   commit(): Promise<void> {
-    if (!this.proposal) return Promise.resolve();
-    const { ledgerId, context } = this;
-    this.attempt ??= this.swap(this.proposal).then(
+    const { ledgerId, context, proposal, terms } = this;
+    if (!proposal || !terms) return Promise.resolve();
+    this.attempt ??= this.swap(proposal, terms.conditions).then(
       (record) => {
-        this.attempt = this.proposal = undefined;
+        this.attempt = this.proposal = this.terms = undefined;
         this.record = record;
         context.logger.debug({ ledgerId, bookies: this.bookies }, 'changed the ensemble of a ledger');
-        this.events.changed();
+        terms.events.changed();
       },
       (cause: unknown) => {
         this.attempt = undefined;
         const err = GemingaError.from(cause, 'Unavailable');
-        if (err.code === 'Fenced') this.events.fenced(err);
+        if (err.code === 'Fenced') terms.events.fenced(err);
         else context.logger.debug({ err, ledgerId }, 'cannot change the ensemble of a ledger yet');
       },
     );
@@ -71,10 +71,13 @@ export class Ensemble {
    * An attempt that timed out can land at any time, so finding the old record would prove nothing. Instead
    * the same change is tried until the revision has moved, after which no stray attempt can apply.
    */
-  private async swap(value: LedgerRecord): Promise<Versioned<LedgerRecord>> {
+  private async swap(
+    value: LedgerRecord,
+    ofNewcomers: readonly Condition[],
+  ): Promise<Versioned<LedgerRecord>> {
     const { metadata } = this.context;
     const { conditions, operations } = replaceLedgerRecord(this.ledgerId, this.record.revision, value);
-    const { applied, revision } = await metadata.transact([...conditions, ...this.conditions], operations);
+    const { applied, revision } = await metadata.transact([...conditions, ...ofNewcomers], operations);
     if (applied) return { value, revision };
     const found = await ledgerRecords.get(metadata, ledgerKey(this.ledgerId));
     if (found?.value.state === 'open' && isSameLayout(found.value, value)) return found;

@@ -7,3 +7,4 @@ export { type AuditorOptions, startAuditor } from './audit/auditor.ts';
 export type { Blocker } from './audit/report.ts';
 export * from './bookie-admin.ts';
 export * from './registered-bookies.ts';
+export { isSameQuorums } from './layout.ts';

@@ -24,7 +24,8 @@ export function checkQuorums({ ensemble, write, ack }: Quorums): void {
  */
 export function stripeOf(ledger: LedgerRecord, entryId: number): Stripe {
   const { fragments, quorums, stripeEntries } = ledger;
-  const index = fragments.findLastIndex((fragment) => fragment.firstEntryId <= entryId);
+  let index = fragments.length - 1;
+  while (index >= 0 && (fragments[index] as Fragment).firstEntryId > entryId) index--;
   const fragment = fragments[index];
   invariant(fragment, 'the first fragment starts at entry 0');
   const { bookies } = fragment;
@@ -64,6 +65,10 @@ export function withFragment(
 export function closedAt(ledger: LedgerRecord, lastEntryId: number): LedgerRecord {
   const fragments = ledger.fragments.filter(({ firstEntryId }) => firstEntryId <= Math.max(0, lastEntryId));
   return { ...ledger, fragments, state: 'closed', lastEntryId };
+}
+
+export function isSameQuorums(a: Quorums, b: Quorums): boolean {
+  return a.ensemble === b.ensemble && a.write === b.write && a.ack === b.ack;
 }
 
 export function isSameEnsemble(a: readonly string[], b: readonly string[]): boolean {

@@ -21,6 +21,8 @@ export class Part {
 
   /** An ensemble never grows, so no later change of it cuts a part in two. */
   static split(ledger: LedgerRecord, run: EntryRun): Part[] {
+    const first = stripeOf(ledger, run.firstEntryId);
+    if (first.lastEntryId >= lastEntryIdOf(run)) return [new Part(run, first.writeSet)];
     const parts: Part[] = [];
     for (let entryId = run.firstEntryId; entryId <= lastEntryIdOf(run);) {
       const { writeSet, lastEntryId } = stripeOf(ledger, entryId);

@@ -41,10 +41,10 @@ export class LedgerWriter {
   private readonly ensemble: Ensemble;
   private readonly pending = new Denque<PendingRun>();
   /** By bookie, one part that it has yet to answer. That is enough to see it lag. */
-  private readonly samples = new Map<string, Part>();
+  private samples: Map<string, Part> | undefined;
   /** By bookie, until its next success. */
-  private readonly errors = new Map<string, GemingaError>();
-  private readonly watched: Watched = { tick: () => this.tick() };
+  private errors: Map<string, GemingaError> | undefined;
+  private watched: Watched | undefined;
   private readonly damageAtStart: ReadonlyMap<string, number>;
   private appendedCount = 0;
   private lastAddConfirmed = -1;
@@ -60,10 +60,7 @@ export class LedgerWriter {
     private readonly context: LedgerContext,
   ) {
     this.reader = new LedgerReader(ledgerId, record, context);
-    this.ensemble = new Ensemble(ledgerId, record, context, {
-      changed: () => this.adoptEnsemble(),
-      fenced: (reason) => this.stop(reason),
-    });
+    this.ensemble = new Ensemble(ledgerId, record, context);
     this.damageAtStart = damageCountsOf(context.bookies, this.ensemble.bookies);
   }
 
@@ -92,11 +89,12 @@ export class LedgerWriter {
     this.appendedCount += run.count;
 
     return new Promise((confirm, fail) => {
+      const { isAtEase } = this;
       const parts = Part.split(this.ledger, run);
       this.pending.push({ lastEntryId: lastEntryIdOf(run), parts, confirm, fail });
       for (const part of parts) for (const id of part.writeSet) this.send(part, id);
       const { write, ack } = this.ledger.quorums;
-      if (this.context.clock.monotonic() - this.reviewedAtMs >= TICK_MS) this.review();
+      if (!isAtEase && this.context.clock.monotonic() - this.reviewedAtMs >= TICK_MS) this.review();
       // With no replica to spare, one silent bookie would leave nothing to wake the writer.
       if (write > 1 && (ack === write || this.ensemble.proposal)) this.watch();
     });
@@ -122,6 +120,14 @@ export class LedgerWriter {
     return this.ensemble.record.value;
   }
 
+  /** No bookie owes an answer, has failed or is missing, so a review would find nothing. */
+  private get isAtEase(): boolean {
+    const { ensemble } = this;
+    return (
+      this.unansweredCount === 0 && !this.errors && !ensemble.proposal && !ensemble.bookies.includes(VACANCY)
+    );
+  }
+
   private get needsRepair(): boolean {
     return (
       this.hasMissedReplicas ||
@@ -139,7 +145,9 @@ export class LedgerWriter {
     if (bookieId === VACANCY) return;
     part.sentTo.push(bookieId);
     this.unansweredCount++;
-    if (!this.samples.has(bookieId)) this.samples.set(bookieId, part);
+    // Lag is measured against peers.
+    if (part.writeSet.length > 1 && !this.samples?.has(bookieId))
+      (this.samples ??= new Map()).set(bookieId, part);
     const { ledgerId, lastAddConfirmed } = this;
     this.context.bookies
       .connect(bookieId)
@@ -151,13 +159,13 @@ export class LedgerWriter {
   }
 
   private answered(part: Part, bookieId: string): void {
-    this.unansweredCount--;
-    if (this.samples.get(bookieId) === part) this.samples.delete(bookieId);
+    if (--this.unansweredCount === 0) this.samples = undefined;
+    else if (this.samples?.get(bookieId) === part) this.samples.delete(bookieId);
   }
 
   private synced(part: Part, bookieId: string): void {
     this.answered(part, bookieId);
-    this.errors.delete(bookieId);
+    if (this.errors?.delete(bookieId) && this.errors.size === 0) this.errors = undefined;
     if (part.syncedOn.push(bookieId) === 1) part.firstSyncedAtMs = this.context.clock.monotonic();
     this.confirmInOrder();
   }
@@ -169,6 +177,7 @@ export class LedgerWriter {
     if (error.code === 'Fenced') this.stop(error);
     if (this.failure) return;
 
+    this.errors ??= new Map();
     const isNews = !this.errors.has(bookieId);
     this.errors.set(bookieId, error);
     this.context.placement.suspect(bookieId);
@@ -205,12 +214,17 @@ export class LedgerWriter {
     if (ensemble.proposal) return void ensemble.commit();
     const oldest = this.pending.peekFront()?.parts ?? [];
     const lags = (id: string): boolean =>
-      this.samples.get(id)?.isOverdueOn(id, nowMs) === true ||
+      this.samples?.get(id)?.isOverdueOn(id, nowMs) === true ||
       oldest.some((part) => part.isOverdueOn(id, nowMs));
-    const leaving = ensemble.bookies.filter((id) => id === VACANCY || this.errors.has(id) || lags(id));
+    const leaving = ensemble.bookies.filter(
+      (id) => id === VACANCY || this.errors?.has(id) === true || lags(id),
+    );
     if (leaving.length === 0) return;
     for (const id of leaving) if (lags(id)) context.placement.suspect(id);
-    ensemble.propose(this.lastAddConfirmed + 1, leaving);
+    ensemble.propose(this.lastAddConfirmed + 1, leaving, {
+      changed: () => this.adoptEnsemble(),
+      fenced: (reason) => this.stop(reason),
+    });
     this.watch();
   }
 
@@ -240,7 +254,7 @@ export class LedgerWriter {
   }
 
   private watch(): void {
-    if (!this.pending.isEmpty()) this.context.watchdog.watch(this.watched);
+    if (!this.pending.isEmpty()) this.context.watchdog.watch((this.watched ??= { tick: () => this.tick() }));
   }
 
   private tick(): boolean {
@@ -261,7 +275,7 @@ export class LedgerWriter {
   }
 
   private refusalOf(bookieId: string): GemingaError | undefined {
-    const error = this.errors.get(bookieId);
+    const error = this.errors?.get(bookieId);
     return error && REFUSALS.includes(error.code) ? error : undefined;
   }
 
@@ -269,14 +283,14 @@ export class LedgerWriter {
     const refusal = part.unsent.map((id) => this.refusalOf(id)).find(Boolean);
     const cause = this.ensemble.proposal
       ? new GemingaError('Unavailable', 'metadata cannot be reached to record a replacement')
-      : part.unsent.map((id) => this.errors.get(id)).find(Boolean);
+      : part.unsent.map((id) => this.errors?.get(id)).find(Boolean);
     const available = part.votesOf(part.sentTo, this.ensemble.proposal);
     this.stop(refusal ?? tooFewBookies(this.ledger.quorums.ack, available, cause));
   }
 
   private stop(failure: GemingaError): void {
     this.failure ??= failure;
-    this.context.watchdog.forget(this.watched);
+    if (this.watched) this.context.watchdog.forget(this.watched);
     for (let run = this.pending.shift(); run; run = this.pending.shift()) run.fail(this.failure);
   }
 }

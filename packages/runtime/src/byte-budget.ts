@@ -4,7 +4,7 @@
  */
 export class ByteBudget {
   private usedBytes = 0;
-  private readonly waiters = new Set<() => void>();
+  private waiters: Set<() => void> | undefined;
 
   constructor(private readonly bytesMax: number) {}
 
@@ -18,14 +18,14 @@ export class ByteBudget {
 
   release(bytes: number): void {
     this.usedBytes -= bytes;
-    if (this.exhausted || this.waiters.size === 0) return;
-    const waiters = [...this.waiters];
-    this.waiters.clear();
+    const { waiters } = this;
+    if (!waiters || this.exhausted) return;
+    this.waiters = undefined;
     for (const wake of waiters) wake();
   }
 
   /** Calls `wake` once, when a release leaves room. */
   whenRoom(wake: () => void): void {
-    this.waiters.add(wake);
+    (this.waiters ??= new Set()).add(wake);
   }
 }

@@ -12,6 +12,7 @@ export * from './rotated.ts';
 export * from './search.ts';
 export * from './serial-queue.ts';
 export * from './shutdown.ts';
+export * from './turn-queue.ts';
 export * from './pauses.ts';
 export * from './random.ts';
 export * from './signal.ts';

@@ -1,7 +1,7 @@
 import type { Ledgers, Quorums } from '@geminga/ledger';
 import type { MetadataStore } from '@geminga/metadata';
 import type { Policies, TopicName } from '@geminga/protocol';
-import type { ByteBudget, Clock, Logger } from '@geminga/runtime';
+import type { ByteBudget, Clock, Logger, TurnQueue } from '@geminga/runtime';
 import type { Compactor } from './compaction/compactor.ts';
 import type { SharedCache } from './log/cache.ts';
 
@@ -15,6 +15,8 @@ export interface TopicContext {
   readonly compactor: Compactor;
   /** Published bytes that are not yet durable. */
   readonly publishBudget: ByteBudget;
+  /** The logs that have entries to send. */
+  readonly flushes: TurnQueue;
   /** As they are now. A loaded topic asks again when it is told that they have changed. */
   policiesOf(topic: TopicName): Policies;
   quorumsOf(topic: TopicName): Quorums;

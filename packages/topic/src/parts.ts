@@ -1,7 +1,8 @@
+import type { LedgerReader } from '@geminga/ledger';
 import { GemingaError, type TopicName } from '@geminga/protocol';
 import { Compaction } from './compaction/compaction.ts';
 import type { TopicContext } from './context.ts';
-import { CursorStore, type RecoveredState } from './cursor/cursor-store.ts';
+import { CursorStore, type CursorStoreEvents, type RecoveredState } from './cursor/cursor-store.ts';
 import { Delays } from './derived/delays.ts';
 import { Digest } from './derived/digest.ts';
 import type { Block } from './log/block.ts';
@@ -9,19 +10,20 @@ import { Chain } from './log/chain.ts';
 import { LogReader } from './log/log-reader.ts';
 import { recoverOpenLedger } from './log/log-recovery.ts';
 import { LogSearch } from './log/log-search.ts';
-import { LogWriter } from './log/log-writer.ts';
+import { type LogEvents, LogWriter } from './log/log-writer.ts';
 import { PassingLog } from './log/passing-log.ts';
+import type { OffsetSet } from './offset-set.ts';
 import { DurableIntake } from './publishing/intake.ts';
 import { Producers } from './publishing/producers.ts';
 import type { TopicScope } from './scope.ts';
 import { Subscriptions } from './subscribing/subscriptions.ts';
 import { type Creation, type Link, TopicRecordStore } from './topic-record.ts';
-import { Upkeep } from './upkeep/upkeep.ts';
+import { Upkeep, type UpkeepParts } from './upkeep/upkeep.ts';
 
 type Loaded = Pick<TopicScope, 'name' | 'context' | 'store' | 'chain' | 'reader'>;
 
 /** Joins the parts of a loaded topic, carries events between them, and owns their lifetime. */
-export class Parts {
+export class Parts implements LogEvents, CursorStoreEvents, UpkeepParts {
   readonly scope: TopicScope;
   readonly digest: Digest;
   readonly cursors: CursorStore;
@@ -39,33 +41,24 @@ export class Parts {
     readonly compaction: Compaction,
   ) {
     const { name, context, store, chain, reader } = loaded;
-    const fenced = (reason: GemingaError): void => this.abandon(reason);
-    const release = (): void => this.upkeep.release();
-    const delays = new Delays(context.clock, (offsets) => {
-      for (const { session } of this.subscriptions.all()) session?.cameDue(offsets);
-    });
+    const delays = new Delays(context.clock, this);
     const scope = (this.scope = {
-      ...loaded,
+      name,
+      context,
+      store,
+      chain,
+      reader,
       delays,
       search: new LogSearch(chain, reader),
       compacted: compaction,
       policies: context.policiesOf(name),
       checkOpen: () => this.checkOpen(),
     });
-    store.onLost = fenced;
+    store.listener = this;
     this.isTerminating = store.record.terminated === true;
-    this.digest = new Digest(context.clock, chain, delays, () => this.cursors.flush());
-    this.cursors = new CursorStore(context, state.log, state.cursors, this.digest, {
-      saved: release,
-      fenced,
-    });
-    this.writer = new LogWriter(context, store, {
-      opened: (ledger) => reader.adopt(ledger),
-      confirmed: (block, link) => this.confirmed(block, link),
-      failed: () => this.digest.failed(),
-      ledgerClosed: release,
-      fenced,
-    });
+    this.digest = new Digest(context.clock, chain, delays, this);
+    this.cursors = new CursorStore(context, state.log, state.cursors, this.digest, this);
+    this.writer = new LogWriter(context, store, this);
     this.durableIntake = new DurableIntake(scope, this.writer, this.digest);
     this.producers = new Producers(
       scope,
@@ -73,8 +66,8 @@ export class Parts {
         ? this.durableIntake
         : new PassingLog(context.clock, store, (block, link) => this.passed(block, link)),
     );
-    this.subscriptions = new Subscriptions(scope, this.cursors, release);
-    this.upkeep = new Upkeep(scope, this, () => this.reviewBarrier());
+    this.subscriptions = new Subscriptions(scope, this.cursors, () => this.upkeep.release());
+    this.upkeep = new Upkeep(scope, this);
   }
 
   static async load(name: TopicName, context: TopicContext, creation: Creation | undefined): Promise<Parts> {
@@ -125,6 +118,57 @@ export class Parts {
     this.dismissClients(reason);
   }
 
+  /* What the parts report. These are methods, since closures would cost each topic a kilobyte. */
+
+  opened(ledger: LedgerReader): void {
+    this.scope.reader.adopt(ledger);
+  }
+
+  confirmed(block: Block, link: Link): void {
+    this.scope.chain.extend(link);
+    this.digest.confirmed(block);
+    if (this.subscriptions.dispatch(block)) this.scope.reader.keep(block);
+    this.upkeep.published(block.run.bytes.length);
+  }
+
+  failed(): void {
+    this.digest.failed();
+  }
+
+  ledgerClosed(): void {
+    this.upkeep.release();
+  }
+
+  saved(): void {
+    this.upkeep.release();
+  }
+
+  saveDigest(): Promise<void> {
+    return this.cursors.flush();
+  }
+
+  cameDue(offsets: OffsetSet): void {
+    for (const { session } of this.subscriptions.all()) session?.cameDue(offsets);
+  }
+
+  fenced(reason: GemingaError): void {
+    if (this.closing) return;
+    this.scope.context.logger.warn(
+      { err: reason },
+      'the topic is closing, and will be loaded again from metadata',
+    );
+    // Saving the cursors is expected to fail too, and reports that itself.
+    this.close(reason).catch(() => undefined);
+  }
+
+  reviewBarrier(): void {
+    const { producers, scope } = this;
+    producers.barrier = this.isTerminating
+      ? new GemingaError('TopicTerminated', `${scope.name.full} is terminated, and takes no more messages`)
+      : this.upkeep.limits.refusal;
+    if (producers.barrier && !this.closing) producers.dismissAll(producers.barrier);
+  }
+
   private configure(): void {
     const { scope } = this;
     scope.policies = scope.context.policiesOf(scope.name);
@@ -135,21 +179,6 @@ export class Parts {
     this.producers.policiesChanged();
     this.subscriptions.policiesChanged();
     this.reviewBarrier();
-  }
-
-  private reviewBarrier(): void {
-    const { producers, scope } = this;
-    producers.barrier = this.isTerminating
-      ? new GemingaError('TopicTerminated', `${scope.name.full} is terminated, and takes no more messages`)
-      : this.upkeep.limits.refusal;
-    if (producers.barrier && !this.closing) producers.dismissAll(producers.barrier);
-  }
-
-  private confirmed(block: Block, link: Link): void {
-    this.scope.chain.extend(link);
-    this.digest.confirmed(block);
-    if (this.subscriptions.dispatch(block)) this.scope.reader.keep(block);
-    this.upkeep.published(block.run.bytes.length);
   }
 
   private passed(block: Block, link: Link): void {
@@ -175,16 +204,6 @@ export class Parts {
     this.producers.abort(reason);
     this.subscriptions.dismissAll(reason);
     this.scope.reader.releaseBelow(Infinity);
-  }
-
-  private abandon(reason: GemingaError): void {
-    if (this.closing) return;
-    this.scope.context.logger.warn(
-      { err: reason },
-      'the topic is closing, and will be loaded again from metadata',
-    );
-    // Saving the cursors is expected to fail too, and reports that itself.
-    this.close(reason).catch(() => undefined);
   }
 
   private checkOpen(): void {

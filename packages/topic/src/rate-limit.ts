@@ -3,6 +3,7 @@ import type { Clock, Timer } from '@geminga/runtime';
 
 /** Waiters are served in groups, so that a high rate does not cost a timer for each message. */
 const WAIT_MS_MIN = 5;
+const UNLIMITED: DispatchRate = { messages: -1, bytes: -1, periodSeconds: 1 };
 
 /**
  * Token buckets for messages and bytes, each holding one period's worth. An entry passes whole while something
@@ -10,7 +11,7 @@ const WAIT_MS_MIN = 5;
  */
 export class RateLimit {
   isOn = false;
-  private rate: DispatchRate = { messages: -1, bytes: -1, periodSeconds: 1 };
+  private rate: DispatchRate = UNLIMITED;
   private messages = 0;
   private bytes = 0;
   private filledAtMs = 0;

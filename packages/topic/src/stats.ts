@@ -109,7 +109,8 @@ export class Meter {
   constructor(private readonly whole?: Meter) {}
 
   get traffic(): Traffic {
-    return { ...this.sampled, messages: this.messages, bytes: this.bytes };
+    const { messagesPerSecond, bytesPerSecond } = this.sampled;
+    return { messages: this.messages, bytes: this.bytes, messagesPerSecond, bytesPerSecond };
   }
 
   add(messages: number, bytes: number): void {

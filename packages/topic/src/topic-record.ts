@@ -94,8 +94,8 @@ export type Creation = () => Promise<readonly Condition[]>;
 
 /** A topic's metadata, changed one compare-and-swap at a time. */
 export class TopicRecordStore {
-  /** Called when a change fails. Its outcome is then unknown, so the topic must be loaded afresh. */
-  onLost: (reason: GemingaError) => void = () => undefined;
+  /** Told when a change fails. Its outcome is then unknown, so the topic must be loaded afresh. */
+  listener: { fenced(reason: GemingaError): void } | undefined;
   private readonly turns = new SerialQueue();
 
   private constructor(
@@ -147,7 +147,7 @@ export class TopicRecordStore {
     return this.turns.run(() =>
       this.commit(edit, changes).catch((error: unknown) => {
         const reason = GemingaError.from(error, 'Unavailable');
-        this.onLost(reason);
+        this.listener?.fenced(reason);
         throw reason;
       }),
     );

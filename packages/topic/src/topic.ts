@@ -45,6 +45,11 @@ export class Topic {
     return producers.all.size > 0 || subscriptions.haveConsumers;
   }
 
+  /** It has had no client since the `maintain` before the last, so its rates are zero. */
+  get isResting(): boolean {
+    return this.usedAtMs < this.sampledAtMs && !this.hadClients;
+  }
+
   get hasUnsavedAcks(): boolean {
     return this.parts.cursors.hasUnsavedAcks;
   }
@@ -183,12 +188,14 @@ export class Topic {
     // A topic that has only just loaded would show its first few messages as a torrent.
     const seconds = Math.max(1, (nowMs - this.sampledAtMs) / 1000);
     this.sampledAtMs = nowMs;
-    for (const { meter } of [producers, ...producers.all.values()]) meter.sample(seconds);
+    producers.meter.sample(seconds);
+    for (const { meter } of producers.all.values()) meter.sample(seconds);
     subscriptions.sampleRates(seconds);
     if (this.closing) return;
     // A client that has left since the last call may have done so only now.
-    if (this.hasClients || this.hadClients) this.usedAtMs = nowMs;
-    this.hadClients = this.hasClients;
+    const { hasClients } = this;
+    if (hasClients || this.hadClients) this.usedAtMs = nowMs;
+    this.hadClients = hasClients;
     digest.maintain((name) => producers.all.has(name));
     upkeep.run(storageIsFull);
   }

@@ -10,7 +10,7 @@ import {
   type PolicyOverrides,
   splitEntry,
 } from '@geminga/protocol';
-import { ByteBudget, silentLogger } from '@geminga/runtime';
+import { ByteBudget, TurnQueue, silentLogger } from '@geminga/runtime';
 import { ManualClock, SeededRandom, SimulatedDisk } from '@geminga/runtime/testing';
 import protobuf from 'protobufjs/minimal.js';
 import { Compactor, SharedCache, Topic } from '../src/index.ts';
@@ -97,6 +97,7 @@ export async function startWorld({
     cache: new SharedCache({ tailBytesMax: cacheBytes, catchUpBytesMax: cacheBytes, readsMax: 2 }),
     compactor: new Compactor(),
     publishBudget: new ByteBudget(1 << 20),
+    flushes: new TurnQueue(base.clock, 256),
     policiesOf: () => effectivePolicies([policies]),
     quorumsOf: () => ({ ensemble: 1, write: 1, ack: 1 }),
     newProducerName: () => `producer-${producerCount++}`,

@@ -14,18 +14,35 @@ export interface TopicLoad extends Rates {
   readonly hash: number;
 }
 
+/** What changes only when topics come or go. */
+export interface Census {
+  readonly count: number;
+  readonly splitAt: number | undefined;
+}
+
+export interface BundleTopics {
+  readonly census: Census;
+  /** At least those that have traffic. */
+  readonly loads: readonly TopicLoad[];
+}
+
 const IDLE: BundleLoad = { messagesPerSecond: 0, bytesPerSecond: 0, topics: 0 };
+
+export function censusOf(hashes: readonly number[]): Census {
+  const byHash = Array.from(Uint32Array.from(hashes).sort(), (hash) => ({ hash }));
+  return { count: hashes.length, splitAt: halvingHash(byHash, () => 1) };
+}
 
 /** Takes the topics in memory, by bundle id. The record's size does not grow with their number. */
 export function summariseLoad(
-  topicsByBundle: ReadonlyMap<string, readonly TopicLoad[]>,
+  topicsByBundle: ReadonlyMap<string, BundleTopics>,
   process: ProcessLoad | undefined,
 ): LoadRecord {
   const all = [...topicsByBundle]
-    .filter(([, topics]) => topics.length > 0)
-    .map(([id, topics]) => ({ id, topics, rates: sumOf(topics) }));
+    .filter(([, { census }]) => census.count > 0)
+    .map(([id, topics]) => ({ id, topics, rates: sumOf(topics.loads) }));
   const busiest = all.toSorted((one, other) => costOf(other.rates) - costOf(one.rates));
-  const fullest = all.toSorted((one, other) => other.topics.length - one.topics.length);
+  const fullest = all.toSorted((one, other) => other.topics.census.count - one.topics.census.count);
   const listed = new Set([
     ...busiest.slice(0, BUSIEST_BUNDLES_MAX),
     ...fullest.slice(0, FULLEST_BUNDLES_MAX),
@@ -33,7 +50,7 @@ export function summariseLoad(
   return {
     ...(process && { process }),
     ...sumOf(all.map(({ rates }) => rates)),
-    topics: all.reduce((sum, { topics }) => sum + topics.length, 0),
+    topics: all.reduce((sum, { topics }) => sum + topics.census.count, 0),
     bundles: Object.fromEntries([...listed].map(({ id, topics }) => [id, summariseBundle(topics)])),
   };
 }
@@ -62,20 +79,23 @@ function differs(one: number, other: number, floor: number): boolean {
   return Math.abs(one - other) > Math.max(floor, CHANGE_SHARE * Math.max(one, other));
 }
 
-function summariseBundle(topics: readonly TopicLoad[]): BundleLoad {
-  const byHash = topics.toSorted((one, other) => one.hash - other.hash);
+function summariseBundle({ census, loads }: BundleTopics): BundleLoad {
+  const byHash = loads.toSorted((one, other) => one.hash - other.hash);
   const trafficSplitAt = halvingHash(byHash, costOf);
-  const topicsSplitAt = halvingHash(byHash, () => 1);
+  const topicsSplitAt = census.splitAt;
   return {
-    ...sumOf(topics),
-    topics: topics.length,
+    ...sumOf(loads),
+    topics: census.count,
     ...(trafficSplitAt !== undefined && { trafficSplitAt }),
     ...(topicsSplitAt !== undefined && { topicsSplitAt }),
   };
 }
 
 /** The cut, midway between two neighbours, that leaves the most weight in the lighter part. */
-function halvingHash(byHash: readonly TopicLoad[], weigh: (topic: TopicLoad) => number): number | undefined {
+function halvingHash<Topic extends { readonly hash: number }>(
+  byHash: readonly Topic[],
+  weigh: (topic: Topic) => number,
+): number | undefined {
   const total = byHash.reduce((sum, topic) => sum + weigh(topic), 0);
   let best: number | undefined;
   let bestWeight = total * SPLIT_SHARE_MIN;

@@ -17,7 +17,7 @@ export function applyPoliciesLive(view: ClusterView, self: Self): Subscription {
       for (const piece of pieces)
         self.bundles
           ?.get(view.bundleOf(piece) ?? '')
-          ?.topics.peek(piece)
+          ?.topics.wake(piece)
           ?.policiesChanged();
     },
   });

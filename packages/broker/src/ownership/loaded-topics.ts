@@ -1,12 +1,14 @@
 import { GemingaError, type TopicName } from '@geminga/protocol';
 import { allFinished, type Clock } from '@geminga/runtime';
 import type { Topic } from '@geminga/topic';
+import { Roster } from './roster.ts';
 
 /** Closing gives up on the topics that are left once none has finished for this long. */
 export const CLOSE_STALL_MS = 3000;
 
 /** The topics of one bundle that are in memory. A topic is loaded once, and again only after it has closed. */
 export class LoadedTopics {
+  readonly roster = new Roster();
   /** The last load or unload of each topic that has one under way. They take turns. */
   private readonly busy = new Map<string, Promise<unknown>>();
   private readonly loads = new Map<string, Promise<Topic>>();
@@ -34,6 +36,13 @@ export class LoadedTopics {
   peek(name: TopicName): Topic | undefined {
     const topic = this.loaded.get(name.full);
     return topic?.closing ? undefined : topic;
+  }
+
+  /** Has the next round of upkeep see to the topic, if it is loaded. */
+  wake(name: TopicName): Topic | undefined {
+    const topic = this.peek(name);
+    if (topic) this.roster.wake(topic);
+    return topic;
   }
 
   async get(name: TopicName, create: boolean): Promise<Topic> {
@@ -75,10 +84,10 @@ export class LoadedTopics {
   /** Closes every topic, even if some fail to, and loads no more. */
   async close(reason: GemingaError): Promise<void> {
     this.closeReason ??= reason;
-    const closings = [...this.loaded].map(async ([key, topic]) => {
+    const closings = [...this.all()].map(async (topic) => {
       // One that closed by itself has reported why.
       const closing = topic.closing?.catch(() => undefined) ?? topic.close(reason);
-      await closing.finally(() => this.loaded.delete(key));
+      await closing.finally(() => this.forget(topic));
     });
     await allFinished([...closings, Promise.allSettled(this.busy.values())]).catch((cause: unknown) => {
       throw GemingaError.from(cause);
@@ -110,6 +119,7 @@ export class LoadedTopics {
     await this.drop(name, new GemingaError('Unavailable', `${name.full} is being unloaded`));
     const topic = await this.load(name, create);
     this.loaded.set(name.full, topic);
+    this.roster.add(topic);
     if (this.closeReason) await this.drop(name, this.closeReason);
     this.checkOpen();
     return topic;
@@ -130,6 +140,11 @@ export class LoadedTopics {
       };
       topic.close(reason).then(finish, finish);
     });
-    this.loaded.delete(name.full);
+    this.forget(topic);
+  }
+
+  private forget(topic: Topic): void {
+    this.loaded.delete(topic.name.full);
+    this.roster.delete(topic);
   }
 }

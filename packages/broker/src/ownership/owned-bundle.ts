@@ -1,6 +1,6 @@
 import { guardedStore, type Guard } from '@geminga/metadata';
 import { GemingaError, partitionOf, type TopicName } from '@geminga/protocol';
-import { every, type Timer } from '@geminga/runtime';
+import { every, LazyChildLogger, type Timer } from '@geminga/runtime';
 import { deleteTopic, Topic, type TopicContext, topicExists } from '@geminga/topic';
 import { reprieve } from '../cluster/catalog.ts';
 import type { FirstUse } from '../cluster/first-use.ts';
@@ -47,6 +47,7 @@ export class OwnedBundle {
       await this.topics.settled(name);
       return await step();
     } finally {
+      this.topics.wake(name);
       const left = (arrivals.get(name.full) ?? 0) - 1;
       if (left > 0) arrivals.set(name.full, left);
       else arrivals.delete(name.full);
@@ -129,7 +130,7 @@ export class OwnedBundle {
   }
 
   private load(name: TopicName, create: boolean): Promise<Topic> {
-    const logger = this.context.logger.child({ topic: name.full });
+    const logger = new LazyChildLogger(this.context.logger, { topic: name.full });
     const creation = create ? () => this.shared.firstUse.conditions(name) : undefined;
     return this.shared.limitLoads(async () => {
       if (this.endReason) throw this.endReason;

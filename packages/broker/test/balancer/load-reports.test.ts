@@ -2,10 +2,11 @@ import { parseTopicName } from '@geminga/protocol';
 import { silentLogger } from '@geminga/runtime';
 import { ManualClock } from '@geminga/runtime/testing';
 import { loadRecords, nodeProcess, startLoadReports } from '../../src/balancer/index.ts';
-import { summariseLoad } from '../../src/balancer/load-summary.ts';
+import { censusOf, summariseLoad } from '../../src/balancer/load-summary.ts';
 
 const topicLoad = (hash, messagesPerSecond) => ({ hash, messagesPerSecond, bytesPerSecond: 0 });
-const summaryOf = (...topics) => summariseLoad(new Map([['b', topics]]), undefined).bundles.b!;
+const withCensus = (loads) => ({ loads, census: censusOf(loads.map(({ hash }) => hash)) });
+const summaryOf = (...topics) => summariseLoad(new Map([['b', withCensus(topics)]]), undefined).bundles.b!;
 
 test('a report is written on a material change or after a failed write, and not otherwise', async () => {
   const clock = new ManualClock();
@@ -22,7 +23,12 @@ test('a report is written on a material change or after a failed write, and not 
     leaseId: 'lease',
     balancing: {},
     probe: { busyMs: () => busyMs, residentBytes: () => 1e8, memoryBytesMax: () => 1e9 },
-    bundles: () => [{ id: 'b', topics: { size: 1, all: () => [topic] } }],
+    bundles: () => [
+      {
+        id: 'b',
+        topics: { size: 1, all: () => [topic], roster: { size: 1, changeCount: 1, awake: [topic] } },
+      },
+    ],
     metadata: {
       transact(_, [put]) {
         reports.push(loadRecords.decode(put));
@@ -73,7 +79,10 @@ test('the cuts halve the traffic and the topics, and there is none for one busy 
 test('a report names the busiest and the fullest bundles, and counts them all', () => {
   const bundles = new Map(Array.from({ length: 1000 }, (_, index) => [`${index}`, [topicLoad(1, index)]]));
   bundles.set('full', [topicLoad(1, 0), topicLoad(2, 0)]);
-  const report = summariseLoad(bundles, undefined);
+  const report = summariseLoad(
+    new Map([...bundles].map(([id, loads]) => [id, withCensus(loads)])),
+    undefined,
+  );
   expect(report).toMatchObject({ topics: 1002, messagesPerSecond: 499_500, bundles: { 999: {}, full: {} } });
   expect(Object.keys(report.bundles)).toHaveLength(80);
 });

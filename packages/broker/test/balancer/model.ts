@@ -3,7 +3,7 @@ import { bundleHashOf, evenBoundaries, parseTopicName, rangesOf } from '@geminga
 import { silentLogger } from '@geminga/runtime';
 import { ManualClock, SeededRandom, SimulatedDisk } from '@geminga/runtime/testing';
 import { BALANCING_DEFAULTS, loadRecords, startBalancer } from '../../src/balancer/index.ts';
-import { differsMaterially, summariseLoad } from '../../src/balancer/load-summary.ts';
+import { censusOf, differsMaterially, summariseLoad } from '../../src/balancer/load-summary.ts';
 import { namespaceRecords, topicSpecs } from '../../src/cluster/records.ts';
 import { ClusterView } from '../../src/cluster/view.ts';
 import { brokerRecords, bundleIdOf, ownerRecords } from '../../src/ownership/records.ts';
@@ -70,7 +70,9 @@ export async function startModel({ seed = 1, noise = 0, balancing = {} } = {}) {
       byBundle.set(bundleOf(topic), [...(byBundle.get(bundleOf(topic)) ?? []), rates]);
       cpu += load;
     }
-    return summariseLoad(byBundle, { cpu: Math.min(1, cpu), memoryBytes, memoryBytesMax: 1e9 });
+    const withCensus = (loads) => ({ loads, census: censusOf(loads.map(({ hash }) => hash)) });
+    const counted = new Map([...byBundle].map(([id, loads]) => [id, withCensus(loads)]));
+    return summariseLoad(counted, { cpu: Math.min(1, cpu), memoryBytes, memoryBytesMax: 1e9 });
   }
 
   async function round() {

@@ -22,14 +22,16 @@ type State =
   | { readonly kind: 'running'; readonly done: Promise<void>; readonly stop: AbortController }
   | { readonly kind: 'failed'; readonly error: string };
 
+const NOT_RUN: State = { kind: 'not_run' };
+
 /** A topic's compacted ledger, and the runs that replace it. */
 export class Compaction implements CompactedView {
-  private state: State = { kind: 'not_run' };
+  private state: State = NOT_RUN;
   /** The horizon that has been asked for. */
   private goal = 0;
   private isClosed = false;
   /** Settles when the last swap has, and `ledger` is what the record names. */
-  private swapped: Promise<unknown> = Promise.resolve();
+  private swapped: Promise<unknown> | undefined;
 
   private constructor(
     private readonly context: TopicContext,
@@ -59,6 +61,10 @@ export class Compaction implements CompactedView {
 
   get lastMessage(): LastMessage | undefined {
     return this.ledger?.summary.lastMessage;
+  }
+
+  get isRunning(): boolean {
+    return this.state.kind === 'running';
   }
 
   get stats(): CompactionStats {

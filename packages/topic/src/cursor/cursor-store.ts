@@ -24,8 +24,9 @@ export interface RecoveredState {
 
 /** A topic's durable cursors, and with them its digest. Changes apply in memory at once, and are saved in groups. */
 export class CursorStore {
-  private readonly changed = new Set<string>();
-  private readonly deleted = new Set<string>();
+  /** The names that the next save is to cover. Undefined while there are none. */
+  private changed: Set<string> | undefined;
+  private deleted: Set<string> | undefined;
   private readonly saving = new CoalescedTask(() => this.save());
   /** A write has taken changes to cursors, and none has succeeded since. */
   private areAcksInDoubt = false;
@@ -61,7 +62,7 @@ export class CursorStore {
   }
 
   get hasUnsavedAcks(): boolean {
-    return this.changed.size > 0 || this.deleted.size > 0 || this.areAcksInDoubt;
+    return this.changed !== undefined || this.deleted !== undefined || this.areAcksInDoubt;
   }
 
   all(): ReadonlyMap<string, Cursor> {
@@ -75,7 +76,7 @@ export class CursorStore {
 
   delete(name: string): void {
     this.cursors.delete(name);
-    this.deleted.add(name);
+    (this.deleted ??= new Set()).add(name);
     this.saveSoon();
   }
 
@@ -87,7 +88,7 @@ export class CursorStore {
 
   /** Notes that a cursor has changed. */
   touch(name: string): void {
-    this.changed.add(name);
+    (this.changed ??= new Set()).add(name);
     this.saveSoon();
   }
 
@@ -149,13 +150,12 @@ export class CursorStore {
 
   private takeDelta(): Uint8Array {
     const cursors = new Map<string, Acks>();
-    for (const name of this.changed) {
+    for (const name of this.changed ?? []) {
       const cursor = this.cursors.get(name);
       if (cursor) cursors.set(name, cursor.takeUnsaved());
     }
-    const deleted = [...this.deleted];
-    this.changed.clear();
-    this.deleted.clear();
+    const deleted = [...(this.deleted ?? [])];
+    this.changed = this.deleted = undefined;
     return encodeStateRecord({ deleted, cursors, digest: this.digest.takeUnsaved() });
   }
 
@@ -165,8 +165,7 @@ export class CursorStore {
       cursor.takeUnsaved();
       cursors.set(name, cursor.all());
     }
-    this.changed.clear();
-    this.deleted.clear();
+    this.changed = this.deleted = undefined;
     return encodeStateRecord({ deleted: [], cursors, digest: this.digest.takeAll() });
   }
 }

@@ -1,5 +1,10 @@
-import { isDeepStrictEqual } from 'node:util';
-import type { ClosedLedger, LedgerWriter, MetadataChange, Quorums } from '@geminga/ledger';
+import {
+  type ClosedLedger,
+  isSameQuorums,
+  type LedgerWriter,
+  type MetadataChange,
+  type Quorums,
+} from '@geminga/ledger';
 import { checkFormatVersion, packRun, unpackRun } from '@geminga/protocol';
 import { invariant } from '@geminga/runtime';
 import type { TopicContext } from '../context.ts';
@@ -48,9 +53,9 @@ export class StateLog {
 
   /** Whether the open ledger awaits repair, or was made under another policy. */
   get isWorthClosing(): boolean {
-    if (!this.writer) return false;
+    if (!this.writer || !this.quorums) return false;
     return (
-      this.writer.isWorthClosing || !isDeepStrictEqual(this.quorums, this.context.quorumsOf(this.store.name))
+      this.writer.isWorthClosing || !isSameQuorums(this.quorums, this.context.quorumsOf(this.store.name))
     );
   }
 

@@ -1,5 +1,5 @@
 import type { Clock, Timer } from '@geminga/runtime';
-import type { OffsetSet } from '../offset-set.ts';
+import { OffsetSet } from '../offset-set.ts';
 import { type Due, DueQueue, packDue } from './due-queue.ts';
 
 /** Entries that come due this close together are released together. */
@@ -7,12 +7,19 @@ const TICK_MS = 20;
 /** A timer does not notice when the clock is set, so the clock is read again this often. */
 const WAIT_MS_MAX = 5000;
 
+interface Queues {
+  readonly waiting: DueQueue;
+  readonly inGrace: DueQueue;
+}
+
 /** Which of a topic's entries are not yet due. All its subscriptions share this. */
 export class Delays {
   /** For how long after it came due an entry does not count as old. */
   graceMs = 0;
-  private readonly waiting = new DueQueue();
-  private readonly inGrace = new DueQueue();
+  /** Those that are not yet due. */
+  readonly pending = new OffsetSet();
+  /** Most topics never have a delayed entry. */
+  private queues: Queues | undefined;
   private unsaved: Due[] = [];
   private timer: Timer | undefined;
   private timerDueMs = Infinity;
@@ -20,22 +27,18 @@ export class Delays {
 
   constructor(
     private readonly clock: Clock,
-    private readonly onDue: (offsets: OffsetSet) => void,
+    private readonly listener: { cameDue(offsets: OffsetSet): void },
   ) {}
-
-  /** Those that are not yet due. */
-  get pending(): OffsetSet {
-    return this.waiting.offsets;
-  }
 
   /** Those whose age counts from later than they were stored, and is still low. */
   get young(): readonly OffsetSet[] {
+    if (!this.queues) return [this.pending];
     this.inGrace.takeUntil(this.clock.now() - this.graceMs);
     return [this.pending, this.inGrace.offsets];
   }
 
   get size(): number {
-    return this.waiting.size + this.inGrace.size;
+    return this.queues ? this.waiting.size + this.inGrace.size : 0;
   }
 
   add(item: Due): void {
@@ -49,14 +52,15 @@ export class Delays {
   }
 
   restore(runs: readonly Uint8Array[]): void {
+    if (runs.length === 0) return;
     for (const run of runs) this.waiting.addPacked(run);
     this.release();
   }
 
   /** The entries have been trimmed. */
   forget(from: number, to: number): void {
-    this.waiting.forget(from, to);
-    this.inGrace.forget(from, to);
+    this.queues?.waiting.forget(from, to);
+    this.queues?.inGrace.forget(from, to);
   }
 
   takeUnsaved(): Uint8Array[] {
@@ -67,12 +71,24 @@ export class Delays {
 
   takeAll(): Uint8Array[] {
     this.unsaved = [];
-    return [...this.waiting.pack(), ...this.inGrace.pack()];
+    return this.queues ? [...this.waiting.pack(), ...this.inGrace.pack()] : [];
   }
 
   close(): void {
     this.isClosed = true;
     this.timer?.cancel();
+  }
+
+  private get waiting(): DueQueue {
+    return this.madeQueues().waiting;
+  }
+
+  private get inGrace(): DueQueue {
+    return this.madeQueues().inGrace;
+  }
+
+  private madeQueues(): Queues {
+    return (this.queues ??= { waiting: new DueQueue(this.pending), inGrace: new DueQueue() });
   }
 
   private release(): void {
@@ -81,7 +97,7 @@ export class Delays {
       if (item.dueMs + this.graceMs > nowMs) this.inGrace.add(item);
     });
     this.plan();
-    if (due.first !== undefined) this.onDue(due);
+    if (due.first !== undefined) this.listener.cameDue(due);
   }
 
   private plan(): void {

@@ -25,8 +25,9 @@ export interface DigestRecord {
  * matters goes to the bookies, the state ledger must say that the log is being followed.
  */
 export class Digest {
-  readonly marks = new SequenceMarks();
   isDeduplicating = false;
+  /** Undefined until the topic first deduplicates. */
+  marks: SequenceMarks | undefined;
   /** Undefined while the log is not followed. */
   private reached: number | undefined;
   private savedReached: number | undefined;
@@ -41,11 +42,11 @@ export class Digest {
     private readonly clock: Clock,
     private readonly chain: Chain,
     readonly delays: Delays,
-    private readonly save: () => Promise<void>,
+    private readonly owner: { saveDigest(): Promise<void> },
   ) {}
 
   get isSaved(): boolean {
-    return this.reached === this.savedReached && this.marks.isSaved;
+    return this.reached === this.savedReached && this.marks?.isSaved !== false;
   }
 
   /** Those that are confirmed or on their way. */
@@ -55,7 +56,8 @@ export class Digest {
 
   setDeduplication(isOn: boolean): void {
     this.isDeduplicating = isOn;
-    if (isOn) return;
+    if (isOn) this.marks ??= new SequenceMarks();
+    if (isOn || !this.marks) return;
     this.marks.clear();
     if (!this.marks.isSaved) this.saveInBackground();
   }
@@ -63,7 +65,7 @@ export class Digest {
   /** Saves as it goes, so that a load which is interrupted need not start over. */
   async restore(records: readonly DigestRecord[], reader: Pick<LogReader, 'fetch'>): Promise<void> {
     if (records.length === 0) return;
-    if (this.isDeduplicating) for (const { marks } of records) this.marks.restore(marks);
+    if (this.isDeduplicating) for (const { marks } of records) this.marks?.restore(marks);
     this.delays.restore(records.flatMap(({ delays }) => delays));
     for (const [from, to] of this.chain.gaps()) this.delays.forget(from, to);
     this.reached = this.savedReached = records.at(-1)?.replayFrom;
@@ -72,7 +74,7 @@ export class Digest {
     for (let offset; (offset = this.chain.nextHeld(this.reached)) < this.chain.end;) {
       this.absorb(await reader.fetch(offset, this), 'replayed');
       // On a full disk, the topic must load all the same.
-      if (this.isSaveDue) await this.save().catch(() => undefined);
+      if (this.isSaveDue) await this.owner.saveDigest().catch(() => undefined);
     }
     this.reached = this.chain.end;
   }
@@ -83,7 +85,7 @@ export class Digest {
     if (this.isAnnounced) return undefined;
     this.isAnnounced = true;
     this.reached ??= this.chain.end;
-    return this.save().catch((error: unknown) => {
+    return this.owner.saveDigest().catch((error: unknown) => {
       this.hasAnnouncementFailed = true;
       throw error;
     });
@@ -98,13 +100,13 @@ export class Digest {
 
   /** Nothing that was in flight will be confirmed. */
   failed(): void {
-    this.marks.rollBack();
+    this.marks?.rollBack();
     this.delayedInFlight = 0;
     if (this.hasAnnouncementFailed) this.isAnnounced = this.hasAnnouncementFailed = false;
   }
 
   maintain(isConnected: (producerName: string) => boolean): void {
-    this.marks.expire(this.clock.now(), isConnected);
+    this.marks?.expire(this.clock.now(), isConnected);
     if (!this.isDeduplicating && this.delayedCount === 0) {
       this.reached = undefined;
       this.isAnnounced = false;
@@ -114,11 +116,11 @@ export class Digest {
 
   takeUnsaved(): DigestRecord | undefined {
     if (this.isSaved) return undefined;
-    return this.record(this.marks.takeUnsaved(), this.delays.takeUnsaved());
+    return this.record(this.marks?.takeUnsaved() ?? [], this.delays.takeUnsaved());
   }
 
   takeAll(): DigestRecord | undefined {
-    const record = this.record(this.marks.takeAll(), this.delays.takeAll());
+    const record = this.record(this.marks?.takeAll() ?? [], this.delays.takeAll());
     return record.replayFrom === undefined && record.marks.length === 0 ? undefined : record;
   }
 
@@ -129,7 +131,7 @@ export class Digest {
 
   private saveInBackground(): void {
     // A save reports its own failure, and is tried again.
-    this.save().catch(() => undefined);
+    this.owner.saveDigest().catch(() => undefined);
   }
 
   private record(marks: readonly SavedMark[], delays: readonly Uint8Array[]): DigestRecord {
@@ -146,7 +148,7 @@ export class Digest {
       const isDelayed = block.isDelayed(offset);
       if (!isDelayed && !this.isDeduplicating) continue;
       const facts = factsOf(block.entryAt(offset).entry);
-      if (this.isDeduplicating) this.marks[event](facts, nowMs);
+      if (this.isDeduplicating) this.marks?.[event](facts, nowMs);
       if (!isDelayed) continue;
       this.delays.add({ offset, dueMs: facts.deliverAtMs });
       delayedCount++;

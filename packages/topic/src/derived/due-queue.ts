@@ -78,12 +78,14 @@ class Run implements Due {
 
 /** Offsets that each have a time, in little memory. */
 export class DueQueue {
-  readonly offsets = new OffsetSet();
   /** It can count items that were forgotten. */
   size = 0;
   earliestMs = Infinity;
   private loose: Due[] = [];
   private runs: Run[] = [];
+
+  /** `offsets` starts empty, and is kept up to date. */
+  constructor(readonly offsets = new OffsetSet()) {}
 
   add({ offset, dueMs }: Due): void {
     this.count(offset, dueMs);

@@ -43,9 +43,8 @@ export class BlockBuilder {
   private count = 0;
   private bytes: Buffer;
 
-  // Buffers are not from Node's shared pool, where a small block that stays cached would pin its neighbours.
   constructor(expectedBytes: number) {
-    this.bytes = Buffer.allocUnsafeSlow(expectedBytes);
+    this.bytes = Buffer.allocUnsafe(expectedBytes);
   }
 
   add(entry: Buffer, shape: EntryShape): void {
@@ -61,7 +60,7 @@ export class BlockBuilder {
   /** Places the entries after what `link` holds. Returns them, and the link as it is with them. */
   finish(link: Link, nowMs: number): { block: Block; after: Link } {
     if (this.length < this.bytes.length / 2) this.resize(this.length);
-    const bytes = this.bytes.subarray(0, this.length);
+    const bytes = this.length === this.bytes.length ? this.bytes : this.bytes.subarray(0, this.length);
     // Times never go back, so that entries can be searched by time.
     const lastTimeMs = Math.max(nowMs, link.lastTimeMs);
     let { messageCount, byteCount } = link;
@@ -77,12 +76,21 @@ export class BlockBuilder {
     }
     return {
       block: new Block(link, { firstEntryId: link.entryCount, count: this.count, bytes }),
-      after: { ...link, entryCount: link.entryCount + this.count, messageCount, byteCount, lastTimeMs },
+      // Spelt out, since a spread takes several times as long here.
+      after: {
+        ledgerId: link.ledgerId,
+        firstOffset: link.firstOffset,
+        firstMessageIndex: link.firstMessageIndex,
+        entryCount: link.entryCount + this.count,
+        messageCount,
+        byteCount,
+        lastTimeMs,
+      },
     };
   }
 
   private resize(capacity: number): void {
-    const bytes = Buffer.allocUnsafeSlow(capacity);
+    const bytes = Buffer.allocUnsafe(capacity);
     this.bytes.copy(bytes, 0, 0, this.length);
     this.bytes = bytes;
   }
@@ -98,10 +106,19 @@ export class Block {
   /** `link` is the run's ledger, in any state. */
   constructor(
     private readonly link: Link,
-    readonly run: EntryRun,
+    public run: EntryRun,
   ) {
     this.firstOffset = link.firstOffset + run.firstEntryId;
     this.endOffset = this.firstOffset + run.count;
+  }
+
+  /** For a block that is to stay. A small view would keep all of a large buffer, such as Node's pool, alive. */
+  unpin(): this {
+    const { firstEntryId, count, bytes } = this.run;
+    if (bytes.length >= bytes.buffer.byteLength / 2) return this;
+    this.run = { firstEntryId, count, bytes: Buffer.allocUnsafeSlow(bytes.length) };
+    this.run.bytes.set(bytes);
+    return this;
   }
 
   holds(offset: number): boolean {

@@ -45,8 +45,10 @@ export class Chain {
 
   /** Records what the newest ledger now holds. */
   extend(link: Link): void {
-    if (this.links.at(-1)?.ledgerId === link.ledgerId) this.links.pop();
-    this.links.push(link);
+    const { links } = this;
+    if (links.at(-1)?.ledgerId === link.ledgerId) links[links.length - 1] = link;
+    // A push would leave room for sixteen more, in every topic.
+    else this.links = links.concat(link);
     this.newest = link;
   }
 

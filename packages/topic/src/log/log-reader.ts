@@ -8,42 +8,40 @@ import type { Chain } from './chain.ts';
 
 /** Serves a topic's confirmed entries: from memory if it can, and else from the bookies, reading ahead. */
 export class LogReader {
-  private readonly tail: Shelf;
-  private readonly catchUp: Shelf;
-  private readonly reads = new Map<number, Promise<Block>>();
+  private tail: Shelf | undefined;
+  private catchUp: Shelf | undefined;
+  private reads: Map<number, Promise<Block>> | undefined;
   private readonly ledgerReaders = new Map<number, LedgerReader>();
 
   constructor(
     private readonly context: TopicContext,
     private readonly chain: Chain,
-  ) {
-    this.tail = new Shelf(context.cache.tail);
-    this.catchUp = new Shelf(context.cache.catchUp);
-  }
+  ) {}
 
   /** Keeps a block that was just confirmed, for consumers that are a little behind. */
   keep(block: Block): void {
-    this.tail.add(block);
+    (this.tail ??= new Shelf(this.context.cache.tail)).add(block.unpin());
   }
 
   cached(offset: number): Block | undefined {
-    return this.tail.find(offset) ?? this.catchUp.find(offset);
+    return this.tail?.find(offset) ?? this.catchUp?.find(offset);
   }
 
   /** Reads the block that starts at `offset`. Those who ask at the same time share the read. */
   fetch(offset: number, asker: object, bytesWanted = Infinity): Promise<Block> {
-    let read = this.reads.get(offset);
+    const reads = (this.reads ??= new Map<number, Promise<Block>>());
+    let read = reads.get(offset);
     if (!read) {
       const { cache } = this.context;
       const bytesMax = cache.readBytesFor(asker);
       read = cache
         .limitReads(async () => {
           const block = await this.read(offset, Math.min(bytesMax, bytesWanted));
-          this.catchUp.add(block);
+          (this.catchUp ??= new Shelf(cache.catchUp)).add(block);
           return block;
         })
-        .finally(() => this.reads.delete(offset));
-      this.reads.set(offset, read);
+        .finally(() => reads.delete(offset));
+      reads.set(offset, read);
     }
     return read;
   }
@@ -78,8 +76,8 @@ export class LogReader {
   }
 
   releaseBelow(offset: number): void {
-    this.tail.releaseBelow(offset);
-    this.catchUp.releaseBelow(offset);
+    this.tail?.releaseBelow(offset);
+    this.catchUp?.releaseBelow(offset);
   }
 
   /** The open ledger must be read through its writer: opening it in the usual way would fence it. */
@@ -98,8 +96,6 @@ export class LogReader {
       this.ledgerReaders.get(link.ledgerId) ?? (await this.context.ledgers.recover(link.ledgerId)).reader;
     this.adopt(reader);
     const run = await reader.read(offset - link.firstOffset, link.entryCount - 1, bytesMax);
-    // A small view of a large stored run would hold all of that in the cache.
-    const isSliver = run.bytes.length < run.bytes.buffer.byteLength / 2;
-    return new Block(link, isSliver ? { ...run, bytes: Buffer.from(new Uint8Array(run.bytes).buffer) } : run);
+    return new Block(link, run).unpin();
   }
 }

@@ -1,7 +1,12 @@
-import { isDeepStrictEqual } from 'node:util';
-import type { LedgerDraft, LedgerReader, LedgerWriter, Quorums } from '@geminga/ledger';
+import {
+  isSameQuorums,
+  type LedgerDraft,
+  type LedgerReader,
+  type LedgerWriter,
+  type Quorums,
+} from '@geminga/ledger';
 import { type EntryShape, GemingaError } from '@geminga/protocol';
-import { oncePerTurn } from '@geminga/runtime';
+import type { TurnTaker } from '@geminga/runtime';
 import Denque from 'denque';
 import type { TopicContext } from '../context.ts';
 import { idFloor } from '../id-floor.ts';
@@ -43,24 +48,24 @@ type State =
   | { readonly kind: 'switching'; readonly done: Promise<void> };
 
 /** Appends to a topic: all that arrives in one turn leaves as one run, and full ledgers give way to new ones. */
-export class LogWriter {
+export class LogWriter implements TurnTaker {
   private readonly queue = new Denque<QueuedRun>();
   /** The last run that is queued or in flight. */
   private newest: QueuedRun | undefined;
+  /** The last run that is queued. */
+  private filling: QueuedRun | undefined;
   /** Nothing is sent while this is pending. */
   private gate: Promise<void> | undefined;
   /** The best guess at the size of the next run. */
   private lastRunBytes = 0;
   private state: State = { kind: 'idle' };
-  private readonly flushSoon: () => void;
+  private isFlushDue = false;
 
   constructor(
     private readonly context: TopicContext,
     private readonly store: TopicRecordStore,
     private readonly events: LogEvents,
-  ) {
-    this.flushSoon = oncePerTurn(context.clock, () => this.flush());
-  }
+  ) {}
 
   /** How long the open ledger has been open, if there is one. */
   get ledgerAgeMs(): number | undefined {
@@ -72,7 +77,7 @@ export class LogWriter {
   get isWorthClosing(): boolean {
     if (this.state.kind !== 'writing') return false;
     const { writer, quorums } = this.state.ledger;
-    return writer.isWorthClosing || !isDeepStrictEqual(quorums, this.context.quorumsOf(this.store.name));
+    return writer.isWorthClosing || !isSameQuorums(quorums, this.context.quorumsOf(this.store.name));
   }
 
   /** Copies the entry. */
@@ -81,7 +86,13 @@ export class LogWriter {
     const run = this.runWithRoomFor(bytes);
     run.add(entry, shape, author);
     this.charge(run, bytes);
-    this.flushSoon();
+    if (!this.isFlushDue) this.context.flushes.add(this);
+    this.isFlushDue = true;
+  }
+
+  takeTurn(): void {
+    this.isFlushDue = false;
+    this.flush();
   }
 
   /** Tells the author `duplicated` once all that was appended so far is durable, and otherwise `failed`. */
@@ -143,13 +154,19 @@ export class LogWriter {
 
   private runWithRoomFor(bytes: number): QueuedRun {
     const bytesMax = Math.min(RUN_BYTES, this.context.ledgerBytesMax);
-    const last = this.queue.peekBack();
+    const last = this.filling;
     if (last && last.builder.length + bytes <= bytesMax) return last;
     // A quarter more than the last run, so that one of about the same size need not grow.
-    const expectedBytes = Math.min(bytesMax, last ? bytesMax : Math.ceil(1.25 * this.lastRunBytes));
-    this.newest = new QueuedRun(Math.max(bytes, expectedBytes));
-    this.queue.push(this.newest);
+    const likelyBytes = this.lastRunBytes > bytes ? Math.ceil(1.25 * this.lastRunBytes) : bytes;
+    this.newest = new QueuedRun(Math.max(bytes, last ? bytesMax : Math.min(bytesMax, likelyBytes)));
+    this.queue.push((this.filling = this.newest));
     return this.newest;
+  }
+
+  private dequeue(): QueuedRun | undefined {
+    const run = this.queue.shift();
+    if (this.filling === run) this.filling = undefined;
+    return run;
   }
 
   private flush(): void {
@@ -165,7 +182,7 @@ export class LogWriter {
   }
 
   private send(run: QueuedRun, ledger: OpenLedger): void {
-    this.queue.shift();
+    this.dequeue();
     this.lastRunBytes = run.builder.length;
     const { block, after } = run.builder.finish(ledger.sent, this.context.clock.now());
     ledger.sent = after;
@@ -192,7 +209,7 @@ export class LogWriter {
     this.newest = undefined;
     this.events.failed();
     let budgetBytes = 0;
-    for (let run = this.queue.shift(); run; run = this.queue.shift()) {
+    for (let run = this.dequeue(); run; run = this.dequeue()) {
       run.fail(reason);
       budgetBytes += run.budgetBytes;
     }

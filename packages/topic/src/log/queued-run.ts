@@ -18,7 +18,7 @@ interface Share {
 export class QueuedRun {
   readonly builder: BlockBuilder;
   budgetBytes = 0;
-  private readonly shares: Share[] = [];
+  private shares: Share[] = [];
 
   constructor(expectedBytes: number) {
     this.builder = new BlockBuilder(expectedBytes);
@@ -27,7 +27,9 @@ export class QueuedRun {
   add(entry: Buffer, shape: EntryShape, author: Author): void {
     this.builder.add(entry, shape);
     const share = this.shares.at(-1);
-    if (share?.author === author && share.count > 0) share.count++;
+    // Most runs have one author, and a push would make room for sixteen more.
+    if (!share) this.shares = [{ author, count: 1 }];
+    else if (share.author === author && share.count > 0) share.count++;
     else this.shares.push({ author, count: 1 });
   }
 

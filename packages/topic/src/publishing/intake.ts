@@ -48,7 +48,7 @@ export class DurableIntake implements Intake {
 
   append(entry: Buffer, shape: EntryShape, author: Author): void {
     const { digest, writer } = this;
-    if (digest.isDeduplicating && !digest.marks.accept(factsOf(entry), this.scope.context.clock.now())) {
+    if (digest.isDeduplicating && !digest.marks?.accept(factsOf(entry), this.scope.context.clock.now())) {
       this.duplicateCount++;
       writer.appendDuplicate(author);
       return;
@@ -60,11 +60,11 @@ export class DurableIntake implements Intake {
   }
 
   settling(producerName: string): Promise<void> | undefined {
-    return this.digest.marks.hasInFlight(producerName) ? this.writer.settled() : undefined;
+    return this.digest.marks?.hasInFlight(producerName) ? this.writer.settled() : undefined;
   }
 
   lastSequenceIdOf(producerName: string): Uint64 | undefined {
-    return this.digest.marks.lastStoredBy(producerName);
+    return this.digest.marks?.lastStoredBy(producerName);
   }
 
   close(): Promise<void> {

@@ -19,6 +19,8 @@ interface Waiting<Sender> {
 export class Pacer<Sender extends Author> {
   readonly budget = new ByteBudget(WAITING_BYTES_MAX);
   private readonly limit: RateLimit;
+  /** A copy, since with many topics each further object that a message touches is a cache miss. */
+  private isLimited = false;
   private queue: Denque<Waiting<Sender>> | undefined;
   private readonly wake = (): void => this.release();
 
@@ -31,9 +33,11 @@ export class Pacer<Sender extends Author> {
 
   configure({ messagesPerSecond, bytesPerSecond }: Policies['publishRate']): void {
     this.limit.configure({ messages: messagesPerSecond, bytes: bytesPerSecond, periodSeconds: 1 });
+    this.isLimited = this.limit.isOn;
   }
 
   append(entry: Buffer, shape: EntryShape, sender: Sender): void {
+    if (!this.queue && !this.isLimited) return this.intake.append(entry, shape, sender);
     if (!this.queue && this.limit.allows) return this.pass(entry, shape, sender);
     (this.queue ??= new Denque()).push({ entry: Buffer.from(entry), shape, sender });
     this.budget.take(entry.length + ENTRY_OVERHEAD_BYTES);

@@ -25,6 +25,7 @@ export class Producers implements ProducerHost {
   barrier: GemingaError | undefined;
   private readonly byName = new Map<string, TopicProducer>();
   private readonly pacer: Pacer<TopicProducer>;
+  private entryBytesMax = 0;
   private exclusive: TopicProducer | undefined;
   /** Those that were connected when the topic began to close. */
   private draining: readonly TopicProducer[] = [];
@@ -44,6 +45,7 @@ export class Producers implements ProducerHost {
 
   policiesChanged(): void {
     this.pacer.configure(this.scope.policies.publishRate);
+    this.entryBytesMax = this.scope.policies.maxMessageSize.bytes;
   }
 
   async open(request: ProducerRequest, listener: ProducerListener): Promise<Producer> {
@@ -78,7 +80,7 @@ export class Producers implements ProducerHost {
   }
 
   append(entry: Buffer, shape: EntryShape, producer: TopicProducer): void {
-    const { bytes } = this.scope.policies.maxMessageSize;
+    const bytes = this.entryBytesMax;
     // As in Pulsar, a chunk is exempt: not every client lets its user choose their size.
     if (bytes > 0 && entry.length > bytes && !(shape & SHAPE_CHUNK)) {
       throw new GemingaError(

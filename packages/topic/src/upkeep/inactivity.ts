@@ -5,12 +5,12 @@ import type { Subscription } from '../subscribing/subscription.ts';
 /** Notes since when each subscription has had no consumer, and returns those that policy says to delete. */
 export function expiredSubscriptions(
   { policies, context }: TopicScope,
-  durable: readonly Subscription[],
+  subscriptions: { readonly durable: readonly Subscription[] },
 ): Subscription[] {
   const { seconds } = policies.subscriptionExpiration;
-  const nowMs = context.clock.now();
   if (seconds <= 0) return [];
-  return durable.filter((subscription) => {
+  const nowMs = context.clock.now();
+  return subscriptions.durable.filter((subscription) => {
     const { idleSinceMs } = subscription.cursor.details;
     if (subscription.attendees.size > 0) return false;
     if (idleSinceMs === 0) subscription.describe({ idleSinceMs: nowMs });

@@ -17,7 +17,7 @@ export class Retention {
   constructor(
     private readonly scope: TopicScope,
     private readonly subscriptions: Subscriptions,
-    private readonly isCompacting: () => boolean,
+    private readonly compaction: { readonly isRunning: boolean },
   ) {}
 
   /** Whether a ledger can become free by the passing of time alone. */
@@ -89,7 +89,7 @@ export class Retention {
       hasDurable ||= durable;
       if (!cursor.covers(from, to)) yield { kind: 'subscription', name };
     }
-    const isCompactedTopic = expectsCompaction(this.scope) || this.isCompacting();
+    const isCompactedTopic = expectsCompaction(this.scope) || this.compaction.isRunning;
     if (isCompactedTopic && to > this.scope.compacted.horizon) yield { kind: 'compaction' };
     if (!hasDurable && this.awaitsFirstSubscription(link)) yield { kind: 'no_subscription' };
   }

@@ -17,14 +17,16 @@ export interface UpkeepParts {
   readonly cursors: CursorStore;
   readonly subscriptions: Subscriptions;
   readonly compaction: Compaction;
+  /** `limits.refusal` may have changed. */
+  reviewBarrier(): void;
 }
 
 /** Runs what policy has a topic do unasked: expire, evict, compact and trim. Whatever fails is tried again. */
 export class Upkeep {
   readonly retention: Retention;
   readonly limits: BacklogLimits;
-  private readonly trimming: CoalescedTask;
-  private readonly limiting: CoalescedTask;
+  private trimming: CoalescedTask | undefined;
+  private limiting: CoalescedTask | undefined;
   /** Set at first and after a failure. Otherwise only time and events make anything trimmable, and those say so. */
   private isTrimDue = true;
   private mayCompactAtMs = 0;
@@ -33,14 +35,10 @@ export class Upkeep {
   constructor(
     private readonly scope: TopicScope,
     private readonly parts: UpkeepParts,
-    /** `limits.refusal` may have changed. */
-    limitsApplied: () => void,
   ) {
-    const { subscriptions, cursors, compaction } = parts;
-    this.retention = new Retention(scope, subscriptions, () => compaction.stats.state === 'running');
+    const { subscriptions, compaction } = parts;
+    this.retention = new Retention(scope, subscriptions, compaction);
     this.limits = new BacklogLimits(scope, subscriptions);
-    this.trimming = new CoalescedTask(() => trim(scope, cursors, this.retention));
-    this.limiting = new CoalescedTask(() => this.limits.apply().then(limitsApplied));
   }
 
   policiesChanged(): void {
@@ -73,7 +71,7 @@ export class Upkeep {
     cursors.maintain();
     if (this.limits.areSet) void this.applyLimits();
     // A deletion that is not saved at once is saved later, by itself.
-    for (const expired of expiredSubscriptions(this.scope, subscriptions.durable))
+    for (const expired of expiredSubscriptions(this.scope, subscriptions))
       subscriptions.unsubscribe(expired).catch(() => undefined);
     this.compactIfDue();
     if (this.isTrimDue || this.retention.dependsOnTime) this.release();
@@ -81,6 +79,7 @@ export class Upkeep {
 
   async applyLimits(): Promise<void> {
     if (!this.isRunning) return;
+    this.limiting ??= new CoalescedTask(() => this.limits.apply().then(() => this.parts.reviewBarrier()));
     await this.limiting
       .run()
       .catch((err: unknown) => this.warn(err, 'TTL and backlog quotas could not be applied yet'));
@@ -88,6 +87,8 @@ export class Upkeep {
 
   trim(): Promise<void> {
     this.isTrimDue = false;
+    if (!this.trimming && this.scope.store.closed.length === 0) return Promise.resolve();
+    this.trimming ??= new CoalescedTask(() => trim(this.scope, this.parts.cursors, this.retention));
     return this.trimming.run().catch((error: unknown) => {
       this.isTrimDue = true;
       throw error;
@@ -115,8 +116,7 @@ export class Upkeep {
     const { policies, chain, context } = this.scope;
     const { compaction } = this.parts;
     const { bytes } = policies.compactionThreshold;
-    if (bytes <= 0 || compaction.stats.state === 'running' || context.clock.monotonic() < this.mayCompactAtMs)
-      return;
+    if (bytes <= 0 || compaction.isRunning || context.clock.monotonic() < this.mayCompactAtMs) return;
     let newBytes = 0;
     for (const link of chain.all) {
       const newEntries = Math.min(link.entryCount, endOffsetOf(link) - compaction.horizon);
