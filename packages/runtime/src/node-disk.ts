@@ -1,8 +1,9 @@
-import { constants } from 'node:fs';
+import blocking, { constants } from 'node:fs';
 import * as fs from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { DirectWriter } from './direct-writer.ts';
 import { DirectoryLockedError, type Disk, type DiskFile } from './disk.ts';
+import { InlineWrites } from './inline-writes.ts';
 
 const LOCK_FILE = 'LOCK';
 
@@ -23,7 +24,9 @@ export const nodeDisk: Disk = {
   async open(path, { create = false, syncWrites = false } = {}) {
     const flags = constants.O_RDWR | (create ? constants.O_CREAT : 0) | (syncWrites ? constants.O_DSYNC : 0);
     const handle = await fs.open(path, flags);
-    return new NodeFile(handle, syncWrites ? await DirectWriter.open(path) : undefined);
+    return syncWrites
+      ? new NodeFile(handle, await DirectWriter.open(path), new InlineWrites())
+      : new NodeFile(handle);
   },
 
   rename: (from, to) => fs.rename(from, to),
@@ -66,7 +69,8 @@ class NodeFile implements DiskFile {
 
   constructor(
     private readonly handle: fs.FileHandle,
-    private readonly direct: DirectWriter | undefined,
+    private readonly direct?: DirectWriter,
+    private readonly inline?: InlineWrites,
   ) {}
 
   async read(into: Buffer, position: number): Promise<number> {
@@ -81,10 +85,13 @@ class NodeFile implements DiskFile {
 
   async write(buffers: readonly Buffer[], position: number): Promise<void> {
     const isAlone = this.writeCount++ === 0;
+    const bytes = buffers.reduce((sum, buffer) => sum + buffer.length, 0);
+    const startMs = performance.now();
     try {
-      const bytes = buffers.reduce((sum, buffer) => sum + buffer.length, 0);
       let written = 0;
-      if (isAlone && this.direct?.suits(bytes, position)) {
+      if (isAlone && this.inline?.suits(bytes, startMs)) {
+        written = blocking.writevSync(this.handle.fd, buffers, position);
+      } else if (isAlone && this.direct?.suits(bytes, position)) {
         this.directWrite = this.direct.write(buffers, position).finally(() => (this.directWrite = undefined));
         written = await this.directWrite;
       } else if (this.directWrite) {
@@ -97,6 +104,7 @@ class NodeFile implements DiskFile {
       }
     } finally {
       this.writeCount--;
+      this.inline?.note(bytes, startMs, performance.now());
     }
   }
 

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { constants } from 'node:fs';
+import blocking, { constants } from 'node:fs';
 import { mkdtemp, open, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -61,12 +61,14 @@ test('a write that fails is not tried again in the other way', async () => {
 });
 
 // SIGKILL spares the page cache, so no test of a real process would notice that a write was not synced.
-test.each([4096, MIB])(
+test.each([4096, 8192, MIB])(
   'a synced write of %i bytes goes to a descriptor that the kernel syncs',
   async (bytes) => {
     const spies = ['write', 'writev'].map((method) => jest.spyOn(handlePrototype, method));
+    const inline = jest.spyOn(blocking, 'writevSync');
     await file.write([randomBytes(bytes)], 0);
     const handles = spies.flatMap((spy) => spy.mock.contexts) as { fd }[];
+    handles.push(...inline.mock.calls.map(([fd]) => ({ fd })));
     expect(handles).not.toEqual([]);
     for (const { fd } of handles) {
       const [, flags] = /flags:\s+(\d+)/.exec(await readFile(`/proc/self/fdinfo/${fd}`, 'utf8'))!;
