@@ -11,6 +11,7 @@ export interface BookieApi {
    * Resolves once the run is synced to disk. Appends to one ledger resolve in the order they were made.
    * A run may leave a gap, or repeat entries with the same bytes, even in a different grouping.
    * Fails with `Fenced` on a fenced or deleted ledger, and with `StorageFull` on a read-only bookie.
+   * A bookie in this process is done with the run's bytes once this settles.
    */
   append(request: AppendRequest): Promise<void>;
   /**
@@ -51,6 +52,8 @@ export interface AppendRequest {
   /** The highest entry that the writer has seen confirmed, or -1. */
   readonly lastAddConfirmed: number;
   readonly kind: AppendKind;
+  /** The CRC32C of the run's bytes, from a caller that has it already. It is stored without a second look. */
+  readonly checksum?: number | undefined;
 }
 
 /**

@@ -52,7 +52,7 @@ export class Bookie implements BookieApi {
   }
 
   async append(request: AppendRequest): Promise<void> {
-    const { ledgerId, run, lastAddConfirmed, kind } = request;
+    const { ledgerId, run, lastAddConfirmed, kind, checksum } = request;
     const { catalog, journal, space } = this.parts;
     this.checkServing();
     checkAppend(request);
@@ -72,7 +72,7 @@ export class Bookie implements BookieApi {
     if (kind === 'data' && !space.admits(journal.queuedBytes + run.bytes.length)) {
       throw new GemingaError('StorageFull', "the bookie's disk is down to its reserve");
     }
-    await journal.submit({ kind: 'append', ledgerId, lastAddConfirmed, run });
+    await journal.submit({ kind: 'append', ledgerId, lastAddConfirmed, run, checksum });
     this.mover.guardReserve();
   }
 

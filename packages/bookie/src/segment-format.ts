@@ -18,6 +18,7 @@ export type JournalRecord =
       readonly ledgerId: number;
       readonly lastAddConfirmed: number;
       readonly run: EntryRun;
+      readonly checksum?: number | undefined;
     }
   | { readonly kind: 'fence' | 'delete'; readonly ledgerId: number };
 
@@ -101,7 +102,7 @@ export class SegmentFormat {
       directory.writeDoubleLE(firstEntryId, at + RECORD.firstEntryId);
       directory.writeDoubleLE(record.lastAddConfirmed, at + RECORD.lastAddConfirmed);
       directory.writeUInt32LE(bytes.length, at + RECORD.bytes);
-      directory.writeUInt32LE(crc32c(bytes), at + RECORD.checksum);
+      directory.writeUInt32LE(record.checksum ?? crc32c(bytes), at + RECORD.checksum);
       buffers.push(bytes);
       end += bytes.length;
     });

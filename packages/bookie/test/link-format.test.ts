@@ -1,4 +1,4 @@
-import { GemingaError } from '@geminga/protocol';
+import { GemingaError, runChecksumOf } from '@geminga/protocol';
 import { fits, readAnswers, writeAnswer, type Answer } from '../src/link/answers.ts';
 import { readCalls, writeCall, type Call } from '../src/link/calls.ts';
 import { HEADER } from '../src/link/fields.ts';
@@ -9,12 +9,17 @@ import { runOf } from './harness.ts';
 const HUGE = Number.MAX_SAFE_INTEGER;
 const READ = { ledgerId: 3, firstEntryId: 5, lastEntryId: HUGE, bytesMax: 1000, fence: true };
 
+const checked = (run) => ({ run, checksum: runChecksumOf(run) });
+
 const CALLS: Call[] = [
-  { verb: 'append', request: { ledgerId: 0, run: runOf(0, 0, 1, 7), lastAddConfirmed: -1, kind: 'data' } },
+  {
+    verb: 'append',
+    request: { ledgerId: 0, ...checked(runOf(0, 0, 1, 7)), lastAddConfirmed: -1, kind: 'data' },
+  },
   { verb: 'read', request: READ },
   {
     verb: 'append',
-    request: { ledgerId: HUGE, run: runOf(1, 9, 3, 5), lastAddConfirmed: 8, kind: 'recovery' },
+    request: { ledgerId: HUGE, ...checked(runOf(1, 9, 3, 5)), lastAddConfirmed: 8, kind: 'recovery' },
   },
   { verb: 'fence', ledgerId: 2 ** 40 },
   { verb: 'holdings', ledgerIds: [0, 300, HUGE] },
@@ -60,25 +65,33 @@ test('any flipped bit is noticed, without waiting for more', () => {
   }
 });
 
-test('version 1 keeps its bytes', () => {
+test('version 2 keeps its bytes', () => {
   const hello = { version: 1, bookieId: 'b', principal: { role: 'r' } };
   expect(bytesOf((frames) => writeHello(frames, hello)).toString('hex')).toBe(
     '13000000000000003ea4d99bee2ca0270a8e80800008011281808000621a8180800072',
   );
   expect(encode(CALLS.slice(1, 3)).toString('hex')).toBe(
-    '350000001b00000000e2b051b63c0f131a9480800010021803200548ffffffffffffff0f50e80758011a978080000801100118ffffffffffffff0f20092803301b3809400200000005313a393b3100000005313a31303b00000005313a31313b',
+    '3b0000001b000000c5e482914aec1f101a9480800010021803200548ffffffffffffff0f50e80758011a9d8080000801100118ffffffffffffff0f20092803301b68fb89febd0b3809400200000005313a393b3100000005313a31303b00000005313a31313b',
   );
 });
 
-test('runs are copied by neither side, and large ones get frames of their own', () => {
+test('runs are not copied to be sent, and large ones get frames of their own', () => {
   const run = runOf(1, 0, 1, 700_000);
   const call: Call = { verb: 'append', request: { ledgerId: 1, run, lastAddConfirmed: -1, kind: 'data' } };
   const writer = new FrameWriter();
   for (const id of [1, 2]) writeCall(writer, id, call);
   const pieces = writer.take();
   expect(pieces.filter((piece) => piece === run.bytes)).toHaveLength(2);
-  const chunk = Buffer.concat(pieces);
-  expect(framesIn(chunk).map(({ payload }) => payload.buffer === chunk.buffer)).toEqual([true, true]);
+  expect(framesIn(Buffer.concat(pieces)).map(({ payload }) => payload.equals(run.bytes))).toEqual([
+    true,
+    true,
+  ]);
+});
+
+test('a run that changed after its writer summed it is refused', () => {
+  const request = { ledgerId: 1, ...checked(runOf(1, 0)), lastAddConfirmed: -1, kind: 'data' } as const;
+  request.run.bytes[5] ^= 1;
+  expect(() => callsIn(encode([{ verb: 'append', request }]))).toThrow('a run in it fails its checksum');
 });
 
 test('answers keep their meaning', () => {

@@ -6,7 +6,7 @@ import { ManualClock } from '@geminga/runtime/testing';
 import type { BookieApi } from '../src/index.ts';
 import { writeCall, type Call } from '../src/link/calls.ts';
 import { FrameWriter } from '../src/link/frames.ts';
-import { writeHello } from '../src/link/handshake.ts';
+import { LINK_VERSION, writeHello } from '../src/link/handshake.ts';
 import { dialBookie, serveLink } from '../src/link/index.ts';
 import { Rig, runOf, turn } from './harness.ts';
 
@@ -69,7 +69,7 @@ function stalled() {
 }
 
 /** A client with no budget of its own, which reads nothing until told to. */
-function rawClient(port: number, calls: Call[], version = 1) {
+function rawClient(port: number, calls: Call[], version = LINK_VERSION) {
   const frames = new FrameWriter();
   const socket = connect({ host, port }).on('error', () => undefined);
   parts.add({ close: () => socket.destroy() });
@@ -163,8 +163,8 @@ describe('the handshake', () => {
 
   test('refuses another version by name, and does nothing that follows', async () => {
     const bookie = stalled();
-    const socket = rawClient((await serve(bookie.api)).port, [{ verb: 'append', request: appendOf(1) }], 2);
-    expect(Buffer.concat(await socket.toArray()).toString()).toContain('link version 1, not 2');
+    const socket = rawClient((await serve(bookie.api)).port, [{ verb: 'append', request: appendOf(1) }], 3);
+    expect(Buffer.concat(await socket.toArray()).toString()).toContain('link version 2, not 3');
     expect(bookie.held).toEqual([]);
   });
 });
@@ -256,6 +256,25 @@ describe('the server', () => {
     expect(await dial(port).read(readOf(1))).toBe('absent');
     bookie.release();
     await until(() => bookie.held.length === 26);
+  });
+
+  test("reuses a frame's memory only when all its appends are answered", async () => {
+    const held = [];
+    const append = ({ run }) => new Promise<void>((resolve) => held.push({ run, resolve }));
+    const link = dial((await serve({ append })).port);
+    const runs = [1, 2, 3, 4].map((ledgerId) => runOf(ledgerId, 0, 1, 40_000));
+    const [first] = [1, 2].map((ledgerId) => codeOf(link.append(appendOf(ledgerId, runs[ledgerId - 1]))));
+    await until(() => held.length === 2);
+    held[0].resolve();
+    await first;
+    for (const ledgerId of [3, 4]) void codeOf(link.append(appendOf(ledgerId, runs[ledgerId - 1])));
+    await until(() => held.length === 4);
+    expect(held.slice(1).map(({ run }, at) => run.bytes.equals(runs[at + 1]!.bytes))).toEqual([
+      true,
+      true,
+      true,
+    ]);
+    for (const { resolve } of held) resolve();
   });
 
   test('stops reading its disk for a client that takes no answers', async () => {

@@ -1,4 +1,4 @@
-import { type EntryRun, lastEntryIdOf, sliceRun } from '@geminga/protocol';
+import { type EntryRun, lastEntryIdOf, runChecksumOf, sliceRun } from '@geminga/protocol';
 import { stripeOf } from './layout.ts';
 import type { LedgerRecord } from './records.ts';
 
@@ -13,11 +13,15 @@ export class Part {
   firstSyncedAtMs = Infinity;
   resendCount = 0;
   isConfirmed = false;
+  /** Worked out once, for all its bookies. */
+  readonly checksum: number;
 
   private constructor(
     readonly run: EntryRun,
     public writeSet: readonly string[],
-  ) {}
+  ) {
+    this.checksum = runChecksumOf(run);
+  }
 
   /** An ensemble never grows, so no later change of it cuts a part in two. */
   static split(ledger: LedgerRecord, run: EntryRun): Part[] {

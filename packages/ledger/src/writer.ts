@@ -151,7 +151,7 @@ export class LedgerWriter {
     const { ledgerId, lastAddConfirmed } = this;
     this.context.bookies
       .connect(bookieId)
-      .append({ ledgerId, run: part.run, lastAddConfirmed, kind: this.ledger.kind })
+      .append({ ledgerId, run: part.run, checksum: part.checksum, lastAddConfirmed, kind: this.ledger.kind })
       .then(
         () => this.synced(part, bookieId),
         (cause: unknown) => this.failed(part, bookieId, GemingaError.from(cause, 'Unavailable')),

@@ -1,3 +1,4 @@
+import { crc32c } from '@node-rs/crc32';
 import { GemingaError } from './errors.ts';
 
 /** In a run, each entry follows its length as a big-endian u32. */
@@ -37,6 +38,10 @@ export function unpackRun(run: EntryRun): Buffer[] {
     at = next;
   }
   return entries;
+}
+
+export function runChecksumOf(run: EntryRun): number {
+  return crc32c(run.bytes);
 }
 
 export function lastEntryIdOf(run: EntryRun): number {

@@ -1,4 +1,5 @@
 export * from './all-finished.ts';
+export * from './buffer-pool.ts';
 export * from './byte-budget.ts';
 export * from './clock.ts';
 export * from './coalesced-task.ts';
@@ -11,6 +12,7 @@ export * from './node-memory.ts';
 export * from './rotated.ts';
 export * from './search.ts';
 export * from './serial-queue.ts';
+export * from './shared-read.ts';
 export * from './shutdown.ts';
 export * from './turn-queue.ts';
 export * from './pauses.ts';

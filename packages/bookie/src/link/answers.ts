@@ -1,7 +1,8 @@
 import { GemingaError, type EntryRun } from '@geminga/protocol';
+import { crc32c } from '@node-rs/crc32';
 import type { EntryRange } from '../api.ts';
 import type { Call } from './calls.ts';
-import { decodeFrame, HEADER, writeError, type Fields } from './fields.ts';
+import { decodeFrame, HEADER, writeError, type Fields, type TakeRun } from './fields.ts';
 import { malformed, type Frame, type FrameWriter } from './frames.ts';
 
 /** What a method of `BookieApi` gave or threw. */
@@ -19,6 +20,7 @@ const FIELD = {
   runBytes: 6,
   confirmedCount: 7,
   holdings: 8,
+  runChecksum: 13,
 } as const;
 
 export function writeAnswer(frames: FrameWriter, id: number, answer: Answer): void {
@@ -33,6 +35,7 @@ export function writeAnswer(frames: FrameWriter, id: number, answer: Answer): vo
     writer.uint(FIELD.firstEntryId, answer.firstEntryId);
     writer.uint(FIELD.count, answer.count);
     writer.uint(FIELD.runBytes, answer.bytes.length);
+    writer.uint(FIELD.runChecksum, crc32c(answer.bytes));
   }
   writer.end(start);
 }
@@ -61,7 +64,7 @@ export function fits(answer: Answer, call: Call): boolean {
   }
 }
 
-function readAnswer(fields: Fields, takeRun: (bytes: number) => Buffer): Answer {
+function readAnswer(fields: Fields, takeRun: TakeRun): Answer {
   switch (OUTCOMES[fields.uint(FIELD.outcome)]) {
     case 'failed':
       return fields.error() ?? new GemingaError('Internal', 'the bookie gave no reason');
@@ -70,7 +73,7 @@ function readAnswer(fields: Fields, takeRun: (bytes: number) => Buffer): Answer 
     case 'absent':
       return 'absent';
     case 'run': {
-      const bytes = unpinned(takeRun(fields.uint(FIELD.runBytes)));
+      const bytes = unpinned(takeRun(fields.uint(FIELD.runBytes), fields.uint(FIELD.runChecksum)));
       return { firstEntryId: fields.uint(FIELD.firstEntryId), count: fields.uint(FIELD.count), bytes };
     }
     case 'fenced':

@@ -1,6 +1,7 @@
+import { crc32c } from '@node-rs/crc32';
 import type { AppendKind, AppendRequest, ReadRequest } from '../api.ts';
 import { MIB } from '../settings.ts';
-import { decodeFrame, HEADER, type Fields } from './fields.ts';
+import { decodeFrame, HEADER, type Fields, type TakeRun } from './fields.ts';
 import { malformed, type Frame, type FrameWriter } from './frames.ts';
 
 /** So that every answer fits a frame. */
@@ -29,6 +30,7 @@ const FIELD = {
   bytesMax: 10,
   fence: 11,
   ledgerIds: 12,
+  runChecksum: 13,
 } as const;
 
 /** Roughly the memory that a call holds until it is answered, on either side. */
@@ -44,11 +46,12 @@ export function writeCall(frames: FrameWriter, id: number, call: Call): void {
   writer.uint(FIELD.id, id);
   writer.uint(FIELD.verb, VERBS.indexOf(call.verb));
   if (call.verb === 'append') {
-    const { ledgerId, run, lastAddConfirmed, kind } = call.request;
+    const { ledgerId, run, lastAddConfirmed, kind, checksum = crc32c(run.bytes) } = call.request;
     writer.uint(FIELD.ledgerId, ledgerId);
     writer.uint(FIELD.firstEntryId, run.firstEntryId);
     writer.uint(FIELD.count, run.count);
     writer.uint(FIELD.runBytes, run.bytes.length);
+    writer.uint(FIELD.runChecksum, checksum);
     writer.uint(FIELD.confirmedCount, lastAddConfirmed + 1);
     writer.uint(FIELD.kind, KINDS.indexOf(kind));
   } else if (call.verb === 'read') {
@@ -70,7 +73,7 @@ export function readCalls(frame: Frame): { id: number; call: Call }[] {
   }));
 }
 
-function readCall(fields: Fields, takeRun: (bytes: number) => Buffer): Call {
+function readCall(fields: Fields, takeRun: TakeRun): Call {
   const verb = VERBS[fields.uint(FIELD.verb)];
   const ledgerId = fields.uint(FIELD.ledgerId);
   const firstEntryId = fields.uint(FIELD.firstEntryId);
@@ -78,10 +81,11 @@ function readCall(fields: Fields, takeRun: (bytes: number) => Buffer): Call {
     case 'append': {
       const kind = KINDS[fields.uint(FIELD.kind)];
       if (!kind) throw malformed(`the kind of append ${fields.uint(FIELD.kind)} is unknown`);
-      const bytes = takeRun(fields.uint(FIELD.runBytes));
+      const checksum = fields.uint(FIELD.runChecksum);
+      const bytes = takeRun(fields.uint(FIELD.runBytes), checksum);
       const run = { firstEntryId, count: fields.uint(FIELD.count), bytes };
       const lastAddConfirmed = fields.uint(FIELD.confirmedCount) - 1;
-      return { verb, request: { ledgerId, run, lastAddConfirmed, kind } };
+      return { verb, request: { ledgerId, run, lastAddConfirmed, kind, checksum } };
     }
     case 'read': {
       const lastEntryId = fields.uint(FIELD.lastEntryId);

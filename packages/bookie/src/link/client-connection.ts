@@ -1,6 +1,6 @@
 import { connect, type Socket } from 'node:net';
 import { GemingaError, type Principal } from '@geminga/protocol';
-import { oncePerTurn, type Clock, type Timer } from '@geminga/runtime';
+import { oncePerTurn, sharedRead, type Clock, type Timer } from '@geminga/runtime';
 import { fits, readAnswers, type Answer } from './answers.ts';
 import { costOf, writeCall, type Call } from './calls.ts';
 import { FrameReader, FrameWriter, LIMITS, malformed, type Frame } from './frames.ts';
@@ -56,9 +56,8 @@ export class ClientConnection {
     this.flushSoon = oncePerTurn(clock, () => {
       if (this.state === 'open') send(this.output, this.socket);
     });
-    this.socket = connect({ host, port });
+    this.socket = connect({ host, port, onread: sharedRead((chunk) => this.read(chunk)) });
     tune(this.socket);
-    this.socket.on('data', (chunk: Buffer) => this.read(chunk));
     this.socket.on('error', (error) => this.end(GemingaError.from(error, 'Unavailable')));
     this.socket.on('end', () => this.end(new GemingaError('Unavailable', 'it closed the connection')));
     writeHello(this.output, { version: LINK_VERSION, bookieId, principal });

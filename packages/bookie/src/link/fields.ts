@@ -1,4 +1,5 @@
 import { GemingaError, isErrorCode, LENGTH_DELIMITED, ProtoReader, tag, VARINT } from '@geminga/protocol';
+import { crc32c } from '@node-rs/crc32';
 import { malformed, type Frame } from './frames.ts';
 import type { HeaderWriter } from './header-writer.ts';
 
@@ -60,14 +61,22 @@ export function writeError(writer: HeaderWriter, { code, message }: GemingaError
   writer.text(ERROR.message, message.slice(0, ERROR_CHARACTERS_MAX));
 }
 
-/** Decodes all of a frame, so that nothing of a malformed one is acted on. `takeRun` gives the payload's next bytes. */
+/** Gives the payload's next bytes, if they have that checksum. */
+export type TakeRun = (bytes: number, checksum: number) => Buffer;
+
+/** Decodes all of a frame, so that nothing of a malformed one is acted on. */
 export function decodeFrame<T>(
   { header, payload }: Frame,
   field: number,
-  decode: (fields: Fields, takeRun: (bytes: number) => Buffer) => T,
+  decode: (fields: Fields, takeRun: TakeRun) => T,
 ): T[] {
   let at = 0;
-  const takeRun = (bytes: number): Buffer => payload.subarray(at, (at += bytes));
+  const takeRun: TakeRun = (bytes, checksum) => {
+    const run = payload.subarray(at, (at += bytes));
+    // A run that the payload has no room for is reported below.
+    if (run.length === bytes && crc32c(run) !== checksum) throw malformed('a run in it fails its checksum');
+    return run;
+  };
   const messages: T[] = [];
   for (const reader = new ProtoReader(header, 0, header.length); !reader.done;) {
     if (reader.uint() !== tag(field, LENGTH_DELIMITED)) throw malformed('it holds an unexpected message');

@@ -1,4 +1,5 @@
 import { GemingaError, RUN_BYTES_MAX } from '@geminga/protocol';
+import type { Buffers } from '@geminga/runtime';
 import { crc32c } from '@node-rs/crc32';
 import { KIB, MIB } from '../settings.ts';
 import { HeaderWriter } from './header-writer.ts';
@@ -7,8 +8,9 @@ import { HeaderWriter } from './header-writer.ts';
  *   prefix | protobuf header | payload: the runs that the header names, end to end
  *
  * The prefix has a checksum of its own, so that a wrong length is noticed before anyone waits for that much.
+ * It also has the header's, and the header has each run's, which goes with the run from the broker to the disk.
  */
-const AT = { headerBytes: 0, payloadBytes: 4, bodyChecksum: 8, prefixChecksum: 12 } as const;
+const AT = { headerBytes: 0, payloadBytes: 4, headerChecksum: 8, prefixChecksum: 12 } as const;
 const PREFIX_BYTES = 16;
 
 /** A frame is finished at these sizes, so that the other side can start on it while the next arrives. */
@@ -29,6 +31,8 @@ export const LIMITS = {
 export interface Frame {
   readonly header: Buffer;
   readonly payload: Buffer;
+  /** Holds both. It came from the reader's `buffers`, and is the receiver's to give back. */
+  readonly body: Buffer;
 }
 
 /** Gathers messages into frames. Their runs are not copied. */
@@ -65,14 +69,10 @@ export class FrameWriter {
     const header = this.header.written;
     const prefix = Buffer.allocUnsafe(PREFIX_BYTES);
     this.finished.push(prefix, header);
-    let checksum = crc32c(header);
-    for (const run of this.runs) {
-      checksum = crc32c(run, checksum);
-      this.finished.push(run);
-    }
+    for (const run of this.runs) this.finished.push(run);
     prefix.writeUInt32LE(header.length, AT.headerBytes);
     prefix.writeUInt32LE(this.payloadBytes, AT.payloadBytes);
-    prefix.writeUInt32LE(checksum, AT.bodyChecksum);
+    prefix.writeUInt32LE(crc32c(header), AT.headerChecksum);
     prefix.writeUInt32LE(crc32c(prefix.subarray(0, AT.prefixChecksum)), AT.prefixChecksum);
     this.header = undefined;
     this.runs = [];
@@ -80,39 +80,35 @@ export class FrameWriter {
   }
 }
 
-/** Cuts a byte stream into checked frames. Only a frame that spans chunks is copied, and only once. */
+/** Cuts a byte stream into frames, and checks all but their runs. It keeps nothing of a chunk. */
 export class FrameReader {
   limits: FrameLimits = LIMITS.handshake;
-  /** Set between a prefix and the end of its body. */
-  private prefix: Buffer | undefined;
-  private wantedBytes = PREFIX_BYTES;
-  private partial: Buffer | undefined;
+  private readonly prefix = Buffer.allocUnsafeSlow(PREFIX_BYTES);
+  /** The prefix, and then its body. */
+  private target: Buffer = this.prefix;
   private filledBytes = 0;
 
-  constructor(private readonly onFrame: (frame: Frame) => void) {}
+  constructor(
+    private readonly onFrame: (frame: Frame) => void,
+    private readonly buffers: Pick<Buffers, 'take'> = { take: (bytes) => Buffer.allocUnsafe(bytes) },
+  ) {}
 
   /** Throws on a malformed frame, after which the stream cannot be read on. */
   push(chunk: Buffer): void {
     for (let at = 0; at < chunk.length;) {
-      const piece = chunk.subarray(at, at + this.wantedBytes - this.filledBytes);
-      at += piece.length;
-      const whole = piece.length === this.wantedBytes ? piece : this.gather(piece);
-      if (!whole) return;
-      if (this.prefix) this.takeBody(this.prefix, whole);
-      else this.takePrefix(whole);
+      const { target } = this;
+      const copied = chunk.copy(target, this.filledBytes, at);
+      at += copied;
+      this.filledBytes += copied;
+      if (this.filledBytes < target.length) return;
+      this.filledBytes = 0;
+      if (target === this.prefix) this.takePrefix();
+      else this.takeBody(target);
     }
   }
 
-  private gather(piece: Buffer): Buffer | undefined {
-    const partial = (this.partial ??= Buffer.allocUnsafe(this.wantedBytes));
-    this.filledBytes += piece.copy(partial, this.filledBytes);
-    if (this.filledBytes < partial.length) return undefined;
-    this.partial = undefined;
-    this.filledBytes = 0;
-    return partial;
-  }
-
-  private takePrefix(prefix: Buffer): void {
+  private takePrefix(): void {
+    const { prefix } = this;
     if (crc32c(prefix.subarray(0, AT.prefixChecksum)) !== prefix.readUInt32LE(AT.prefixChecksum)) {
       throw malformed('its prefix is damaged, or the other side does not speak the ledger link');
     }
@@ -122,16 +118,15 @@ export class FrameReader {
     if (headerBytes === 0 || headerBytes > headerBytesMax || payloadBytes > payloadBytesMax) {
       throw malformed(`it claims a header of ${headerBytes} bytes and a payload of ${payloadBytes}`);
     }
-    this.prefix = prefix;
-    this.wantedBytes = headerBytes + payloadBytes;
+    this.target = this.buffers.take(headerBytes + payloadBytes);
   }
 
-  private takeBody(prefix: Buffer, body: Buffer): void {
-    if (crc32c(body) !== prefix.readUInt32LE(AT.bodyChecksum)) throw malformed('it fails its checksum');
-    this.prefix = undefined;
-    this.wantedBytes = PREFIX_BYTES;
-    const headerBytes = prefix.readUInt32LE(AT.headerBytes);
-    this.onFrame({ header: body.subarray(0, headerBytes), payload: body.subarray(headerBytes) });
+  private takeBody(body: Buffer): void {
+    const { prefix } = this;
+    const header = body.subarray(0, prefix.readUInt32LE(AT.headerBytes));
+    if (crc32c(header) !== prefix.readUInt32LE(AT.headerChecksum)) throw malformed('it fails its checksum');
+    this.target = prefix;
+    this.onFrame({ header, payload: body.subarray(header.length), body });
   }
 }
 

@@ -2,7 +2,7 @@ import type { GemingaError, Principal } from '@geminga/protocol';
 import { decodeFrame, HEADER, writeError, type Fields } from './fields.ts';
 import { malformed, type Frame, type FrameWriter } from './frames.ts';
 
-export const LINK_VERSION = 1;
+export const LINK_VERSION = 2;
 
 const FIELD = { version: 1, bookieId: 2, role: 3 } as const;
 

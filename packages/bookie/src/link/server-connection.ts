@@ -1,6 +1,14 @@
 import type { Socket } from 'node:net';
 import { authorize, GemingaError, quote, type Authorizer } from '@geminga/protocol';
-import { oncePerTurn, type ByteBudget, type Clock, type Logger, type Timer } from '@geminga/runtime';
+import {
+  oncePerTurn,
+  readWithoutAllocating,
+  sharedBuffers,
+  type ByteBudget,
+  type Clock,
+  type Logger,
+  type Timer,
+} from '@geminga/runtime';
 import Denque from 'denque';
 import type { BookieApi } from '../api.ts';
 import { MIB } from '../settings.ts';
@@ -27,7 +35,8 @@ export interface ServerContext {
 
 /** Serves one connection. When any budget is used up it is not read, which slows its sender. */
 export class ServerConnection {
-  private readonly input = new FrameReader((frame) => this.receive(frame));
+  readonly socket: Socket;
+  private readonly input = new FrameReader((frame) => this.receive(frame), sharedBuffers);
   private readonly output = new FrameWriter();
   private readonly flushSoon: () => void;
   private readonly waitingReads = new Denque<() => void>();
@@ -39,19 +48,20 @@ export class ServerConnection {
   private isClosing = false;
   private deadline: Timer;
 
+  /** `accepted` must be paused. */
   constructor(
-    private readonly socket: Socket,
+    accepted: Socket,
     private readonly context: ServerContext,
     /** Appends, fences and deletions that are not synced yet, of all connections. */
     private readonly writeBudget: ByteBudget,
   ) {
+    const socket = (this.socket = readWithoutAllocating(accepted, (chunk) => this.read(chunk)));
     this.flushSoon = oncePerTurn(context.clock, () => {
       send(this.output, socket);
       this.adjust();
     });
     this.deadline = context.clock.after(HELLO_TIMEOUT_MS, () => socket.destroy());
     tune(socket);
-    socket.on('data', (chunk: Buffer) => this.read(chunk));
     socket.on('drain', this.adjust);
     socket.on('error', (err) => context.logger.debug({ err }, 'a connection to the ledger link failed'));
     socket.on('close', () => {
@@ -91,7 +101,10 @@ export class ServerConnection {
     if (this.isClosing) return;
     if (!bookie) this.greet(readHello(frame));
     else if (this.context.find(bookie.id) !== bookie.api) this.close();
-    else for (const { id, call } of readCalls(frame)) void this.serve(bookie.api, id, call);
+    else {
+      const served = readCalls(frame).map(({ id, call }) => this.serve(bookie.api, id, call));
+      void Promise.all(served).then(() => sharedBuffers.give(frame.body));
+    }
   }
 
   private greet({ version, bookieId, principal }: Hello): void {

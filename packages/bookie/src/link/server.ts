@@ -20,20 +20,24 @@ export interface LinkServer {
 export async function serveLink(options: LinkServerOptions): Promise<LinkServer> {
   const writeBudget = new ByteBudget(UNSYNCED_BYTES_MAX);
   const connections = new Set<ServerConnection>();
-  const server = createServer((socket) => {
-    const connection = new ServerConnection(socket, options, writeBudget);
+  const server = createServer({ pauseOnConnect: true }, (accepted) => {
+    const connection = new ServerConnection(accepted, options, writeBudget);
     connections.add(connection);
-    socket.on('close', () => connections.delete(connection));
+    connection.socket.on('close', () => connections.delete(connection));
   });
   const port = await listen(server, options.address);
   server.on('error', (err) => options.logger.warn({ err }, 'the ledger link could not accept a connection'));
 
   return {
     port,
-    close: () =>
-      new Promise((resolve) => {
-        server.close(() => resolve());
-        for (const connection of connections) connection.close();
-      }),
+    async close() {
+      // The server does not know of the sockets, whose handles were moved.
+      const closing = [server, ...[...connections].map(({ socket }) => socket)].map(
+        (each) => new Promise((resolve) => each.once('close', resolve)),
+      );
+      server.close();
+      for (const connection of connections) connection.close();
+      await Promise.all(closing);
+    },
   };
 }

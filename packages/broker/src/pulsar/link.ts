@@ -7,9 +7,14 @@ import {
   FrameReader,
   FrameWriter,
 } from '@geminga/protocol/pulsar';
-import { type ByteBudget, type Clock, formatAddress } from '@geminga/runtime';
+import {
+  type ByteBudget,
+  type Clock,
+  formatAddress,
+  readWithoutAllocating,
+  sharedBuffers,
+} from '@geminga/runtime';
 import type { Flushable, FlushQueue } from './flush-queue.ts';
-import { readWithoutAllocating } from './shared-read.ts';
 
 /** Deliveries stop at this much unsent output. */
 const DELIVERY_BYTES_MAX = 1024 * 1024;
@@ -61,7 +66,7 @@ export class Link implements Flushable {
     });
     this.reader = new FrameReader((frame) => {
       if (this.isOpen) events.frame(frame);
-    });
+    }, sharedBuffers);
     const socket = readWithoutAllocating(accepted, (chunk) => {
       this.heard = true;
       try {

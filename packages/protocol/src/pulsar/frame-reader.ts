@@ -9,7 +9,7 @@ const LENGTH_BYTES = 4;
 const FRAME_BYTES_MAX = ENTRY_BYTES_MAX + 2048;
 const TYPE = tag(1, VARINT);
 
-/** Ranges within `bytes`, which is the chunk that was pushed if the frame lies wholly in it. */
+/** Ranges within `bytes`, which are reused once the frame has been handled. */
 export interface Frame {
   readonly type: number;
   readonly bytes: Buffer;
@@ -26,12 +26,23 @@ interface Unfinished {
   filled: number;
 }
 
+/** Where such a frame is put together. */
+interface FrameBuffers {
+  take(bytes: number): Buffer;
+  give(buffer: Buffer): void;
+}
+
+const UNPOOLED: FrameBuffers = { take: (bytes) => Buffer.allocUnsafe(bytes), give: () => undefined };
+
 /** Cuts a byte stream into frames. Only a frame that spans chunks is copied, and only once. */
 export class FrameReader {
   private partial: Unfinished | undefined;
   private onBytes: ((bytes: Buffer) => void) | undefined;
 
-  constructor(private readonly onFrame: (frame: Frame) => void) {}
+  constructor(
+    private readonly onFrame: (frame: Frame) => void,
+    private readonly buffers: FrameBuffers = UNPOOLED,
+  ) {}
 
   /** Throws on a malformed frame, after which the stream cannot be read on. */
   push(chunk: Buffer): void {
@@ -54,7 +65,7 @@ export class FrameReader {
     const length = frameLength(chunk, at);
     const start = at + LENGTH_BYTES;
     if (start + length > chunk.length) {
-      this.partial = { isLength: false, bytes: Buffer.allocUnsafe(length), filled: 0 };
+      this.partial = { isLength: false, bytes: this.buffers.take(length), filled: 0 };
       return start;
     }
     this.onFrame(parseFrame(chunk, start, start + length));
@@ -67,9 +78,12 @@ export class FrameReader {
     if (partial.filled < partial.bytes.length) return at + copied;
 
     this.partial = partial.isLength
-      ? { isLength: false, bytes: Buffer.allocUnsafe(frameLength(partial.bytes, 0)), filled: 0 }
+      ? { isLength: false, bytes: this.buffers.take(frameLength(partial.bytes, 0)), filled: 0 }
       : undefined;
-    if (!partial.isLength) this.onFrame(parseFrame(partial.bytes, 0, partial.bytes.length));
+    if (!partial.isLength) {
+      this.onFrame(parseFrame(partial.bytes, 0, partial.bytes.length));
+      this.buffers.give(partial.bytes);
+    }
     return at + copied;
   }
 }
