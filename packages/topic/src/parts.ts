@@ -80,6 +80,7 @@ export class Parts implements LogEvents, CursorStoreEvents, UpkeepParts {
     const reader = new LogReader(context, chain);
     const compaction = await Compaction.open(context, store, { chain, reader }, () => parts.upkeep.release());
     const parts: Parts = new Parts({ name, context, store, chain, reader }, state, compaction);
+    reader.audience = parts.subscriptions;
     try {
       parts.configure();
       await parts.digest.restore(state.digests, reader);

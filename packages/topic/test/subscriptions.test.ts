@@ -181,6 +181,20 @@ test('a tailing consumer is served from memory, even while another drains a back
   expect(world.calls.reads).toBe(readsBefore);
 });
 
+test('a crowded cache lets go of what was sent, and keeps what any subscription has yet to get', async () => {
+  const world = await startWorld({ cacheBytes: 16 << 20 });
+  const topic = await world.open();
+  const prompt = await subscribe(topic);
+  const slow = await subscribe(topic, { subscription: 'slow', permits: 5 });
+  for (const number of range(0, 12)) await publish(topic, [number], { bytes: 900_000 });
+  expect(await prompt.takeNumbers()).toEqual(range(0, 12));
+  expect(world.context.cache.tail.size).toBe(7);
+
+  slow.consumer.grant(7);
+  expect([await slow.takeNumbers(), world.calls.reads]).toEqual([range(0, 12), 0]);
+  expect(await readAll(topic)).toEqual(range(0, 12));
+});
+
 test('the cache empties once traffic has stopped, and the bookies then serve', async () => {
   const world = await startWorld();
   const topic = await world.open();

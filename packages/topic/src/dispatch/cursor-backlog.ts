@@ -32,6 +32,12 @@ export class CursorBacklog implements Backlog {
     private readonly gate: Gate,
   ) {}
 
+  /** Below this it will give nothing more. */
+  get firstUntaken(): number {
+    const hasPassedOver = (this.pending?.first ?? this.due.first ?? this.dueLater.first) !== undefined;
+    return hasPassedOver ? this.cursor.floor : this.firstUnread;
+  }
+
   cameDue(offsets: OffsetSet): void {
     if (!this.pending) return;
     for (const [from, to] of offsets.ranges()) this.dueLater.add(from, Math.min(to, this.firstUnread));

@@ -33,6 +33,8 @@ export interface Backlog {
  * sends, and the subscription calls it after every event, so that no wake-up can be missed.
  */
 export interface Dispatcher {
+  /** It has yet to send an entry that it has taken from the backlog. */
+  readonly hasWaiting: boolean;
   join(receiver: Receiver): void;
   /** The receiver has given back all that it held. */
   leave(receiver: Receiver): void;

@@ -65,6 +65,10 @@ export class KeySharedDispatcher implements Dispatcher {
     this.owners = isSticky ? new RangeTable(({ receiver }) => receiver.keyRanges ?? []) : new SlotTable();
   }
 
+  get hasWaiting(): boolean {
+    return this.waitingCount > 0;
+  }
+
   join(receiver: Receiver): void {
     const member = { receiver, queue: new OffsetSet(), heldCount: 0, isHungry: false, isRunnable: false };
     const waiting = this.takeWaiting();

@@ -26,6 +26,10 @@ export class SharedDispatcher implements Dispatcher {
     this.queue = new SendQueue(backlog);
   }
 
+  get hasWaiting(): boolean {
+    return this.queue.givenBack.first !== undefined || this.parked.size > 0;
+  }
+
   join(receiver: Receiver): void {
     this.offer(receiver);
   }

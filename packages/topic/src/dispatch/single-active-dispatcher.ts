@@ -18,6 +18,10 @@ export class SingleActiveDispatcher implements Dispatcher {
     this.queue = new SendQueue(backlog);
   }
 
+  get hasWaiting(): boolean {
+    return this.queue.givenBack.first !== undefined;
+  }
+
   join(receiver: Receiver): void {
     this.receivers.add(receiver);
     this.elect();

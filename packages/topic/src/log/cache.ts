@@ -7,6 +7,12 @@ import type { Block } from './block.ts';
 /** Roughly what a block costs beyond its bytes. It is most of the cost of a lone small message. */
 const BLOCK_OVERHEAD_BYTES = 600;
 
+/**
+ * Blocks that were sent are kept for redeliveries only while a pool holds no more than this. At speed they then
+ * die young, and V8 needs no full collection to free them.
+ */
+const SENT_BYTES_MAX = 4 * 1024 * 1024;
+
 export const READ_BYTES_MIN = 8 * 1024;
 const READ_BYTES_MAX = 1024 * 1024;
 
@@ -75,6 +81,10 @@ export class Shelf {
     const index = this.countStartingBy(offset) - 1;
     const block = index < 0 ? undefined : this.blocks.peekAt(index);
     return block?.holds(offset) ? block : undefined;
+  }
+
+  get isCrowded(): boolean {
+    return this.pool.calculatedSize > SENT_BYTES_MAX;
   }
 
   add(block: Block): void {

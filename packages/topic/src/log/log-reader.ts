@@ -8,6 +8,8 @@ import type { Chain } from './chain.ts';
 
 /** Serves a topic's confirmed entries: from memory if it can, and else from the bookies, reading ahead. */
 export class LogReader {
+  /** Those that it serves, once they exist. */
+  audience: { readonly firstUnsent: number } | undefined;
   private tail: Shelf | undefined;
   private catchUp: Shelf | undefined;
   private reads: Map<number, Promise<Block>> | undefined;
@@ -20,7 +22,7 @@ export class LogReader {
 
   /** Keeps a block that was just confirmed, for consumers that are a little behind. */
   keep(block: Block): void {
-    (this.tail ??= new Shelf(this.context.cache.tail)).add(block.unpin());
+    this.shelve((this.tail ??= new Shelf(this.context.cache.tail)), block.unpin());
   }
 
   cached(offset: number): Block | undefined {
@@ -37,7 +39,7 @@ export class LogReader {
       read = cache
         .limitReads(async () => {
           const block = await this.read(offset, Math.min(bytesMax, bytesWanted));
-          (this.catchUp ??= new Shelf(cache.catchUp)).add(block);
+          this.shelve((this.catchUp ??= new Shelf(cache.catchUp)), block);
           return block;
         })
         .finally(() => reads.delete(offset));
@@ -87,6 +89,11 @@ export class LogReader {
 
   forget(ledgerId: number): void {
     this.ledgerReaders.delete(ledgerId);
+  }
+
+  private shelve(shelf: Shelf, block: Block): void {
+    if (shelf.isCrowded && this.audience) shelf.releaseBelow(this.audience.firstUnsent);
+    shelf.add(block);
   }
 
   private async read(offset: number, bytesMax: number): Promise<Block> {

@@ -63,6 +63,11 @@ export class Session implements Gate, Tally {
     return !exhausted && !this.isBlocked;
   }
 
+  /** Below this it has nothing to send, unless a consumer gives something back. */
+  get firstUnsent(): number {
+    return this.dispatcher.hasWaiting ? this.setup.cursor.floor : this.backlog.firstUntaken;
+  }
+
   /** Throws unless another consumer can join on these terms. */
   checkTerms({ subscription, mode, keyRanges, readCompacted = false }: ConsumerRequest): void {
     const busy = (how: string): GemingaError =>

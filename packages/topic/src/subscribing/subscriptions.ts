@@ -59,6 +59,12 @@ export class Subscriptions implements ConsumerHost, SubscriptionHome {
     return lowest;
   }
 
+  get firstUnsent(): number {
+    let lowest = Infinity;
+    for (const { session } of this.all()) if (session) lowest = Math.min(lowest, session.firstUnsent);
+    return lowest;
+  }
+
   get(name: string): Subscription {
     this.scope.checkOpen();
     const subscription = this.byName.get(name);
