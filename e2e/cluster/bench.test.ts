@@ -37,6 +37,7 @@ describeOnLinux('the cluster benchmark, at a tiny size', () => {
       ['idle-topics', 7],
       ['scale-out', 2],
       ['replicated', 3],
+      ['replicated-disk-bytes', 1],
     ])(
       '%s gives %i figures and leaves nothing',
       async (name, rowCount) => {

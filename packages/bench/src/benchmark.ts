@@ -13,6 +13,7 @@ import { replicated } from './scenarios/cluster/replicated.ts';
 import { scaleOut } from './scenarios/cluster/scale-out.ts';
 import { cpuChange } from './scenarios/cpu-change.ts';
 import { delayed } from './scenarios/delayed.ts';
+import { diskBytes } from './scenarios/disk-bytes.ts';
 import { helmInstall } from './scenarios/helm-install.ts';
 import { launch } from './scenarios/launch.ts';
 import { oneAtATime } from './scenarios/one-at-a-time.ts';
@@ -29,8 +30,22 @@ export const GROUPS = {
     'cold-one-node': coldBacklog(1),
     'cold-three-replicas': coldBacklog(3),
   },
-  standalone: { batched, unbatched, 'one-at-a-time': oneAtATime, launch, backlog, delayed },
-  cluster: { failover, 'many-topics': manyTopics, 'scale-out': scaleOut, replicated },
+  standalone: {
+    batched,
+    unbatched,
+    'one-at-a-time': oneAtATime,
+    launch,
+    backlog,
+    delayed,
+    'disk-bytes': diskBytes(1),
+  },
+  cluster: {
+    failover,
+    'many-topics': manyTopics,
+    'scale-out': scaleOut,
+    replicated,
+    'replicated-disk-bytes': diskBytes(3),
+  },
   scale: {
     connections,
     'shared-consumers': sharedConsumers,

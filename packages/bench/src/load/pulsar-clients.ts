@@ -22,8 +22,12 @@ export interface PulsarConsumer {
 }
 
 /** Subscribes from the earliest message. Nothing is delivered before `drain`. */
-export async function openPulsarConsumer(port: number, ring: FrameRing): Promise<PulsarConsumer> {
-  const { wire, replies, request } = await connect(port, ring);
+export async function openPulsarConsumer(
+  port: number,
+  ring: FrameRing,
+  host?: string,
+): Promise<PulsarConsumer> {
+  const { wire, replies, request } = await connect(port, ring, host);
   const consumerId = HANDLE_ID;
   const subscription = {
     topic,

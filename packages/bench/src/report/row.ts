@@ -17,7 +17,7 @@ export interface Cost {
 
 export interface Row {
   readonly name: string;
-  readonly unit: 'MB/s' | 'msg/s' | 'µs' | 'ms' | 's' | 'MB' | 'writes' | '%';
+  readonly unit: 'MB/s' | 'msg/s' | 'µs' | 'ms' | 's' | 'MB' | 'writes' | 'B/B' | '%';
   readonly figure: Summary;
   readonly cost?: Cost | undefined;
   /** Without a figure, the name says why there is none. */

@@ -1,11 +1,12 @@
 import type { Workload } from '../../load/publisher.ts';
 import { openPulsarPublisher } from '../../load/pulsar-clients.ts';
 import { pulsarRing } from '../../load/pulsar-frames.ts';
+import { SyncedFile } from '../../load/synced-file.ts';
 import { formatNumber } from '../../report/markdown.ts';
 import { interleave } from '../../rounds.ts';
 import { nodeAt, startCluster } from '../../servers/cluster.ts';
 import { usageOf } from '../../servers/process-usage.ts';
-import { type Contender, figuresOf, publishRate, timeConfirmations } from '../contender.ts';
+import { type Contender, figuresOf, publishRate, timeConfirmations, type Turn } from '../contender.ts';
 import { BATCHED, BATCHED_WINDOW, batchedCount, inMb, MB, type Scenario, UNBATCHED } from '../scenario.ts';
 
 const ROUND_BYTES = 200 * MB;
@@ -32,7 +33,11 @@ export const replicated: Scenario = async (lab, plan) => {
   const single = await connect(UNBATCHED);
   const messageCount = batchedCount(ROUND_BYTES * plan.scale);
 
-  const turns = await interleave(lab, plan.roundCount, {
+  const file = lab.own(new SyncedFile(lab.newDirectory()));
+  const messageBytes = bookies.length * BATCHED.messageBytes;
+
+  const turns = await interleave<'disk' | 'batched' | 'single', Turn>(lab, plan.roundCount, {
+    disk: () => ({ figure: file.fill(messageCount * messageBytes) / messageBytes }),
     batched: () => publishRate(batched, messageCount, BATCHED_WINDOW),
     single: () => timeConfirmations(single, Math.ceil(ROUND_MESSAGES * plan.scale)),
   });
@@ -50,7 +55,13 @@ export const replicated: Scenario = async (lab, plan) => {
   const messageMb = BATCHED.messageBytes / MB;
   return {
     rows: [
-      { name: 'Replicated 3/3/2, batched 1 KiB', unit: 'MB/s', ...figuresOf(turns.batched, messageMb) },
+      {
+        name: 'Replicated 3/3/2, batched 1 KiB',
+        unit: 'MB/s',
+        ...figuresOf(turns.batched, messageMb),
+        baseline: { name: 'a third of 1 MiB write + fdatasync', ...figuresOf(turns.disk, messageMb) },
+        target: { bound: 'at least', limit: 0.8, relative: true },
+      },
       { name: 'Replicated 3/3/2, one at a time', unit: 'ms', ...figuresOf(turns.single) },
       {
         name: "Broker's peak resident, a bookie frozen",
