@@ -1,4 +1,5 @@
-const LEAF_BOUNDS_MAX = 64;
+/** How long a leaf may get, in a small set and in a very large one. */
+const LEAF_BOUNDS = { small: 64, large: 512 };
 
 /** Ascending bounds of half-open ranges: start, end, start, end. Never empty. */
 type Leaf = number[];
@@ -11,6 +12,8 @@ type Leaf = number[];
  */
 export class OffsetSet {
   private leaves: Leaf[] = [];
+  /** The last bound of each leaf but the last. Searching the leaves themselves would miss the cache at each step. */
+  private readonly ends: number[] = [];
   /** Where the last search ended. They are only hints, and may be out of range. */
   private leafAt = 0;
   private boundAt = 0;
@@ -75,8 +78,11 @@ export class OffsetSet {
     const end = endOf(last);
     if (from === end) last[last.length - 1] = to;
     else if (from < end) this.paint(from, to, true);
-    else if (last.length < LEAF_BOUNDS_MAX) last.push(from, to);
-    else this.leaves.push([from, to]);
+    else if (last.length < this.leafBoundsMax) last.push(from, to);
+    else {
+      this.leaves.push([from, to]);
+      this.ends.push(end);
+    }
   }
 
   delete(from: number, to = from + 1): void {
@@ -103,10 +109,14 @@ export class OffsetSet {
     }
   }
 
+  /** A change moves part of a leaf, and now and then part of the list of leaves, so the two grow together. */
+  private get leafBoundsMax(): number {
+    return Math.max(LEAF_BOUNDS.small, Math.min(LEAF_BOUNDS.large, this.leaves.length >> 1));
+  }
+
   private paint(from: number, to: number, present: boolean): void {
-    const { leaves } = this;
     let leaf = this.seek(from - 1);
-    const { leafAt, boundAt: low } = this;
+    const low = this.boundAt;
     if (to >= endOf(leaf)) leaf = this.joinLeavesUpTo(to);
 
     // The bounds within [from, to] go. An edge becomes a bound if what lies outside it differs from the paint.
@@ -118,9 +128,22 @@ export class OffsetSet {
     if (newHigh !== high) moveTail(leaf, high, newHigh);
     if (startsRange) leaf[low] = from;
     if (endsRange) leaf[newHigh - 1] = to;
+    this.leafChanged(leaf);
+  }
 
-    if (leaf.length === 0) leaves.splice(leafAt, 1);
-    if (leaf.length > LEAF_BOUNDS_MAX) leaves.splice(leafAt + 1, 0, leaf.splice((leaf.length >> 2) * 2));
+  /** Drops or splits the leaf at `leafAt` if need be, and keeps `ends` true. */
+  private leafChanged(leaf: Leaf): void {
+    const { leaves, ends, leafAt } = this;
+    if (leaf.length === 0) {
+      leaves.splice(leafAt, 1);
+      if (leafAt < ends.length) ends.splice(leafAt, 1);
+      else ends.pop();
+      return;
+    }
+    if (leafAt < ends.length) ends[leafAt] = endOf(leaf);
+    if (leaf.length <= this.leafBoundsMax) return;
+    leaves.splice(leafAt + 1, 0, leaf.splice((leaf.length >> 2) * 2));
+    ends.splice(leafAt, 0, endOf(leaf));
   }
 
   /** Adds to the leaf at `leafAt` the last one that starts by `to`. Those between are dropped. */
@@ -132,6 +155,7 @@ export class OffsetSet {
     if (lastAt === leafAt) return leaf;
     leaf.push(...(leaves[lastAt] as Leaf));
     leaves.splice(leafAt + 1, lastAt - leafAt);
+    this.ends.splice(leafAt, lastAt - leafAt);
     return leaf;
   }
 
@@ -154,16 +178,16 @@ export class OffsetSet {
   }
 
   private seekLeaf(offset: number): Leaf {
-    const { leaves } = this;
+    const { leaves, ends } = this;
     let low = 0;
-    let high = leaves.length - 1;
+    let high = ends.length;
     const hint = Math.min(this.leafAt, high);
-    if (hint > 0 && endOf(leaves[hint - 1] as Leaf) > offset) high = hint - 1;
-    else if (hint < high && endOf(leaves[hint] as Leaf) <= offset) low = hint + 1;
+    if (hint > 0 && (ends[hint - 1] as number) > offset) high = hint - 1;
+    else if (hint < high && (ends[hint] as number) <= offset) low = hint + 1;
     else low = high = hint;
     while (low < high) {
       const middle = (low + high) >> 1;
-      if (endOf(leaves[middle] as Leaf) > offset) high = middle;
+      if ((ends[middle] as number) > offset) high = middle;
       else low = middle + 1;
     }
     this.leafAt = low;
