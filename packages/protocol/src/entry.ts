@@ -1,6 +1,7 @@
 import { checksumOf } from './checksum.ts';
 import { ENTRY } from './entry-fields.ts';
 import { GemingaError, notImplemented } from './errors.ts';
+import { hashKey } from './murmur3.ts';
 import { ProtoReader } from './proto-reader.ts';
 import { writeUint32 } from './proto-writer.ts';
 
@@ -140,17 +141,34 @@ export function batchSizeOf(entry: Buffer): number | undefined {
 
 /** The key that Key_Shared routes the whole entry by: its ordering key, else its key, else a constant. */
 export function routingKeyOf(entry: Buffer): Uint8Array {
-  let key: Uint8Array | undefined;
+  return withRoutingKey(entry, (bytes, start, end) => bytes.subarray(start, end));
+}
+
+/** The hash of that key, which is read in place. */
+export function routingHashOf(entry: Buffer): number {
+  return withRoutingKey(entry, hashKey);
+}
+
+function withRoutingKey<Result>(
+  entry: Buffer,
+  use: (bytes: Buffer, start: number, end: number) => Result,
+): Result {
+  let start = -1;
+  let end = -1;
   let isBase64 = false;
   for (const reader = metadataReader(entry); !reader.done;) {
     const field = reader.uint();
-    if (field === ENTRY.orderingKey) return reader.view();
-    if (field === ENTRY.key) key = reader.view();
-    else if (field === ENTRY.keyIsBase64) isBase64 = reader.uint() !== 0;
+    if (field === ENTRY.orderingKey || field === ENTRY.key) {
+      end = reader.fieldEnd();
+      start = reader.position;
+      if (field === ENTRY.orderingKey) return use(entry, start, end);
+      reader.position = end;
+    } else if (field === ENTRY.keyIsBase64) isBase64 = reader.uint() !== 0;
     else reader.skip(field);
   }
-  if (key === undefined) return NO_KEY;
-  return isBase64 ? Buffer.from(Buffer.from(key).toString('latin1'), 'base64') : key;
+  if (start >= 0 && !isBase64) return use(entry, start, end);
+  const key = start < 0 ? NO_KEY : Buffer.from(entry.toString('latin1', start, end), 'base64');
+  return use(key, 0, key.length);
 }
 
 /** The key that picks the entry's partition, as it is stored: a binary one in base64. */

@@ -11,6 +11,8 @@ import {
   GemingaError,
   packRun,
   ProtoReader,
+  hashKey,
+  routingHashOf,
   routingKeyOf,
   sliceRun,
   splitEntry,
@@ -92,6 +94,7 @@ test.each([
   [{ 6: 'key', 18: 'order' }, 'order'],
 ])('metadata with %j is routed by %s', (fields, key) => {
   expect(Buffer.from(routingKeyOf(entryWith(fields))).toString()).toBe(key);
+  expect(routingHashOf(entryWith(fields))).toBe(hashKey(Buffer.from(key)));
 });
 
 test('varints of all 64 bits agree with protobufjs', () => {

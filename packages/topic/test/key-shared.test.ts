@@ -1,4 +1,6 @@
+import { SeededRandom } from '@geminga/runtime/testing';
 import { KeySharedDispatcher } from '../src/dispatch/key-shared-dispatcher.ts';
+import { OffsetMap } from '../src/dispatch/offset-map.ts';
 import { SlotTable } from '../src/dispatch/slot-table.ts';
 import { entryOf, numberOf, publish, range, settle, startWorld, subscribe } from './world.ts';
 
@@ -154,6 +156,25 @@ test('keys are divided evenly, and a join or a departure moves only one share', 
   const left = owners();
   expect(new Set(joined.filter((owner, hash) => owner !== left[hash]))).toEqual(new Set('b'));
   for (const member of 'acde') expect(left.filter((owner) => owner === member)).toHaveLength(65536 / 4);
+});
+
+test.each([0, 2 ** 32 - 100, 2 ** 52])('an offset map behaves as a plain map (from %i)', (base) => {
+  const random = new SeededRandom(1);
+  const [map, model] = [new OffsetMap(), new Map()];
+  for (const step of range(0, 1500)) {
+    const offset = base + random.integer(0, 200);
+    const isSet = random.chance(step < 300 ? 0.7 : 0.05);
+    for (const each of [map, model]) {
+      if (isSet) each.set(offset, step);
+      else each.delete(offset);
+    }
+    if (step % 20 !== 0) continue;
+    const to = offset + random.pick([5, 70, 10_000]);
+    const expected = ascending([...model.keys()].filter((key) => key >= offset && key < to));
+    expect(ascending(map.offsetsIn(offset, to)).map((key) => [key, map.get(key)])).toEqual(
+      expected.map((key) => [key, model.get(key)]),
+    );
+  }
 });
 
 test('dropping a backlog costs what has been read of it, not its length', () => {

@@ -1,12 +1,13 @@
-import { type Chunk, factsOf, hashKey, isLastChunk, routingKeyOf } from '@geminga/protocol';
+import { type Chunk, factsOf, isLastChunk, routingHashOf } from '@geminga/protocol';
 import { invariant } from '@geminga/runtime';
 import type { StoredEntry } from '../log/block.ts';
-import { OffsetSet, offsetsIn } from '../offset-set.ts';
+import { OffsetSet } from '../offset-set.ts';
 import type { Backlog, Dispatcher, Receiver } from './dispatcher.ts';
+import { OffsetMap } from './offset-map.ts';
 import { HASH_RANGE, RangeTable } from './range-table.ts';
 import { SlotTable } from './slot-table.ts';
 
-/** Each entry that is waiting or held costs about 50 bytes, for its hash. */
+/** Each entry that is waiting or held costs memory, for its hash. */
 export interface KeySharedLimits {
   /** How many entries may wait for their consumer before reading ahead for the others stops. */
   readonly waitingMax: number;
@@ -49,7 +50,7 @@ export class KeySharedDispatcher implements Dispatcher {
   private readonly owners: SlotTable<Member> | RangeTable<Member>;
   private readonly holds = new Map<number, Hold>();
   /** The hash of every entry that is waiting or held. */
-  private readonly hashes = new Map<number, number>();
+  private readonly hashes = new OffsetMap();
   private readonly chunks = new Map<number, Chunk>();
   /** Entries whose hash is in no sticky range. */
   private unowned = new OffsetSet();
@@ -102,7 +103,7 @@ export class KeySharedDispatcher implements Dispatcher {
 
   settle(from: number, to: number): void {
     if (to - from === 1) this.forget(from);
-    else for (const offset of offsetsIn(this.hashes, from, to)) this.forget(offset);
+    else for (const offset of this.hashes.offsetsIn(from, to)) this.forget(offset);
   }
 
   dispatch(): void {
@@ -118,7 +119,7 @@ export class KeySharedDispatcher implements Dispatcher {
   /** Sends an entry that has just been read, or else has it wait. */
   private route(entry: StoredEntry): void {
     const { offset } = entry;
-    const hash = hashKey(routingKeyOf(entry.entry)) % HASH_RANGE;
+    const hash = routingHashOf(entry.entry) % HASH_RANGE;
     this.hashes.set(offset, hash);
     const chunk = entry.isChunk ? factsOf(entry.entry).chunk : undefined;
     if (chunk) this.chunks.set(offset, chunk);

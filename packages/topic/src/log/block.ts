@@ -1,5 +1,5 @@
 import { type EntryRun, type EntryShape, messageCountOf, RUN_PREFIX_BYTES } from '@geminga/protocol';
-import { SHAPE_CHUNK, SHAPE_DELAYED, skipEntries } from '@geminga/protocol';
+import { SHAPE_CHUNK, SHAPE_DELAYED, skipEntries, Views } from '@geminga/protocol';
 import type { EntryId } from '../api.ts';
 import type { Link } from '../topic-record.ts';
 
@@ -102,6 +102,7 @@ export class Block {
   readonly endOffset: number;
   /** Where each entry starts. Worked out on first use, since many blocks are never read. */
   private positions: number[] | undefined;
+  private views: Views | undefined;
 
   /** `link` is the run's ledger, in any state. */
   constructor(
@@ -118,6 +119,7 @@ export class Block {
     if (bytes.length >= bytes.buffer.byteLength / 2) return this;
     this.run = { firstEntryId, count, bytes: Buffer.allocUnsafeSlow(bytes.length) };
     this.run.bytes.set(bytes);
+    this.views = undefined;
     return this;
   }
 
@@ -135,7 +137,7 @@ export class Block {
       entryId: offset - this.link.firstOffset,
       messageCount: messageCountOf(shape),
       isChunk: (shape & SHAPE_CHUNK) !== 0,
-      entry: bytes.subarray(headerAt + HEADER_BYTES, this.positionOf(offset + 1)),
+      entry: (this.views ??= new Views(bytes)).of(headerAt + HEADER_BYTES, this.positionOf(offset + 1)),
     };
   }
 
