@@ -33,6 +33,29 @@ test('Shared uses a lower priority only while the higher ones have no permits', 
   ]);
 });
 
+describe('Shared deals a burst out evenly', () => {
+  async function deal(count, policies = {}) {
+    const { topic } = await start({ policies });
+    const sinks = await Promise.all(range(0, 3).map(() => subscribe(topic)));
+    await publish(topic, range(0, count));
+    return Promise.all(sinks.map((sink) => sink.takeNumbers()));
+  }
+
+  test('in turns of 20 entries while there are enough', async () => {
+    const dealt = await deal(68);
+    expect(dealt.map(({ length }) => length)).toEqual([23, 23, 22]);
+    expect(dealt[1]).toEqual([...range(20, 40), 61, 64, 67]);
+  });
+
+  test.each([
+    { maxUnackedMessagesPerSubscription: 6 },
+    { subscriptionDispatchRate: { messages: 6, bytes: -1, periodSeconds: 1 } },
+    { dispatchRate: { messages: 6, bytes: -1, periodSeconds: 1 } },
+  ])('even if only a little of it may go: %j', async (policies) => {
+    expect((await deal(68, policies)).map(({ length }) => length)).toEqual([2, 2, 2]);
+  });
+});
+
 test('in Failover, a higher priority takes over with all that is unacknowledged', async () => {
   const { topic } = await start();
   const low = await subscribe(topic, { mode: 'failover', priority: 1 });

@@ -14,6 +14,8 @@ const NEIGHBOURHOOD = 8192;
 export interface Gate {
   /** If not, it sees to a dispatch once it is. */
   readonly isOpen: boolean;
+  /** A rate or a limit is set that could close it. */
+  readonly mayClose: boolean;
 }
 
 /** Walks a subscription's unacknowledged entries once. Those that are not yet due are passed over unread. */
@@ -36,6 +38,13 @@ export class CursorBacklog implements Backlog {
   get firstUntaken(): number {
     const hasPassedOver = (this.pending?.first ?? this.due.first ?? this.dueLater.first) !== undefined;
     return hasPassedOver ? this.cursor.floor : this.firstUnread;
+  }
+
+  get stretch(): number {
+    const { firstUnread, chain, cursor, pending } = this;
+    if (firstUnread >= chain.end || this.gate.mayClose) return 0;
+    const notDue = pending?.nextPresent(firstUnread) ?? Infinity;
+    return Math.min(chain.end, cursor.nextAcked(firstUnread), notDue) - firstUnread;
   }
 
   cameDue(offsets: OffsetSet): void {

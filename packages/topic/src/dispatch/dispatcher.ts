@@ -20,6 +20,8 @@ export interface Receiver {
  * holds the subscription back. `dispatch` is called when that is over.
  */
 export interface Backlog {
+  /** At least this many new entries can be taken one after another, with no limit in the way. */
+  readonly stretch: number;
   /** The next entry that is due and has not been taken. */
   peek(): StoredEntry | undefined;
   /** Takes the entry that `peek` has just given. */

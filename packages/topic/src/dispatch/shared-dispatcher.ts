@@ -7,10 +7,15 @@ import { SendQueue } from './send-queue.ts';
 
 /** A producer that dies leaves a message unfinished for good, so the oldest are forgotten. */
 export const UNFINISHED_MESSAGES_MAX = 10_000;
+/** As in Pulsar. */
+const LONG_TURN_ENTRIES = 20;
 
 /**
  * Shared: the consumers of the best priority that are ready take turns. One that is not ready drops out of its
  * line until it is offered again. All the chunks of a message go to one consumer.
+ *
+ * A turn is one entry, or a long one while there is enough for everybody. Consecutive entries are held and
+ * acknowledged as one range.
  */
 export class SharedDispatcher implements Dispatcher {
   /** One for each priority, best first. */
@@ -69,13 +74,27 @@ export class SharedDispatcher implements Dispatcher {
 
   dispatch(): void {
     if (this.parked.size > 0) this.sendParked();
-    for (let line, entry; (line = this.firstReadyLine()) && (entry = this.queue.shift());) {
-      const receiver = line.peekFront() as Receiver;
-      if (entry.isChunk && this.followBeginning(entry, receiver)) continue;
-      line.shift();
-      line.push(receiver);
+    let turnLength = 1;
+    for (let line, turnsLeft = 0; (line = this.firstReadyLine()); turnsLeft--) {
+      if (turnsLeft === 0) {
+        turnsLeft = line.length;
+        turnLength = this.backlog.stretch >= LONG_TURN_ENTRIES * line.length ? LONG_TURN_ENTRIES : 1;
+      }
+      if (!this.giveTurn(line, turnLength)) return;
+    }
+  }
+
+  /** To the front of the line. False if the entries ran out. */
+  private giveTurn(line: Denque<Receiver>, length: number): boolean {
+    const receiver = line.peekFront() as Receiver;
+    for (let count = 0; count < length && (count === 0 || receiver.ready); count++) {
+      const entry = this.queue.shift();
+      if (!entry) return false;
+      if (entry.isChunk && this.followBeginning(entry, receiver)) break;
+      if (count === 0) line.push(line.shift() as Receiver);
       receiver.send(entry);
     }
+    return true;
   }
 
   /** False if the chunk begins a message, which `next` then gets. */

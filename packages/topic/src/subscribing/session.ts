@@ -68,6 +68,11 @@ export class Session implements Gate, Tally {
     return this.dispatcher.hasWaiting ? this.setup.cursor.floor : this.backlog.firstUntaken;
   }
 
+  get mayClose(): boolean {
+    const { ownRate, topicRate, scope } = this.setup;
+    return ownRate.isOn || topicRate.isOn || scope.policies.maxUnackedMessagesPerSubscription > 0;
+  }
+
   /** Throws unless another consumer can join on these terms. */
   checkTerms({ subscription, mode, keyRanges, readCompacted = false }: ConsumerRequest): void {
     const busy = (how: string): GemingaError =>
