@@ -8,6 +8,9 @@ const IDLE_TICKS = 7;
 const IDLE_BUSY_MS_MAX = 40;
 /** Below this, a full collection takes milliseconds, and a heap that may grow fivefold is still modest. */
 const SMALL_HEAP_BYTES = 48 * MIB;
+/** Left to itself, V8 lets a heap grow fourfold between collections, however large it is. */
+const LARGE_HEAP_BYTES = 256 * MIB;
+const GROWTH_PERCENT = { small: 400, large: 40 } as const;
 const GROWTH_WORTH_RETURNING_BYTES = 12 * MIB;
 
 /** This process's memory, and the levers on it. */
@@ -16,7 +19,8 @@ export interface ProcessMemory {
   heapBytes(): number;
   /** How long the event loop has worked since the process started. */
   busyMs(): number;
-  setLazyCollection(lazy: boolean): void;
+  /** By how much the heap may grow before the next full collection. At 0, V8 chooses. */
+  setHeapGrowth(percent: number): void;
   returnFreeMemory(): Promise<void>;
 }
 
@@ -27,16 +31,17 @@ export interface ProcessMemory {
  * of traffic. And after a burst, neither V8 nor glibc gives back what it took unless it is asked.
  */
 export function tendMemory(memory: ProcessMemory, clock: Clock, logger: Logger): Timer {
-  let isLazy = false;
+  let growthPercent = 0;
   let busyMs = memory.busyMs();
   let wasBusy = false;
   let idleTicks = 0;
   let settledBytes = memory.residentBytes();
 
   const tick = (): void => {
-    const isSmall = memory.heapBytes() < SMALL_HEAP_BYTES;
-    if (isSmall !== isLazy) memory.setLazyCollection(isSmall);
-    isLazy = isSmall;
+    const heapBytes = memory.heapBytes();
+    const isSmall = heapBytes < SMALL_HEAP_BYTES;
+    const percent = isSmall ? GROWTH_PERCENT.small : heapBytes < LARGE_HEAP_BYTES ? 0 : GROWTH_PERCENT.large;
+    if (percent !== growthPercent) memory.setHeapGrowth((growthPercent = percent));
 
     const busyBeforeMs = busyMs;
     busyMs = memory.busyMs();

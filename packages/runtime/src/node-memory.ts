@@ -8,9 +8,8 @@ export const nodeMemory: ProcessMemory = {
   heapBytes: () => getHeapStatistics().used_heap_size,
   busyMs: () => performance.eventLoopUtilization().active,
 
-  setLazyCollection(lazy) {
-    // At 0, V8 chooses for itself.
-    setFlagsFromString(`--heap-growing-percent=${lazy ? 400 : 0}`);
+  setHeapGrowth(percent) {
+    setFlagsFromString(`--heap-growing-percent=${percent}`);
   },
 
   async returnFreeMemory() {

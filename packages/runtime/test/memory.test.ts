@@ -5,12 +5,12 @@ const MIB = 1024 * 1024;
 
 function start() {
   const clock = new ManualClock();
-  const state = { resident: 80 * MIB, needed: 80 * MIB, heap: 12 * MIB, busyMs: 0, lazy: false, returns: 0 };
+  const state = { resident: 80 * MIB, needed: 80 * MIB, heap: 12 * MIB, busyMs: 0, growth: 0, returns: 0 };
   const memory = {
     residentBytes: () => state.resident,
     heapBytes: () => state.heap,
     busyMs: () => state.busyMs,
-    setLazyCollection: (lazy) => (state.lazy = lazy),
+    setHeapGrowth: (percent) => (state.growth = percent),
     returnFreeMemory() {
       state.returns++;
       state.resident = state.needed;
@@ -43,10 +43,10 @@ test('memory is returned once after a burst, and never during it', async () => {
   expect(state.returns).toBe(1);
 });
 
-test('a large heap is left to V8, since collecting it would stall the process', async () => {
+test('a large heap may grow less, and is not collected at rest, which would stall the process', async () => {
   const { state, pass } = start();
-  expect(state.lazy).toBe(true);
+  expect(state.growth).toBe(400);
   Object.assign(state, { resident: 900 * MIB, heap: 700 * MIB });
   await pass(60);
-  expect(state).toMatchObject({ lazy: false, returns: 0 });
+  expect(state).toMatchObject({ growth: 40, returns: 0 });
 });

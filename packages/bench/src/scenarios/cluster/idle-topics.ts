@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { AdminClient } from '@geminga/client/admin';
 import { SpreadConnection } from '../../load/spread-connection.ts';
 import { formatNumber } from '../../report/markdown.ts';
+import type { Target } from '../../report/row.ts';
 import { nodeAt, startCluster, withAdmin } from '../../servers/cluster.ts';
 import type { LocalBroker } from '../../servers/local-cluster.ts';
 import { usageOf } from '../../servers/process-usage.ts';
@@ -70,7 +71,7 @@ async function checkAllHeld(admin: AdminClient, topics: readonly string[]): Prom
   const step = Math.ceil(topics.length / CHECKED_COUNT);
   for (const topic of topics.filter((_, index) => index % step === 0)) {
     const { stats } = await admin.getTopicStats({ topic });
-    if (stats?.published?.messages !== 1) throw new Error(`${topic} did not stay loaded`);
+    if (stats.published.messages !== 1) throw new Error(`${topic} did not stay loaded`);
     if (stats.subscriptions[0]?.backlogEntries !== 1) throw new Error(`${topic} has not kept its message`);
   }
 }
@@ -79,6 +80,6 @@ async function databaseBytes(clusterDirectory: string): Promise<number> {
   return (await stat(join(clusterDirectory, 'etcd-1/member/snap/db'))).size;
 }
 
-function atMost(limit: number) {
-  return { bound: 'at most', limit } as const;
+function atMost(limit: number): Target {
+  return { bound: 'at most', limit };
 }
