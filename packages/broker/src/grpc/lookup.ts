@@ -1,4 +1,4 @@
-import { GemingaError, parseTopicName, type Principal } from '@geminga/protocol';
+import { GemingaError, parseTopicName, type Principal, type TopicName } from '@geminga/protocol';
 import type { Init, LookupRequest, LookupResponse } from '@geminga/protocol/grpc';
 import type { Broker } from '../broker.ts';
 
@@ -6,16 +6,19 @@ import type { Broker } from '../broker.ts';
 const ANSWER_MS = 500;
 /** The store and the locator have given up by themselves before this. */
 const WAIT_MS_MAX = 60_000;
+const OTHER_TOPICS_MAX = 256;
 
 /** Without `isAdvertised`, the broker does not know an address at which its clients can reach it. */
 export async function lookUp(
   broker: Broker,
   isAdvertised: boolean,
   principal: Principal,
-  { topic: name, mayCreate }: LookupRequest,
+  { topic: name, mayCreate, otherTopics }: LookupRequest,
   timeoutMs: number,
 ): Promise<Init<LookupResponse>> {
   const topic = parseTopicName(name);
+  if (otherTopics.length > OTHER_TOPICS_MAX)
+    throw new GemingaError('InvalidArgument', `a lookup takes ${OTHER_TOPICS_MAX} other topics at most`);
   const waitMs = Math.min(Math.max(timeoutMs - ANSWER_MS, 0.8 * timeoutMs), WAIT_MS_MAX);
   let giveUp = (): void => undefined;
   const timer = broker.options.clock.after(waitMs, () => giveUp());
@@ -26,8 +29,11 @@ export async function lookUp(
     });
 
   try {
-    const partitions = await inTime(
-      broker.countPartitions(principal, name, mayCreate),
+    const [partitions, ...others] = await inTime(
+      Promise.all([
+        broker.countPartitions(principal, name, mayCreate),
+        ...otherTopics.map((other) => ifWhole(broker, principal, other)),
+      ]),
       () =>
         new GemingaError('Unavailable', `cannot look ${topic.full} up: the metadata store has not answered`),
     );
@@ -37,8 +43,19 @@ export async function lookUp(
         : await inTime(broker.lookup(principal, name), () => broker.locator.unserved(topic, waitMs));
     if (!isAdvertised) return { topic: topic.full, partitions };
     const brokers = [...broker.view.brokers.records.values()].map(({ value }) => value.grpcAddress);
-    return { topic: topic.full, partitions, owner: location?.broker.grpcAddress, brokers };
+    const otherOwners = others.map(
+      (other) => (other && broker.locator.find(other)?.broker.grpcAddress) ?? '',
+    );
+    return { topic: topic.full, partitions, owner: location?.broker.grpcAddress, brokers, otherOwners };
   } finally {
     timer.cancel();
   }
+}
+
+/** The topic, unless it is partitioned or would be refused. Its own lookup then says so. */
+function ifWhole(broker: Broker, principal: Principal, topic: string): Promise<TopicName | undefined> {
+  return broker.countPartitions(principal, topic).then(
+    (partitions) => (partitions === 0 ? parseTopicName(topic) : undefined),
+    () => undefined,
+  );
 }

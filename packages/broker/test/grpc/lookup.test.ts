@@ -8,7 +8,13 @@ const full = 'persistent://public/default/t';
 
 test('a standalone without an advertised host names no address', async () => {
   const grpc = await startDoor();
-  expect(await grpc.lookup({ topic })).toEqual({ topic: full, partitions: 0, owner: '', brokers: [] });
+  expect(await grpc.lookup({ topic })).toEqual({
+    topic: full,
+    partitions: 0,
+    owner: '',
+    brokers: [],
+    otherOwners: [],
+  });
   expect(await grpc.lookup({ topic: 'no/such/t' })).toMatchObject({ code: 'NamespaceNotFound' });
   await grpc.close();
 });
@@ -37,6 +43,16 @@ describe('in a cluster', () => {
       partitions: 0,
       owner: expect.stringMatching(/:/),
     });
+  });
+
+  test('a lookup also names the owners of other topics, unless there is more to say of them', async () => {
+    await cluster.move(topic, there);
+    await cluster.setPartitions(parseTopicName('p'), 3);
+    const otherTopics = ['p', topic, 'no/such/t', 'not/a-name'];
+    const { otherOwners } = await direct.lookup({ topic, otherTopics });
+    expect(otherOwners).toEqual(['', there.endpoints.grpcAddress, '', '']);
+    const tooMany = Array(257).fill(topic);
+    expect(await direct.lookup({ topic, otherTopics: tooMany })).toMatchObject({ code: 'InvalidArgument' });
   });
 
   test('a lookup that cannot finish says why before its deadline', async () => {

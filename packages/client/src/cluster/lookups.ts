@@ -7,6 +7,8 @@ import type { Brokers } from './brokers.ts';
 const LOOKUP_TIMEOUT_MS = 3000;
 /** When a broker dies, all its topics are looked up at once. The rest wait here, where no deadline runs. */
 const LOOKUPS_AT_ONCE_MAX = 256;
+/** How many of those that wait are asked about in another's lookup. */
+const RIDERS_MAX = 100;
 
 export interface Location {
   /** 0 if the topic is not partitioned. */
@@ -22,10 +24,19 @@ interface Request {
   readonly mayCreate?: true;
 }
 
+interface Waiter {
+  readonly request: Request;
+  readonly suspect: string | undefined;
+  /** False once another's lookup has had no answer for it. */
+  mayRide: boolean;
+  resolve(location: Location): void;
+  reject(error: unknown): void;
+}
+
 /** Finds topics. All who ask for one topic at the same time share a lookup. */
 export class Lookups {
   private readonly pending = new Map<string, Promise<Location>>();
-  private readonly waiting = new Denque<() => void>();
+  private readonly waiting = new Denque<Waiter>();
   private runningCount = 0;
 
   constructor(
@@ -44,21 +55,64 @@ export class Lookups {
   }
 
   private share(key: string, request: Request, suspect: string | undefined): Promise<Location> {
-    const lookup =
-      this.pending.get(key) ?? this.run(request, suspect).finally(() => this.pending.delete(key));
+    const known = this.pending.get(key);
+    if (known) return known;
+    const lookup = new Promise<Location>((resolve, reject) => {
+      this.waiting.push({ request, suspect, mayRide: !request.mayCreate, resolve, reject });
+    }).finally(() => this.pending.delete(key));
     this.pending.set(key, lookup);
+    this.startWaiting();
     return lookup;
   }
 
-  private async run(request: Request, suspect: string | undefined): Promise<Location> {
+  private startWaiting(): void {
+    for (let first; this.runningCount < LOOKUPS_AT_ONCE_MAX && (first = this.waiting.shift());) {
+      const riders: Waiter[] = [];
+      for (let next; riders.length < RIDERS_MAX && (next = this.waiting.peekFront());) {
+        if (!next.mayRide || next.suspect !== first.suspect) break;
+        riders.push(next);
+        this.waiting.shift();
+      }
+      void this.run(first, riders);
+    }
+  }
+
+  private async run(first: Waiter, riders: readonly Waiter[]): Promise<void> {
+    let unanswered = riders;
+    this.runningCount++;
+    try {
+      const { location, otherOwners } = await this.ask(first, riders);
+      first.resolve(location);
+      riders.forEach((rider, index) => {
+        const owner = otherOwners[index];
+        if (owner) rider.resolve({ partitions: 0, owner, source: location.source });
+        else rider.mayRide = false;
+      });
+      unanswered = riders.filter(({ mayRide }) => !mayRide);
+    } catch (error) {
+      first.reject(error);
+    }
+    for (const rider of unanswered) this.waiting.push(rider);
+    this.runningCount--;
+    this.startWaiting();
+  }
+
+  private async ask(
+    { request, suspect }: Waiter,
+    riders: readonly Waiter[],
+  ): Promise<{ location: Location; otherOwners: readonly string[] }> {
     const { topic } = request;
-    if (this.runningCount < LOOKUPS_AT_ONCE_MAX) this.runningCount++;
-    else await new Promise<void>((resolve) => this.waiting.push(resolve));
+    const question = { ...request, otherTopics: riders.map((rider) => rider.request.topic) };
     try {
       const { lookup } = messagingService;
-      const { response, address } = await this.brokers.ask(lookup, request, LOOKUP_TIMEOUT_MS, suspect);
+      const { response, address } = await this.brokers.ask(lookup, question, LOOKUP_TIMEOUT_MS, suspect);
       // A server from before clusters has every topic itself.
-      const { partitions, owner, brokers } = response ?? { partitions: 0, owner: '', brokers: [] };
+      const { partitions, owner, brokers, otherOwners } = response ?? {
+        partitions: 0,
+        owner: '',
+        brokers: [],
+        otherOwners: [],
+      };
       if (partitions > PARTITIONS_MAX) {
         throw new GemingaError(
           'NotAllowed',
@@ -66,14 +120,10 @@ export class Lookups {
         );
       }
       if (this.learnsBrokers && brokers.length > 0) this.brokers.learn(brokers);
-      return { partitions, owner, source: address };
+      return { location: { partitions, owner, source: address }, otherOwners };
     } catch (cause) {
       if (!(cause instanceof LinkError && cause.code === 'Timeout')) throw cause;
       throw new LinkError('Timeout', `no owner of ${topic} was found: ${cause.message}`, { cause });
-    } finally {
-      const next = this.waiting.shift();
-      if (next === undefined) this.runningCount--;
-      else next();
     }
   }
 }

@@ -248,6 +248,7 @@ export interface GetLastMessageIdResponse {
 export interface LookupRequest {
   topic: string;
   mayCreate: boolean;
+  otherTopics: string[];
 }
 
 export interface LookupResponse {
@@ -255,6 +256,7 @@ export interface LookupResponse {
   partitions: number;
   owner: string;
   brokers: string[];
+  otherOwners: string[];
 }
 
 export interface TopicPattern {
