@@ -47,7 +47,10 @@ export function lastFragmentOf(ledger: LedgerRecord): Fragment {
 
 /** Every bookie that the ledger names, and `VACANCY` if it has one. */
 export function bookiesOf(ledger: LedgerRecord): string[] {
-  return [...new Set(ledger.fragments.flatMap((fragment) => fragment.bookies))];
+  const named: string[] = [];
+  for (const { bookies } of ledger.fragments)
+    for (const id of bookies) if (!named.includes(id)) named.push(id);
+  return named;
 }
 
 /** Gives the entries from `firstEntryId` on to other bookies. */

@@ -1,4 +1,5 @@
 import type { MetadataContext, MetadataStore } from '@geminga/metadata';
+import { type EntryRun, lastEntryIdOf, sliceRun } from '@geminga/protocol';
 import type { Random } from '@geminga/runtime';
 import type { BookieDirectory } from './bookies.ts';
 import type { LedgerContext } from './context.ts';
@@ -41,6 +42,8 @@ export interface LedgerDraft {
 export interface ClosedLedger {
   readonly reader: LedgerReader;
   readonly lastEntryId: number;
+  /** Like the reader's `read` up to the end, but asks no bookie for what the recovery has just read. */
+  readonly readFrom: (entryId: number, bytesMax: number) => Promise<EntryRun>;
 }
 
 export function ledgerContext({ metadata, bookies, clock, logger, random }: LedgersOptions): LedgerContext {
@@ -104,10 +107,18 @@ export class Ledgers {
 
   /** Opens a ledger for reading, first fencing and closing it if its writer did not close it. */
   async recover(ledgerId: number): Promise<ClosedLedger> {
-    const record = await recover(this.context, ledgerId);
+    const { record, lastRun } = await recover(this.context, ledgerId);
+    const reader = new LedgerReader(ledgerId, record, this.context);
+    const { lastEntryId } = record.value;
     return {
-      reader: new LedgerReader(ledgerId, record, this.context),
-      lastEntryId: record.value.lastEntryId,
+      reader,
+      lastEntryId,
+      async readFrom(entryId, bytesMax) {
+        const isAtHand = lastRun && lastRun.firstEntryId <= entryId && entryId <= lastEntryIdOf(lastRun);
+        return isAtHand
+          ? sliceRun(lastRun, entryId, lastEntryId)
+          : reader.read(entryId, lastEntryId, bytesMax);
+      },
     };
   }
 

@@ -81,10 +81,13 @@ export function markForRepair(ledgerId: number): MetadataChange {
 }
 
 export function together(...changes: readonly MetadataChange[]): MetadataChange {
-  return {
-    conditions: changes.flatMap((change) => change.conditions),
-    operations: changes.flatMap((change) => change.operations),
-  };
+  const conditions: Condition[] = [];
+  const operations: Operation[] = [];
+  for (const change of changes) {
+    conditions.push(...change.conditions);
+    operations.push(...change.operations);
+  }
+  return { conditions, operations };
 }
 
 export async function readLedgerRecord(

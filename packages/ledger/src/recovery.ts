@@ -1,5 +1,7 @@
+import type { ReadRequest } from '@geminga/bookie';
 import type { Versioned } from '@geminga/metadata';
 import { type EntryRun, GemingaError } from '@geminga/protocol';
+import { invariant } from '@geminga/runtime';
 import type { BookieDirectory } from './bookies.ts';
 import type { LedgerContext } from './context.ts';
 import { blockingCount, bookiesOf, closedAt, isShutOut, lastFragmentOf, stripeOf } from './layout.ts';
@@ -17,16 +19,29 @@ import { WriteBack } from './write-back.ts';
 const READ_BYTES = 1024 * 1024;
 /** Rivals cause two at most. More come from a directory that lags, which only time cures. */
 const CONFLICTS_MAX = 8;
+/** For a bookie that has just answered, and may have the reads of a whole failover queued. */
+const SILENCE_MS = 1000;
+
+interface Fencing {
+  readonly highest: number;
+  readonly informant: string;
+}
+
+export interface Recovered {
+  readonly record: Versioned<LedgerRecord>;
+  /** The last run that was read on the way, if any. A rival may have closed the ledger short of it. */
+  readonly lastRun: EntryRun | undefined;
+}
 
 /** Closes a ledger, unless it is closed. Those who compete all adopt the result of whoever does so first. */
-export async function recover(context: LedgerContext, ledgerId: number): Promise<Versioned<LedgerRecord>> {
+export async function recover(context: LedgerContext, ledgerId: number): Promise<Recovered> {
   const { metadata } = context;
   let record = await readLedgerRecord(metadata, ledgerId);
+  let lastRun: EntryRun | undefined;
   for (let conflictCount = 0; record.value.state !== 'closed';) {
-    const value: LedgerRecord =
-      record.value.state === 'open'
-        ? { ...record.value, state: 'recovering' }
-        : await findEnd(context, ledgerId, record.value);
+    let value: LedgerRecord;
+    if (record.value.state === 'open') value = { ...record.value, state: 'recovering' };
+    else ({ closed: value, lastRun } = await findEnd(context, ledgerId, record.value));
     const { conditions, operations } = changeTo(context, ledgerId, record, value);
     const { applied, revision } = await metadata.transact(conditions, operations);
     if (!applied && ++conflictCount > CONFLICTS_MAX) {
@@ -34,7 +49,7 @@ export async function recover(context: LedgerContext, ledgerId: number): Promise
     }
     record = applied ? { value, revision } : await readLedgerRecord(metadata, ledgerId);
   }
-  return record;
+  return { record, lastRun };
 }
 
 function changeTo(
@@ -61,33 +76,70 @@ async function findEnd(
   context: LedgerContext,
   ledgerId: number,
   ledger: LedgerRecord,
-): Promise<LedgerRecord> {
+): Promise<{ closed: LedgerRecord; lastRun: EntryRun | undefined }> {
   const { bookies } = context;
+  const { highest, informant } = await fence(bookies, ledgerId, ledger);
   // A fragment starts right after a confirmed entry, even if its own bookies have heard of none.
-  const lastAddConfirmed = Math.max(
-    await fence(bookies, ledgerId, ledger),
-    lastFragmentOf(ledger).firstEntryId - 1,
-  );
+  const lastAddConfirmed = Math.max(highest, lastFragmentOf(ledger).firstEntryId - 1);
   const writeBack = new WriteBack(context, ledgerId, ledger, lastAddConfirmed);
 
   let entryId = lastAddConfirmed + 1;
-  for (let run = await probe(bookies, ledgerId, ledger, entryId); run !== 'absent';) {
+  let lastRun: EntryRun | undefined;
+  let run =
+    (await lookAt(context, informant, ledgerId, ledger, entryId)) ??
+    (await probe(bookies, ledgerId, ledger, entryId));
+  while (run !== 'absent') {
+    lastRun = run;
     entryId += run.count;
     [run] = await Promise.all([probe(bookies, ledgerId, ledger, entryId), writeBack.write(run)]);
   }
-  return closedAt(writeBack.ledger, entryId - 1);
+  return { closed: closedAt(writeBack.ledger, entryId - 1), lastRun };
 }
 
-/** Fences until no write set has an unfenced ack quorum. Returns the highest last add confirmed heard of. */
-function fence(bookies: BookieDirectory, ledgerId: number, ledger: LedgerRecord): Promise<number> {
+/**
+ * Fences until no write set has an unfenced ack quorum. Returns the highest last add confirmed heard of, and the
+ * first bookie that told of it.
+ */
+function fence(bookies: BookieDirectory, ledgerId: number, ledger: LedgerRecord): Promise<Fencing> {
   const fenced = new Set<string>();
-  let highest = -1;
+  let best: Fencing | undefined;
   return firstVerdict(`fence ledger ${ledgerId}`, lastFragmentOf(ledger).bookies, async (bookieId) => {
     const lastAddConfirmed = await bookies.connect(bookieId).fence(ledgerId);
-    highest = Math.max(highest, lastAddConfirmed);
+    if (!best || lastAddConfirmed > best.highest) best = { highest: lastAddConfirmed, informant: bookieId };
     fenced.add(bookieId);
-    return isShutOut(ledger, (id) => fenced.has(id)) ? highest : undefined;
+    return isShutOut(ledger, (id) => fenced.has(id)) ? best : undefined;
   });
+}
+
+/**
+ * The entries from `entryId` on, if this one bookie soon gives them. It nearly always does, since they are what
+ * told it the last add confirmed, and that spares the others a read from disk. Any other outcome proves nothing.
+ */
+function lookAt(
+  { bookies, clock }: LedgerContext,
+  bookieId: string,
+  ledgerId: number,
+  ledger: LedgerRecord,
+  entryId: number,
+): Promise<EntryRun | undefined> | undefined {
+  const { writeSet, lastEntryId } = stripeOf(ledger, entryId);
+  if (writeSet.length === 1 || !writeSet.includes(bookieId)) return undefined;
+  return new Promise((resolve) => {
+    const silence = clock.after(SILENCE_MS, () => resolve(undefined));
+    const settle = (run: EntryRun | 'absent' | undefined): void => {
+      silence.cancel();
+      resolve(run === 'absent' ? undefined : run);
+    };
+    bookies
+      .connect(bookieId)
+      .read(fencingRead(ledgerId, entryId, lastEntryId))
+      .then(settle, () => settle(undefined));
+  });
+}
+
+/** Each read fences too: a bookie that missed the fence could deny an entry and then accept it. */
+function fencingRead(ledgerId: number, firstEntryId: number, lastEntryId: number): ReadRequest {
+  return { ledgerId, firstEntryId, lastEntryId, bytesMax: READ_BYTES, fence: true };
 }
 
 /** The entries from `entryId` on, or `absent` if so many bookies deny it that it cannot have been confirmed. */
@@ -98,8 +150,7 @@ function probe(
   entryId: number,
 ): Promise<EntryRun | 'absent'> {
   const { writeSet, lastEntryId } = stripeOf(ledger, entryId);
-  // Each read fences too: a bookie that missed the fence could deny an entry and then accept it.
-  const request = { ledgerId, firstEntryId: entryId, lastEntryId, bytesMax: READ_BYTES, fence: true };
+  const request = fencingRead(ledgerId, entryId, lastEntryId);
   let denials = writeSet.filter((id) => id === VACANCY).length;
   return firstVerdict(`find the end of ledger ${ledgerId}`, writeSet, async (bookieId) => {
     const run = await bookies.connect(bookieId).read(request);
@@ -114,22 +165,26 @@ function firstVerdict<T>(
   ask: (bookieId: string) => Promise<T | undefined>,
 ): Promise<T> {
   return new Promise((resolve, reject) => {
-    const answers = bookieIds
-      .filter((bookieId) => bookieId !== VACANCY)
-      .map(async (bookieId) => {
-        const verdict = await ask(bookieId);
-        if (verdict !== undefined) resolve(verdict);
-      });
-    void Promise.allSettled(answers).then((outcomes) => {
-      const failures = outcomes
-        .filter((outcome) => outcome.status === 'rejected')
-        .map(({ reason }) => GemingaError.from(reason, 'Unavailable'));
-      // A replica that may yet answer outweighs one that has lost its copy.
-      const cause = failures.find(({ code }) => code !== 'DataDamaged') ?? failures[0];
-      if (!cause) return;
-      // A bookie that is shutting down says `Closed`, which to the caller is as passing as any other absence.
-      const code = cause.code === 'Closed' ? 'Unavailable' : cause.code;
-      reject(new GemingaError(code, `cannot ${purpose}: ${cause.message}`, { cause }));
-    });
+    const asked = bookieIds.filter((bookieId) => bookieId !== VACANCY);
+    const failures: GemingaError[] = [];
+    let unansweredCount = asked.length;
+    const answered = (verdict: T | undefined): void => {
+      if (verdict !== undefined) resolve(verdict);
+      if (--unansweredCount === 0 && failures.length > 0) reject(explain(purpose, failures));
+    };
+    const failed = (reason: unknown): void => {
+      failures.push(GemingaError.from(reason, 'Unavailable'));
+      answered(undefined);
+    };
+    for (const bookieId of asked) ask(bookieId).then(answered, failed);
   });
+}
+
+function explain(purpose: string, failures: readonly GemingaError[]): GemingaError {
+  // A replica that may yet answer outweighs one that has lost its copy.
+  const cause = failures.find(({ code }) => code !== 'DataDamaged') ?? failures[0];
+  invariant(cause, 'some bookie failed');
+  // A bookie that is shutting down says `Closed`, which to the caller is as passing as any other absence.
+  const code = cause.code === 'Closed' ? 'Unavailable' : cause.code;
+  return new GemingaError(code, `cannot ${purpose}: ${cause.message}`, { cause });
 }

@@ -1,4 +1,4 @@
-import { packRun } from '@geminga/protocol';
+import { packRun, unpackRun } from '@geminga/protocol';
 import { SeededRandom } from '@geminga/runtime/testing';
 import { ledgerKey, ledgerRecords } from '../src/records.ts';
 import { append, readAll, settle, startCluster, texts, turn, watch } from './cluster.ts';
@@ -43,6 +43,43 @@ test('a bookie that missed the fence cannot deny an entry and then confirm it', 
   b2!.release();
   await settle();
   expect(write.state).toBe('Fenced');
+});
+
+test('one bookie is read for the last entries, and they are not read again', async () => {
+  const { create, connect, bookies } = await startCluster(3);
+  const writer = await create(3, 3, 2);
+  await append(writer, 2);
+  await settle();
+  const firstIds: number[] = [];
+  for (const bookie of bookies)
+    bookie.rule = (method, request) => (method === 'read' && firstIds.push(request.firstEntryId), 'pass');
+
+  const { readFrom } = await connect().recover(writer.ledgerId);
+  expect(unpackRun(await readFrom(1, 1)).map(String)).toEqual(texts(0, 2).slice(1));
+  expect(firstIds).toEqual([0, 2, 2, 2]);
+});
+
+test.each([0, 1, 2])('a denial by bookie %i alone does not end the ledger', async (index) => {
+  const { create, connect, bookies } = await startCluster(3);
+  const writer = await create(3, 3, 2);
+  bookies[index]!.rule = (method, request) => (request.kind === 'data' ? 'hold' : 'pass');
+  await append(writer);
+
+  expect(await readAll(await connect().recover(writer.ledgerId))).toEqual(texts(0, 1));
+});
+
+test('a bookie that falls silent after its fence only delays the recovery', async () => {
+  const { create, connect, bookies, clock } = await startCluster(3);
+  const writer = await create(3, 3, 2);
+  await append(writer);
+  let readCount = 0;
+  for (const bookie of bookies)
+    bookie.rule = (method) => (method === 'read' && readCount++ === 0 ? 'hold' : 'pass');
+
+  const recovering = connect().recover(writer.ledgerId);
+  await settle();
+  clock.advance(1000);
+  expect((await recovering).lastEntryId).toBe(0);
 });
 
 test('silence is never taken for absence', async () => {

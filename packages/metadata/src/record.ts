@@ -1,6 +1,8 @@
 import { checkFormatVersion, GemingaError } from '@geminga/protocol';
 import type { Condition, Item, MetadataStore, Operation } from './store.ts';
 
+const utf8 = new TextDecoder();
+
 /** A record as it was read, with the revision that a later write must compare. */
 export interface Versioned<T> {
   readonly value: T;
@@ -40,13 +42,12 @@ export class RecordKind<T extends object> {
   }
 
   put(id: string, value: T, leaseId?: string): Operation {
-    const json = JSON.stringify({ format: this.formatVersion, ...value });
-    return {
-      kind: 'put',
-      key: this.prefix + id,
-      value: Buffer.from(json),
-      ...(leaseId !== undefined && { leaseId }),
-    };
+    const fields = JSON.stringify(value).slice(1);
+    const bytes = Buffer.from(`{"format":${this.formatVersion}${fields === '}' ? '' : ','}${fields}`);
+    const key = this.prefix + id;
+    return leaseId === undefined
+      ? { kind: 'put', key, value: bytes }
+      : { kind: 'put', key, value: bytes, leaseId };
   }
 
   delete(id: string): Operation {
@@ -71,7 +72,7 @@ export class RecordKind<T extends object> {
 
 function parseObject(bytes: Uint8Array): Record<string, unknown> | null {
   try {
-    return JSON.parse(new TextDecoder().decode(bytes)) as Record<string, unknown> | null;
+    return JSON.parse(utf8.decode(bytes)) as Record<string, unknown> | null;
   } catch {
     return null;
   }

@@ -10,20 +10,25 @@ export function checkTransaction(conditions: readonly Condition[], operations: r
     throw invalid(`has more than ${TRANSACTION_OPERATIONS_MAX} conditions or operations`);
   }
   let bytes = 0;
-  for (const { key } of [...conditions, ...operations]) {
-    if (key === '') throw invalid('has an empty key');
-    if (/\p{Surrogate}/u.test(key))
-      throw invalid(`has the key ${JSON.stringify(key)}, which is not valid Unicode`);
-    bytes += Buffer.byteLength(key);
-  }
+  for (const { key } of conditions) bytes += checkKey(key);
   const written = new Set<string>();
   for (const operation of operations) {
     if (written.has(operation.key)) throw invalid(`writes ${operation.key} twice`);
     written.add(operation.key);
+    bytes += checkKey(operation.key);
     if (operation.kind === 'put') bytes += operation.value.length;
   }
   if (bytes > TRANSACTION_BYTES_MAX)
     throw invalid(`has ${bytes} bytes, over the limit of ${TRANSACTION_BYTES_MAX}`);
+  return bytes;
+}
+
+function checkKey(key: string): number {
+  if (key === '') throw invalid('has an empty key');
+  const bytes = Buffer.byteLength(key);
+  // Nearly all keys are ASCII.
+  if (bytes > key.length && /\p{Surrogate}/u.test(key))
+    throw invalid(`has the key ${JSON.stringify(key)}, which is not valid Unicode`);
   return bytes;
 }
 

@@ -1,4 +1,4 @@
-import { ledgerKey, type MetadataChange } from '@geminga/ledger';
+import { ledgerKey, type MetadataChange, together } from '@geminga/ledger';
 import {
   type Condition,
   type MetadataStore,
@@ -178,13 +178,9 @@ export class TopicRecordStore {
   }
 
   private async apply(own: readonly Operation[], changes: readonly MetadataChange[]): Promise<number> {
-    const { applied, revision } = await this.metadata.transact(
-      [
-        topicRecords.at(topicIdOf(this.name), this.current.revision),
-        ...changes.flatMap((change) => change.conditions),
-      ],
-      [...own, ...changes.flatMap((change) => change.operations)],
-    );
+    const unchanged = topicRecords.at(topicIdOf(this.name), this.current.revision);
+    const { conditions, operations } = together({ conditions: [unchanged], operations: own }, ...changes);
+    const { applied, revision } = await this.metadata.transact(conditions, operations);
     if (!applied)
       throw new GemingaError(
         'Fenced',

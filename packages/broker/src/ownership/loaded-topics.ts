@@ -116,7 +116,8 @@ export class LoadedTopics {
     this.checkOpen();
     const open = this.peek(name);
     if (open) return open;
-    await this.drop(name, new GemingaError('Unavailable', `${name.full} is being unloaded`));
+    if (this.loaded.has(name.full))
+      await this.drop(name, new GemingaError('Unavailable', `${name.full} is being unloaded`));
     const topic = await this.load(name, create);
     this.loaded.set(name.full, topic);
     this.roster.add(topic);

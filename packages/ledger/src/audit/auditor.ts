@@ -5,6 +5,7 @@ import { repairMarks, tombstones } from '../records.ts';
 import { Chore } from './chore.ts';
 import { Collector } from './collector.ts';
 import { Copier } from './copier.ts';
+import { Flood } from './flood.ts';
 import { Repairer } from './repairer.ts';
 import { Roll } from './roll.ts';
 import { Surveyor } from './surveyor.ts';
@@ -36,7 +37,10 @@ export function startAuditor(options: AuditorOptions): Service {
     pauses: new Pauses(clock),
   };
   const collector = new Collector(context);
-  const repairer = new Repairer(context, new Copier(context, bytesPerSecondMax), () => surveying.wake());
+  const flood = new Flood(clock, context.pauses);
+  const repairer = new Repairer(context, new Copier(context, bytesPerSecondMax), flood, () =>
+    surveying.wake(),
+  );
   const surveyor = new Surveyor(context, (ledgerId) => repairer.reasonFor(ledgerId));
 
   const surveying = new Chore(context, {
@@ -50,6 +54,7 @@ export function startAuditor(options: AuditorOptions): Service {
       purpose: 'repair ledgers',
       restMsMax: 1000,
       watchedPrefix: repairMarks.prefix,
+      written: (count) => flood.marked(count),
       run: () => repairer.run(),
     }),
     new Chore(context, {

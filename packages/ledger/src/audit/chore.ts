@@ -11,6 +11,8 @@ export interface ChorePlan {
   readonly restMsMax: number;
   /** It runs again whenever a key with this prefix is written. */
   readonly watchedPrefix?: string;
+  /** Hears how many of those keys were written. */
+  written?(count: number): void;
   /** Resolves with how soon it is to run again even if nothing wakes it, which may be `Infinity`. */
   run(): Promise<number>;
 }
@@ -90,7 +92,10 @@ export class Chore {
     if (this.isClosed) return;
     this.watch = metadata.watch(watchedPrefix, revision, {
       changed: (changes) => {
-        if (changes.some(({ kind }) => kind === 'put')) this.wake();
+        const { length } = changes.filter(({ kind }) => kind === 'put');
+        if (length === 0) return;
+        this.plan.written?.(length);
+        this.wake();
       },
       compacted: () => {
         this.watch = undefined;

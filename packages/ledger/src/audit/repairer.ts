@@ -5,6 +5,7 @@ import { ledgerKey, type LedgerRecord, ledgerRecords, repairMarks } from '../rec
 import { recover } from '../recovery.ts';
 import type { AuditContext } from './context.ts';
 import type { Copier } from './copier.ts';
+import type { Flood } from './flood.ts';
 import { type Holdings, horizonOf, Inventory, lackingIn } from './inventory.ts';
 import { pagesOf } from './paging.ts';
 import { canBeClosed, namesMissingBookie, planFor } from './plan.ts';
@@ -46,6 +47,7 @@ export class Repairer {
   constructor(
     private readonly context: AuditContext,
     private readonly copier: Copier,
+    private readonly flood: Flood,
     /** Called when a survey would find something different. */
     private readonly onProgress: () => void,
   ) {}
@@ -126,6 +128,9 @@ export class Repairer {
       }
     };
     await Promise.all(Array.from({ length: LEDGERS_AT_ONCE }, work));
+    // Marks that only call for a check can wait. Those of ledgers that have lost a bookie cannot.
+    const isRoutine = !jobs.some(({ record }) => namesMissingBookie(this.context, record.value));
+    if (isRoutine && jobs.length > 0) await this.flood.ebb();
     if (done.length === 0) return true;
     const { applied } = await metadata.transact(
       done.map(({ key, revision }) => ({ key, revision })),
@@ -163,7 +168,7 @@ export class Repairer {
         return { reason: 'it is open: its owner has 30 s to close it, and then it is fenced', notice };
       }
       context.logger.info({ ledgerId, topic: ledger.topic }, 'fencing an open ledger that needs repair');
-      const closed = await recover(context, ledgerId);
+      const { record: closed } = await recover(context, ledgerId);
       const held = await inventory.take(new Map([[ledgerId, closed.value]]));
       return this.repair(ledgerId, closed, held.get(ledgerId) ?? new Map(), inventory);
     } else if (inLimbo.length > 0) {

@@ -1,5 +1,5 @@
 import { GemingaError } from '@geminga/protocol';
-import { type Clock, oncePerTurn } from '@geminga/runtime';
+import { type Clock, oncePerTurn, type Timer } from '@geminga/runtime';
 import Denque from 'denque';
 import { isOutage } from './failures.ts';
 import { CALL_TIMEOUT_MS } from './members.ts';
@@ -8,6 +8,10 @@ const REQUESTS_IN_FLIGHT_MAX = 4;
 const QUEUED_MS_MAX = 30_000;
 /** How many calls that do not fit a batch are passed over, to find others that do. */
 const SKIPS_MAX = 64;
+/** A request costs as much as dozens of calls. So after one with this many, the next waits a little to fill up. */
+const FLOOD_CALLS = 16;
+const FULL_CALLS = 100;
+const LINGER_MS = 10;
 
 /** How one kind of call is combined into requests. */
 export interface Batching<Call, Result> {
@@ -32,6 +36,8 @@ export class Batcher<Call, Result> {
   /** None is empty. The lane whose turn it is comes first. */
   private readonly lanes = new Map<string, Denque<Waiting<Call, Result>>>();
   private requestsInFlight = 0;
+  private isFlooded = false;
+  private lingering: Timer | undefined;
   private readonly drainSoon: () => void;
 
   constructor(
@@ -51,13 +57,34 @@ export class Batcher<Call, Result> {
   }
 
   private queueOf(lane: string): Denque<Waiting<Call, Result>> {
-    const queue = this.lanes.get(lane) ?? new Denque();
-    this.lanes.set(lane, queue);
+    let queue = this.lanes.get(lane);
+    if (!queue) this.lanes.set(lane, (queue = new Denque()));
     return queue;
   }
 
   private drain(): void {
-    while (this.lanes.size > 0 && this.requestsInFlight < REQUESTS_IN_FLIGHT_MAX) void this.send(this.take());
+    while (this.lanes.size > 0 && this.requestsInFlight < REQUESTS_IN_FLIGHT_MAX) {
+      if (this.isFlooded && this.waitingCount < FULL_CALLS) return this.linger();
+      this.lingering?.cancel();
+      this.lingering = undefined;
+      const batch = this.take();
+      this.isFlooded = batch.length >= FLOOD_CALLS;
+      void this.send(batch);
+    }
+  }
+
+  private get waitingCount(): number {
+    let count = 0;
+    for (const queue of this.lanes.values()) count += queue.length;
+    return count;
+  }
+
+  private linger(): void {
+    this.lingering ??= this.clock.after(LINGER_MS, () => {
+      this.lingering = undefined;
+      this.isFlooded = false;
+      this.drain();
+    });
   }
 
   private take(): Waiting<Call, Result>[] {

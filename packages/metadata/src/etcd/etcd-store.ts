@@ -149,7 +149,12 @@ export class EtcdStore implements MetadataStore {
 
   private async listPages(prefix: string, range: KeyRange, limit: number): Promise<Listing> {
     // To etcd, a limit of 0 is none.
-    let page = await this.read(prefix, { ...range, limit: Math.max(1, Math.min(limit, FIRST_PAGE_KEYS)) });
+    const { key, rangeEnd } = range;
+    let page = await this.read(prefix, {
+      key,
+      rangeEnd,
+      limit: Math.max(1, Math.min(limit, FIRST_PAGE_KEYS)),
+    });
     const { revision } = page;
     const items: Item[] = [];
     for (;;) {

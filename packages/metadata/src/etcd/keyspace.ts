@@ -2,6 +2,8 @@ import { GemingaError } from '@geminga/protocol';
 import type { Item } from '../store.ts';
 import type { KeyValue } from './wire.ts';
 
+const BEYOND = Buffer.of(0xff);
+
 export interface KeyRange {
   readonly key: Buffer;
   readonly rangeEnd: Buffer;
@@ -29,7 +31,7 @@ export class Keyspace {
   range(prefix: string): KeyRange {
     const key = this.encode(prefix || '/');
     // UTF-8 has no byte 0xff, so this lies beyond every key with the prefix.
-    const rangeEnd = Buffer.concat([key, Buffer.of(0xff)]);
+    const rangeEnd = Buffer.concat([key, BEYOND]);
     return { key, rangeEnd };
   }
 

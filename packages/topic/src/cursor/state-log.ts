@@ -111,11 +111,11 @@ async function writeRecord(writer: LedgerWriter, record: Uint8Array): Promise<vo
 }
 
 /** A last record that lacks its end was never confirmed, and is left out. */
-async function readRecords({ reader, lastEntryId }: ClosedLedger): Promise<Buffer[]> {
+async function readRecords({ reader, readFrom, lastEntryId }: ClosedLedger): Promise<Buffer[]> {
   const records: Buffer[] = [];
   const parts: Buffer[] = [];
   for (let entryId = 0; entryId <= lastEntryId;) {
-    const run = await reader.read(entryId, lastEntryId, PART_BYTES_MAX);
+    const run = await readFrom(entryId, PART_BYTES_MAX);
     for (const entry of unpackRun(run)) {
       checkFormatVersion(`state ledger ${reader.ledgerId}`, entry.readUInt8(0), FORMAT_VERSION);
       parts.push(entry.subarray(HEADER_BYTES));

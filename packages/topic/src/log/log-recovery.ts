@@ -7,11 +7,8 @@ import { linkAfter } from './chain.ts';
 export async function recoverOpenLedger(ledgers: Ledgers, store: TopicRecordStore): Promise<void> {
   const { openLedgerId, lastClosed } = store.record;
   if (openLedgerId === null) return;
-  const { reader, lastEntryId } = await ledgers.recover(openLedgerId);
+  const { readFrom, lastEntryId } = await ledgers.recover(openLedgerId);
   const empty = linkAfter(lastClosed, openLedgerId);
-  const link =
-    lastEntryId < 0
-      ? empty
-      : new Block(empty, await reader.read(lastEntryId, lastEntryId, 1)).linkEndingHere();
+  const link = lastEntryId < 0 ? empty : new Block(empty, await readFrom(lastEntryId, 1)).linkEndingHere();
   await store.update({ closed: link, openLedgerId: null }, []);
 }

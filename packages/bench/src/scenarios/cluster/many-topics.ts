@@ -22,6 +22,8 @@ interface Round {
   /** From the kill to each topic's confirmation. */
   readonly waitsMs: readonly number[];
   readonly heirBytes: number;
+  /** What the failover took of each part's CPU. */
+  readonly cpuUs: Readonly<Record<string, number>>;
 }
 
 /** One broker has every topic and is killed. Its heir then has them all, and is killed in the next round. */
@@ -60,8 +62,14 @@ export const manyTopics: Scenario = async (lab, plan) => {
     // A lookup is how the client hears of the broker that has joined.
     await (await open(nodeAt(topics, 0))).close();
     await withAdmin(heir, (admin) => checkOwnsAll(admin, owner, NAMESPACE));
+    const cpuSince = watchCpu({
+      broker: [heir],
+      bookies: cluster.bookies,
+      etcd: cluster.etcd.members,
+      client: [process],
+    });
     const waitsMs = await killAndPublish(owner, producers, numbered(rounds.length + 1));
-    rounds.push({ waitsMs, heirBytes: usageOf(heir).peakResidentBytes });
+    rounds.push({ waitsMs, cpuUs: cpuSince(), heirBytes: usageOf(heir).peakResidentBytes });
   }
 
   const sample = topics.filter((_, index) => index % Math.ceil(topicCount / READ_BACK_COUNT) === 0);
@@ -73,11 +81,14 @@ export const manyTopics: Scenario = async (lab, plan) => {
     unit: 'ms',
     figure: summarize(rounds.map(({ waitsMs }) => pick(waitsMs))),
   });
+  const costs = Object.keys(rounds[0]?.cpuUs ?? {}).map(
+    (part) => `${part} ${formatNumber(median(rounds.map(({ cpuUs }) => cpuUs[part] ?? NaN)) / topicCount)}`,
+  );
   return {
     rows: [
       rowOf('first', (waitsMs) => Math.min(...waitsMs)),
       rowOf('half', median),
-      rowOf('all', (waitsMs) => Math.max(...waitsMs)),
+      { ...rowOf('all', (waitsMs) => Math.max(...waitsMs)), target: { bound: 'at most', limit: 10_000 } },
       {
         name: `${name}: new owner's peak resident`,
         unit: 'MB',
@@ -85,10 +96,18 @@ export const manyTopics: Scenario = async (lab, plan) => {
       },
     ],
     notes: [
-      `Many topics: rounds: ${rounds.length}, with no warm-up. ${sample.length} of the topics were read back.`,
+      `Many topics: rounds: ${rounds.length}, with no warm-up. ${sample.length} of the topics were read back. µs of CPU for each topic: ${costs.join(', ')}.`,
     ],
   };
 };
+
+/** Returns what tells the CPU time that each group of processes has used since this call. */
+function watchCpu(groups: Record<string, readonly { readonly pid: number }[]>): () => Record<string, number> {
+  const sumOf = (name: string): number =>
+    (groups[name] ?? []).reduce((sum, each) => sum + usageOf(each).cpuUs, 0);
+  const before = Object.keys(groups).map((name) => [name, sumOf(name)] as const);
+  return () => Object.fromEntries(before.map(([name, cpuUs]) => [name, sumOf(name) - cpuUs]));
+}
 
 async function killAndPublish(
   owner: LocalBroker,
