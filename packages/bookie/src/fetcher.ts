@@ -1,4 +1,5 @@
 import { GemingaError } from '@geminga/protocol';
+import { sharedBuffers } from '@geminga/runtime';
 import { crc32c } from '@node-rs/crc32';
 import { LRUCache } from 'lru-cache';
 import type { Catalog } from './catalog.ts';
@@ -77,16 +78,14 @@ export class Fetcher {
   async runs(pieces: readonly Piece[], into: Buffer): Promise<Piece | undefined> {
     let firstDamaged: Piece | undefined;
     let isNews = false;
-    let scratch = Buffer.alloc(0);
     for (const span of spansOf(pieces)) {
       const { file, row: start, offset } = span.first;
       const inPlace = span.pieces.every(
         (piece) => piece.offset - offset === piece.row.position - start.position,
       );
       const direct = inPlace && span.bytes === span.pieces.reduce((sum, { row }) => sum + row.bytes, 0);
-      if (!direct && scratch.length < span.bytes) scratch = Buffer.allocUnsafe(span.bytes);
-      const target = direct ? into.subarray(offset) : scratch;
-      const bytes = await this.read(file, target.subarray(0, span.bytes), start.position);
+      const target = direct ? into.subarray(offset, offset + span.bytes) : sharedBuffers.take(span.bytes);
+      const bytes = await this.read(file, target, start.position);
 
       for (const piece of span.pieces) {
         const { row } = piece;
@@ -97,6 +96,7 @@ export class Fetcher {
           if (!firstDamaged || piece.offset < firstDamaged.offset) firstDamaged = piece;
         } else if (!direct) into.set(run, piece.offset);
       }
+      if (!direct) sharedBuffers.give(target);
     }
     if (isNews) await this.saveDamage();
     return firstDamaged;
