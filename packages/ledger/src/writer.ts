@@ -1,6 +1,6 @@
 import type { Versioned } from '@geminga/metadata';
 import { type EntryRun, type ErrorCode, GemingaError, lastEntryIdOf } from '@geminga/protocol';
-import { invariant } from '@geminga/runtime';
+import { invariant, TransientMap } from '@geminga/runtime';
 import Denque from 'denque';
 import { damageCountsOf } from './bookies.ts';
 import type { LedgerContext } from './context.ts';
@@ -41,7 +41,7 @@ export class LedgerWriter {
   private readonly ensemble: Ensemble;
   private readonly pending = new Denque<PendingRun>();
   /** By bookie, one part that it has yet to answer. That is enough to see it lag. */
-  private samples: Map<string, Part> | undefined;
+  private samples: TransientMap<string, Part> | undefined;
   /** By bookie, until its next success. */
   private errors: Map<string, GemingaError> | undefined;
   private watched: Watched | undefined;
@@ -146,8 +146,8 @@ export class LedgerWriter {
     part.sentTo.push(bookieId);
     this.unansweredCount++;
     // Lag is measured against peers.
-    if (part.writeSet.length > 1 && !this.samples?.has(bookieId))
-      (this.samples ??= new Map()).set(bookieId, part);
+    if (part.writeSet.length > 1 && !this.samples?.get(bookieId))
+      (this.samples ??= new TransientMap()).add(bookieId, part);
     const { ledgerId, lastAddConfirmed } = this;
     this.context.bookies
       .connect(bookieId)

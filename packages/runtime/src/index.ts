@@ -14,6 +14,7 @@ export * from './search.ts';
 export * from './serial-queue.ts';
 export * from './shared-read.ts';
 export * from './shutdown.ts';
+export * from './transient-map.ts';
 export * from './turn-queue.ts';
 export * from './pauses.ts';
 export * from './random.ts';

@@ -1,6 +1,6 @@
 import { connect, type Socket } from 'node:net';
 import { GemingaError, type Principal } from '@geminga/protocol';
-import { oncePerTurn, sharedRead, type Clock, type Timer } from '@geminga/runtime';
+import { oncePerTurn, sharedRead, TransientMap, type Clock, type Timer } from '@geminga/runtime';
 import { fits, readAnswers, type Answer } from './answers.ts';
 import { costOf, writeCall, type Call } from './calls.ts';
 import { FrameReader, FrameWriter, LIMITS, malformed, type Frame } from './frames.ts';
@@ -42,7 +42,7 @@ export class ClientConnection {
   private readonly output = new FrameWriter();
   private readonly flushSoon: () => void;
   /** Oldest first. */
-  private readonly pending = new Map<number, Pending>();
+  private readonly pending = new TransientMap<number, Pending>();
   private nextId = 1;
   private ticks = 0;
   private silentTicks = 0;
@@ -72,7 +72,7 @@ export class ClientConnection {
     this.unansweredBytes += costOf(call);
     this.watch();
     return new Promise((resolve, reject) => {
-      this.pending.set(id, { call, madeAtTick: this.ticks, resolve, reject });
+      this.pending.add(id, { call, madeAtTick: this.ticks, resolve, reject });
     });
   }
 

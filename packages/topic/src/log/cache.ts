@@ -58,62 +58,71 @@ export class SharedCache {
   }
 }
 
-/** Evicts the oldest block first, and tells its shelf. */
-class Pool extends LRUCache<Block, Shelf> {
+interface Shelved {
+  readonly key: number;
+  readonly block: Block;
+  readonly shelf: Shelf;
+}
+
+/** Evicts the oldest block first, and tells its shelf. Blocks are not the keys, for the reason of `TransientMap`. */
+class Pool extends LRUCache<number, Shelved> {
   hasGrown = false;
+  nextKey = 0;
 
   constructor(bytesMax: number) {
     super({
       maxSize: bytesMax,
-      sizeCalculation: (_shelf, block) => block.run.bytes.buffer.byteLength + BLOCK_OVERHEAD_BYTES,
-      dispose: (shelf, block) => shelf.evicted(block),
+      sizeCalculation: ({ block }) => block.run.bytes.buffer.byteLength + BLOCK_OVERHEAD_BYTES,
+      dispose: (shelved) => shelved.shelf.evicted(shelved),
     });
   }
 }
 
 /** One topic's blocks in one pool, in the order of their offsets. */
 export class Shelf {
-  private readonly blocks = new Denque<Block>();
+  private readonly items = new Denque<Shelved>();
 
   constructor(private readonly pool: Pool) {}
-
-  find(offset: number): Block | undefined {
-    const index = this.countStartingBy(offset) - 1;
-    const block = index < 0 ? undefined : this.blocks.peekAt(index);
-    return block?.holds(offset) ? block : undefined;
-  }
 
   get isCrowded(): boolean {
     return this.pool.calculatedSize > SENT_BYTES_MAX;
   }
 
+  find(offset: number): Block | undefined {
+    const index = this.countStartingBy(offset) - 1;
+    const block = index < 0 ? undefined : this.items.peekAt(index)?.block;
+    return block?.holds(offset) ? block : undefined;
+  }
+
   add(block: Block): void {
     if (this.find(block.firstOffset)) return;
-    this.pool.set(block, this);
-    this.pool.hasGrown = true;
+    const { pool, items } = this;
+    const shelved = { key: pool.nextKey++, block, shelf: this };
+    pool.set(shelved.key, shelved);
+    pool.hasGrown = true;
     // A block that is larger than the whole pool is not taken.
-    if (!this.pool.has(block)) return;
+    if (!pool.has(shelved.key)) return;
     const index = this.countStartingBy(block.firstOffset);
-    if (index === this.blocks.length) this.blocks.push(block);
-    else this.blocks.splice(index, 0, block);
+    if (index === items.length) items.push(shelved);
+    else items.splice(index, 0, shelved);
   }
 
   releaseBelow(offset: number): void {
-    for (
-      let block = this.blocks.peekFront();
-      block && block.endOffset <= offset;
-      block = this.blocks.peekFront()
-    ) {
-      this.pool.delete(block);
+    const { pool, items } = this;
+    for (let first = items.peekFront(); first && first.block.endOffset <= offset; first = items.peekFront()) {
+      pool.delete(first.key);
     }
   }
 
-  evicted(block: Block): void {
-    if (this.blocks.peekFront() === block) this.blocks.shift();
-    else this.blocks.removeOne(this.countStartingBy(block.firstOffset) - 1);
+  evicted(shelved: Shelved): void {
+    if (this.items.peekFront() === shelved) this.items.shift();
+    else this.items.removeOne(this.countStartingBy(shelved.block.firstOffset) - 1);
   }
 
   private countStartingBy(offset: number): number {
-    return firstIndex(this.blocks.length, (index) => (this.blocks.peekAt(index)?.firstOffset ?? 0) > offset);
+    return firstIndex(
+      this.items.length,
+      (index) => (this.items.peekAt(index)?.block.firstOffset ?? 0) > offset,
+    );
   }
 }

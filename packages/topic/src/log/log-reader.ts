@@ -1,5 +1,6 @@
 import type { LedgerReader } from '@geminga/ledger';
 import { batchSizeOf, GemingaError } from '@geminga/protocol';
+import { TransientMap } from '@geminga/runtime';
 import type { LastMessage } from '../api.ts';
 import type { TopicContext } from '../context.ts';
 import { Block, type StampedEntry } from './block.ts';
@@ -12,7 +13,7 @@ export class LogReader {
   audience: { readonly firstUnsent: number } | undefined;
   private tail: Shelf | undefined;
   private catchUp: Shelf | undefined;
-  private reads: Map<number, Promise<Block>> | undefined;
+  private reads: TransientMap<number, Promise<Block>> | undefined;
   private readonly ledgerReaders = new Map<number, LedgerReader>();
 
   constructor(
@@ -31,7 +32,7 @@ export class LogReader {
 
   /** Reads the block that starts at `offset`. Those who ask at the same time share the read. */
   fetch(offset: number, asker: object, bytesWanted = Infinity): Promise<Block> {
-    const reads = (this.reads ??= new Map<number, Promise<Block>>());
+    const reads = (this.reads ??= new TransientMap<number, Promise<Block>>());
     let read = reads.get(offset);
     if (!read) {
       const { cache } = this.context;
@@ -43,7 +44,7 @@ export class LogReader {
           return block;
         })
         .finally(() => reads.delete(offset));
-      reads.set(offset, read);
+      reads.add(offset, read);
     }
     return read;
   }
