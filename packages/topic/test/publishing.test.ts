@@ -12,6 +12,14 @@ import {
   UNLOADING,
 } from './world.ts';
 
+test('a small entry that a consumer holds on to keeps no larger buffer alive', async () => {
+  const topic = await (await startWorld()).open();
+  const member = await subscribe(topic);
+  (await openProducer(topic)).producer.publish(entryOf(0));
+  const [delivery] = await member.take();
+  expect(delivery!.entry.buffer.byteLength).toBeLessThan(1000);
+});
+
 test('nothing is confirmed or delivered before the bookie has it', async () => {
   const world = await startWorld();
   const topic = await world.open();

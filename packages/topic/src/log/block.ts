@@ -119,7 +119,6 @@ export class Block {
     if (bytes.length >= bytes.buffer.byteLength / 2) return this;
     this.run = { firstEntryId, count, bytes: Buffer.allocUnsafeSlow(bytes.length) };
     this.run.bytes.set(bytes);
-    this.views = undefined;
     return this;
   }
 
@@ -128,6 +127,8 @@ export class Block {
   }
 
   entryAt(offset: number): StoredEntry {
+    // A door may hold the entry for as long as its consumer is slow.
+    this.views ??= new Views(this.unpin().run.bytes);
     const { bytes } = this.run;
     const headerAt = this.positionOf(offset) + RUN_PREFIX_BYTES;
     const shape = bytes.readUInt32BE(headerAt + SHAPE_AT);
@@ -137,7 +138,7 @@ export class Block {
       entryId: offset - this.link.firstOffset,
       messageCount: messageCountOf(shape),
       isChunk: (shape & SHAPE_CHUNK) !== 0,
-      entry: (this.views ??= new Views(bytes)).of(headerAt + HEADER_BYTES, this.positionOf(offset + 1)),
+      entry: this.views.of(headerAt + HEADER_BYTES, this.positionOf(offset + 1)),
     };
   }
 
