@@ -1,18 +1,11 @@
 import { BATCH_MESSAGES_MAX, markAcked, maskWithout, type BatchMask } from '@geminga/protocol';
 import type { MessageId } from '@geminga/protocol/grpc';
-import type { EntryId } from '@geminga/topic';
-import type { Placed } from '../routing/api.ts';
+import type { EntryAck } from '../routing/api.ts';
 import { isSameSource, sourceKeyOf } from '../routing/ids.ts';
 import { invalid, toEntryId } from './wire.ts';
 
 /** An id of a few bytes can ask for a mask of 128 KiB. One request gets this much in all. */
 const MASK_BYTES_MAX = 16 * 1024 * 1024;
-
-/** An acknowledgement as a topic takes it. */
-export interface EntryAck {
-  readonly id: Placed<EntryId>;
-  readonly unacked: BatchMask | undefined;
-}
 
 /** Throws if the id's batch fields are such that acknowledging it could cover other messages. */
 export function checkBatchFields({ batchIndex, batchSize }: MessageId): void {

@@ -3,7 +3,7 @@ import { type ConsumeRequest, type MessageId, POSITIONS } from '@geminga/protoco
 import type { ReceivedMessage, Seek } from '@geminga/protocol/grpc';
 import { checkMessage } from '@geminga/protocol/messages';
 import type { EntryId } from '@geminga/topic';
-import type { Placed, SeekTarget } from '../routing/api.ts';
+import { ackAll, type Placed, type SeekTarget } from '../routing/api.ts';
 import type { Returned } from '../routing/dead-letters.ts';
 import { entryKeyOf } from '../routing/ids.ts';
 import type { Subscribed } from '../routing/open-subscriber.ts';
@@ -21,7 +21,7 @@ export function apply(request: ConsumeRequest, subscribed: Subscribed): void {
   const hasCopies = request.reconsumeLater.length + request.deadLetter.length > 0;
   const makeCopies = hasCopies ? planCopies(request, subscribed) : undefined;
 
-  for (const { id, unacked } of acks) subscriber.ack(id, unacked);
+  if (acks.length > 0) ackAll(subscriber, acks);
   if (through !== undefined) subscriber.ackThrough(through.id, through.unacked);
   if (negativeAck.length > 0) subscriber.redeliver(entriesOf(negativeAck));
   makeCopies?.();

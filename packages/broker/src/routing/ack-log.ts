@@ -1,15 +1,13 @@
 import type { BatchMask } from '@geminga/protocol';
 import type { ByteBudget } from '@geminga/runtime';
-import type { EntryId } from '@geminga/topic';
+import type { AckedRun, EntryId } from '@geminga/topic';
 import type { OwnerConsumer } from './owner.ts';
 
 const ID_BYTES = 100;
 
-export interface Ack {
-  readonly id: EntryId;
-  readonly unacked: BatchMask | undefined;
-  readonly isCumulative: boolean;
-}
+export type Ack =
+  | { readonly runs: readonly AckedRun[] }
+  | { readonly through: EntryId; readonly unacked: BatchMask | undefined };
 
 /** How much had been logged at some moment. */
 interface Mark {
@@ -40,7 +38,9 @@ export class AckLog {
   add(ack: Ack): void {
     this.acks.push(ack);
     this.logged.count++;
-    this.charge(ID_BYTES + (ack.unacked?.length ?? 0));
+    if ('through' in ack) this.charge(ID_BYTES + (ack.unacked?.length ?? 0));
+    // On its way to another broker, a run is an id for each entry.
+    else for (const { count, unacked } of ack.runs) this.charge(count * ID_BYTES + (unacked?.length ?? 0));
   }
 
   /** These are not repeated, but they too take room for as long as the owner does not take them. */
@@ -66,7 +66,7 @@ export class AckLog {
   }
 }
 
-export function sendAck(link: OwnerConsumer, { id, unacked, isCumulative }: Ack): void {
-  if (isCumulative) link.ackThrough(id, unacked);
-  else link.ack(id, unacked);
+export function sendAck(link: OwnerConsumer, ack: Ack): void {
+  if ('through' in ack) link.ackThrough(ack.through, ack.unacked);
+  else link.ackRuns(ack.runs);
 }

@@ -53,7 +53,9 @@ export interface Publisher extends Handle, Throttled {
   readonly lastSequenceId: Uint64 | undefined;
   /** One for each partition. Empty for shared access. */
   readonly epochs: readonly number[];
-  /** May keep the entry until it is settled. Throws if it can tell at once that this one entry is refused. */
+  /** Without this, it may keep an entry until that is settled. */
+  readonly copiesEntries?: true;
+  /** Throws if it can tell at once that this one entry is refused. */
   publish(entry: Buffer): void;
 }
 
@@ -77,6 +79,12 @@ export interface SeekTarget {
   readonly unacked?: BatchMask | undefined;
 }
 
+/** An acknowledgement as a topic takes it. */
+export interface EntryAck {
+  readonly id: Placed<EntryId>;
+  readonly unacked: BatchMask | undefined;
+}
+
 export interface Subscriber extends Handle, Throttled {
   /** As a topic's consumer has it. Only if there is a single source, and not from a move until the next owner. */
   readonly seekCount?: number | undefined;
@@ -85,6 +93,8 @@ export interface Subscriber extends Handle, Throttled {
   /** Throws what any of the methods below would for an id from this source. */
   check?(source: Source): void;
   ack(id: Placed<EntryId>, unacked?: BatchMask): void;
+  /** Only where that costs less than `ack` for each. See `ackAll`. */
+  ackAll?(acks: readonly EntryAck[]): void;
   ackThrough(id: Placed<EntryId>, unacked?: BatchMask): void;
   flushAcks(): Promise<void>;
   redeliver(ids: readonly Placed<EntryId>[]): void;
@@ -120,6 +130,11 @@ export interface Reader extends Handle {
 export interface ReaderSink extends Pick<SubscriberSink, 'writable' | 'deliver' | 'closed'> {
   /** Everything has been delivered: of a terminated topic, or else up to where `stopAtEnd` stops. */
   reachedEnd(isTerminated: boolean): void;
+}
+
+export function ackAll(subscriber: Subscriber, acks: readonly EntryAck[]): void {
+  if (subscriber.ackAll) subscriber.ackAll(acks);
+  else for (const { id, unacked } of acks) subscriber.ack(id, unacked);
 }
 
 /** Whether all the budgets have room. If not, `wake` is called when that may have changed. */

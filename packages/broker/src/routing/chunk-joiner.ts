@@ -18,7 +18,10 @@ export type Joined =
   | { readonly kind: 'overflow'; readonly error: GemingaError };
 
 export function isChunk({ entry, messageCount }: Parcel): boolean {
-  if (messageCount > 1) return false;
+  return messageCount <= 1 && isChunkEntry(entry);
+}
+
+export function isChunkEntry(entry: Buffer): boolean {
   for (const reader = metadataReader(entry); !reader.done;) {
     const field = reader.uint();
     if (field === ENTRY.chunkCount) return reader.uint() > 1;

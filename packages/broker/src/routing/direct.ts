@@ -1,6 +1,7 @@
 import type { ByteBudget } from '@geminga/runtime';
 import type { Producer } from '@geminga/topic';
 import type { Publisher, Subscriber } from './api.ts';
+import { runsOf } from './ids.ts';
 import type { OwnerConsumer } from './owner.ts';
 
 /* A direct call's client resends for itself, so nothing is kept for it, and closing is all that it can need. */
@@ -11,6 +12,7 @@ export function directPublisher(producer: Producer, publishBudget: ByteBudget): 
     lastSequenceId: producer.lastSequenceId,
     epochs: producer.epoch === undefined ? [] : [producer.epoch],
     budgets: [publishBudget, producer.paced],
+    copiesEntries: true,
     publish: (entry) => producer.publish(entry),
     ...closedOnce(() => producer.close()),
   };
@@ -23,6 +25,7 @@ export function directSubscriber(consumer: OwnerConsumer): Subscriber {
     grant: (permits) => consumer.grant(permits),
     resume: () => consumer.resume(),
     ack: (id, unacked) => consumer.ack(id, unacked),
+    ackAll: (acks) => consumer.ackRuns(runsOf(acks)),
     ackThrough: (id, unacked) => consumer.ackThrough(id, unacked),
     flushAcks: () => consumer.flushAcks(),
     redeliver: (ids) => consumer.redeliver(ids),

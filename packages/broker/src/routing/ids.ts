@@ -1,5 +1,5 @@
-import type { EntryId, StartPosition } from '@geminga/topic';
-import type { Placed, Source } from './api.ts';
+import type { AckedRun, EntryId, StartPosition } from '@geminga/topic';
+import type { EntryAck, Placed, Source } from './api.ts';
 
 export function compareEntryIds(a: EntryId, b: EntryId): number {
   return a.ledgerId - b.ledgerId || a.entryId - b.entryId;
@@ -20,6 +20,20 @@ export function sourceKeyOf({ topic, partition }: Source): string {
 /** Unique within a call. */
 export function entryKeyOf(id: Placed<EntryId>): string {
   return `${id.ledgerId}:${id.entryId}:${sourceKeyOf(id)}`;
+}
+
+/** For the acknowledgements of one source. */
+export function runsOf(acks: readonly EntryAck[]): AckedRun[] {
+  const runs: { -readonly [Field in keyof AckedRun]: AckedRun[Field] }[] = [];
+  let run: (typeof runs)[number] | undefined;
+  for (const { id, unacked } of acks) {
+    const { ledgerId, entryId } = id;
+    if (run?.ledgerId === ledgerId && run.entryId + run.count === entryId && run.unacked === undefined) {
+      run.count++;
+      run.unacked = unacked;
+    } else runs.push((run = { ledgerId, entryId, count: 1, unacked }));
+  }
+  return runs;
 }
 
 /** An id to keep. A delivery would keep its block of the cache alive. */

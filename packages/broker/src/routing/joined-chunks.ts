@@ -1,7 +1,7 @@
 import { type BatchMask, GemingaError } from '@geminga/protocol';
 import { type Clock, oncePerTurn } from '@geminga/runtime';
 import type { EntryId } from '@geminga/topic';
-import type { Parcel, Placed, Source, SubscriberSink } from './api.ts';
+import { ackAll, type EntryAck, type Parcel, type Placed, type Source, type SubscriberSink } from './api.ts';
 import { ChunkGuard } from './chunk-guard.ts';
 import { ChunkJoiner, isChunk } from './chunk-joiner.ts';
 import { isSameSource } from './ids.ts';
@@ -47,6 +47,11 @@ export class JoinedChunks extends Layer {
   override ack(id: Placed<EntryId>, unacked?: BatchMask): void {
     if (id.earlierChunks) for (const chunk of chunksOf(id)) super.ack(chunk);
     else super.ack(id, unacked);
+  }
+
+  ackAll(acks: readonly EntryAck[]): void {
+    if (acks.some(({ id }) => id.earlierChunks)) for (const { id, unacked } of acks) this.ack(id, unacked);
+    else ackAll(this.inner, acks);
   }
 
   override ackThrough(id: Placed<EntryId>, unacked?: BatchMask): void {

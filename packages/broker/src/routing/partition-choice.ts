@@ -1,6 +1,7 @@
-import { type EntryShape, factsOf, hashKey, partitionKeyOf, partitionOfKey } from '@geminga/protocol';
-import { SHAPE_CHUNK, type Uint64 } from '@geminga/protocol';
+import { factsOf, hashKey, partitionKeyOf, partitionOfKey } from '@geminga/protocol';
+import { type Uint64 } from '@geminga/protocol';
 import type { KEY_HASHES, ROUTINGS } from '@geminga/protocol/grpc';
+import { isChunkEntry } from './chunk-joiner.ts';
 
 /** Whose turn it is to get an entry without a key. It outlives a call, which may bring only one. */
 export interface Turn {
@@ -18,18 +19,18 @@ export interface RoutingRules {
   readonly sequenceIdsPerTurn: number | undefined;
 }
 
-export type PartitionChoice = (entry: Buffer, shape: EntryShape, partitions: number) => number;
+export type PartitionChoice = (entry: Buffer, partitions: number) => number;
 
 export function partitionChoice(rules: RoutingRules, producerName: string, turn: Turn): PartitionChoice {
   const { routing, keyHash, sequenceIdsPerTurn } = rules;
   const home = murmur3(producerName);
-  return (entry, shape, partitions) => {
+  return (entry, partitions) => {
     const key = partitionKeyOf(entry);
     if (key !== undefined)
       return keyHash === 'murmur3' ? murmur3(key) % partitions : partitionOfKey(key, partitions);
     if (routing === 'single_partition') return home % partitions;
     // The chunks of a message share its sequence id, and must stay together.
-    const span = sequenceIdsPerTurn ?? (shape & SHAPE_CHUNK ? 1 : undefined);
+    const span = sequenceIdsPerTurn ?? (isChunkEntry(entry) ? 1 : undefined);
     if (span === undefined) return turn.next++ % partitions;
     return (home + turnOf(factsOf(entry).lastSequenceId, span)) % partitions;
   };

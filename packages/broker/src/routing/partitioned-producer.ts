@@ -1,11 +1,11 @@
-import { admitEntry, GemingaError, type Uint64 } from '@geminga/protocol';
+import { GemingaError, type Uint64 } from '@geminga/protocol';
 import type { ByteBudget, Subscription } from '@geminga/runtime';
 import Denque from 'denque';
 import type { Publisher, PublisherListener } from './api.ts';
 import type { PartitionChoice } from './partition-choice.ts';
 import type { PartitionCount } from './partition-set.ts';
 import type { Route } from './route.ts';
-import { type ProducerSetup, RoutedProducer } from './routed-producer.ts';
+import { checkCanTravel, type ProducerSetup, RoutedProducer } from './routed-producer.ts';
 
 /** A run of confirmed entries, or what became of one that was not stored. */
 type Fate = { readonly ledgerId: number; entryId: number; count: number } | 'duplicate' | GemingaError;
@@ -65,9 +65,10 @@ export class PartitionedProducer implements Publisher {
   }
 
   publish(entry: Buffer): void {
-    const partition = this.partitionAt(this.choose(entry, admitEntry(entry), this.count));
+    checkCanTravel(entry);
+    const partition = this.partitionAt(this.choose(entry, this.count));
     this.order.push(partition);
-    partition.producer.send(entry);
+    partition.producer.publish(entry);
   }
 
   async close(): Promise<void> {

@@ -2,8 +2,9 @@ import { type BatchMask, GemingaError, permitsFor } from '@geminga/protocol';
 import { type ByteBudget, oncePerTurn, type Timer } from '@geminga/runtime';
 import { type ConsumerSink, type Delivery, type EntryId, isShared } from '@geminga/topic';
 import { type Ack, AckLog, sendAck } from './ack-log.ts';
-import type { SeekTarget, Subscriber, SubscriberSink } from './api.ts';
+import type { EntryAck, SeekTarget, Subscriber, SubscriberSink } from './api.ts';
 import { Attachment } from './attachment.ts';
+import { runsOf } from './ids.ts';
 import type { Owner, OwnerConsumer, OwnerRequest } from './owner.ts';
 import { RepeatFilter } from './repeat-filter.ts';
 import type { Route } from './route.ts';
@@ -59,7 +60,12 @@ export class RoutedConsumer extends Attachment<OwnerConsumer> implements Subscri
   }
 
   ack(id: EntryId, unacked?: BatchMask): void {
-    this.log({ id, unacked, isCumulative: false });
+    this.ackAll([{ id, unacked }]);
+  }
+
+  ackAll(acks: readonly EntryAck[]): void {
+    const runs = runsOf(acks.filter(({ id }) => !this.guard.isStale(id)));
+    if (runs.length > 0) this.log({ runs });
   }
 
   ackThrough(id: EntryId, unacked?: BatchMask): void {
@@ -68,7 +74,7 @@ export class RoutedConsumer extends Attachment<OwnerConsumer> implements Subscri
       const reason = `a subscription in ${this.setup.request.mode} mode takes no cumulative acknowledgement`;
       throw new GemingaError('NotAllowed', reason);
     }
-    this.log({ id, unacked, isCumulative: true });
+    if (!this.guard.isStale(id)) this.log({ through: id, unacked });
   }
 
   async flushAcks(): Promise<void> {
@@ -205,7 +211,7 @@ export class RoutedConsumer extends Attachment<OwnerConsumer> implements Subscri
   }
 
   private log(ack: Ack): void {
-    if (this.endReason || this.guard.isStale(ack.id)) return;
+    if (this.endReason) return;
     if (this.link) sendAck(this.link, ack);
     this.acks.add(ack);
     this.planTrim();

@@ -1,4 +1,4 @@
-import { admitEntry, GemingaError, type Uint64 } from '@geminga/protocol';
+import { admitEntry, ENTRY_BYTES_MAX, GemingaError, type Uint64 } from '@geminga/protocol';
 import type { ByteBudget } from '@geminga/runtime';
 import type { Producer, ProducerRequest } from '@geminga/topic';
 import type { Publisher, PublisherListener } from './api.ts';
@@ -47,13 +47,7 @@ export class RoutedProducer extends Attachment<Producer> implements Publisher {
   }
 
   publish(entry: Buffer): void {
-    // The owner would say the same, but the entry may be too large to get there.
-    admitEntry(entry);
-    this.send(entry);
-  }
-
-  /** For an entry that has been admitted. */
-  send(entry: Buffer): void {
+    checkCanTravel(entry);
     if (this.endReason) return;
     this.unconfirmed.push(entry);
     this.link?.publish(entry);
@@ -148,4 +142,9 @@ export class RoutedProducer extends Attachment<Producer> implements Publisher {
     this.isPaced = isPaced;
     this.unconfirmed.setHeldUp(isPaced);
   }
+}
+
+/** The owner checks each entry, but this one may be too large to get there. */
+export function checkCanTravel(entry: Buffer): void {
+  if (entry.length > ENTRY_BYTES_MAX) admitEntry(entry);
 }

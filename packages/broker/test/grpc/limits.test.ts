@@ -121,10 +121,10 @@ describe('a request', () => {
     const [one, other] = [await publish(), await publish()];
     const stream = grpc.consume({ subscribe });
     await stream.atLeast(1, 'subscribed');
-    const ack = jest.spyOn((await openConsumer.mock.results[0]!.value) as never, 'ack');
+    const ack = jest.spyOn((await openConsumer.mock.results[0]!.value) as never, 'ackRuns');
     stream.call.write({ ack: [one[0], other[1], one[2], other[3], one[3]], permits: 8 });
     expect(texts(await stream.atLeast(3))).toEqual(['m1', 'm0', 'm2']);
-    expect(ack).toHaveBeenCalledTimes(2);
+    expect(ack.mock.calls).toMatchObject([[[{ count: 1 }, { count: 1 }]]]);
   });
 
   test('that waits for the publish budget counts at its size before compression', async () => {
