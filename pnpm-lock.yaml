@@ -286,15 +286,16 @@ importers:
       '@geminga/protocol':
         specifier: workspace:*
         version: link:../protocol
-      '@grpc/grpc-js':
-        specifier: 1.14.7
-        version: 1.14.7
       denque:
         specifier: 2.1.0
         version: 2.1.0
       protobufjs:
         specifier: 8.8.1
         version: 8.8.1
+    devDependencies:
+      '@grpc/grpc-js':
+        specifier: 1.14.7
+        version: 1.14.7
 
   packages/ledger:
     dependencies:

@@ -1,4 +1,4 @@
-/** What every grpc-js channel to a broker has, whether a client's or a peer's. */
+/** What every grpc-js channel from one broker to another has. */
 export const BROKER_CHANNEL_OPTIONS = {
   'grpc.initial_reconnect_backoff_ms': 25,
   'grpc-node.flow_control_window': 2 * 1024 * 1024,

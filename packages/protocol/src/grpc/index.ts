@@ -10,5 +10,4 @@ export * from './service-definition.ts';
 export * from './status.ts';
 export * from './stream-definition.ts';
 export { PRODUCE_REQUEST } from './stream-tags.ts';
-export * from './valve.ts';
 export * from './wire-schema.ts';
