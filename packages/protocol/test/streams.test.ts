@@ -41,7 +41,7 @@ const received = some({
   redeliveryCount: uint32,
   deliverAtMs: uint64,
 });
-const packed = { ledgerId: uint64, entryId: uint64, entry: bytes, redeliveryCount: uint32, batchMask: bytes };
+const packed = { ledgerId: uint64, entryId: uint64, entry: fc.oneof(bytes, fc.constantFrom(Buffer.alloc(8192, 1), Buffer.alloc(16_375, 2))), redeliveryCount: uint32, batchMask: bytes };
 const deliveries = fc.oneof(
   some({ entries: list(some(packed)) }),
   some({ entries: list(some({ ...packed, partition: uint32, topic: text })), messages: list(received) }),
@@ -56,7 +56,7 @@ describe.each([
     some({ receipts: list(some({ id, sequenceId: uint64, duplicate: fc.boolean() })) }),
   ],
   ['consume', 'request', some({ ack: list(id), permits: uint32, requestId: uint64 })],
-  ['consume', 'response', deliveries],
+  ['consume', 'response', fc.oneof(deliveries, some({ entries: list(some(packed)), receipts: list(some({ requestId: uint64 })) }))],
   ['read', 'response', deliveries],
 ])('a %s %s', (method, side, messages) => {
   const codec = messagingStreams[method][`${side}s`];
@@ -73,7 +73,9 @@ describe.each([
   test('is written and read as protobufjs does it', () => {
     const agree = (message) => {
       const encoded = serialize(message);
-      expect(codec.frame(message).toString('hex')).toBe(frameOf(encoded).toString('hex'));
+      const frame = Buffer.concat([codec.frame(message)].flat());
+      expect([frame[0], frame.readUInt32BE(1)]).toEqual([0, encoded.length]);
+      expect(outcomeOf(deserialize, frame.subarray(FRAME_PREFIX_BYTES))).toBe(encoded.toString('hex'));
       expect(outcomeOf(codec.decode, encoded)).toBe(encoded.toString('hex'));
     };
     fc.assert(fc.property(messages, agree), SEEDED);

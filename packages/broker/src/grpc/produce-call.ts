@@ -82,6 +82,7 @@ export class ProduceCall extends DuplexCall<ProduceRequest, ProduceResponse> imp
     const { name: producerName, lastSequenceId, epochs } = publisher;
     const entryBytesMax = (this.entryBytesMax = opening.entryBytesMax());
     this.opened = { ...opening, packer: new Packer(open, codec, opening, clock) };
+    this.call.lendRequests();
     this.news = { opened: { producerName, lastSequenceId, epochs, schemaVersion, entryBytesMax } };
     this.wake();
   }
@@ -96,7 +97,8 @@ export class ProduceCall extends DuplexCall<ProduceRequest, ProduceResponse> imp
     checkMessageCount(messages.length + entries.length);
 
     this.receiptsOwed += messages.length + entries.length;
-    for (const entry of entries) receipts.publish(publisher, entry, WHOLE_ENTRY);
+    for (const entry of entries)
+      receipts.publish(publisher, publisher.copiesEntries ? entry : Buffer.from(entry), WHOLE_ENTRY);
     for (const packed of messages.length > 0 ? packer.pack(messages) : []) {
       if ('entry' in packed) receipts.publish(publisher, packed.entry, packed.sequenceIds);
       else receipts.refuse(packed.refusal, packed.sequenceIds);

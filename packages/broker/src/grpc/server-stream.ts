@@ -1,8 +1,8 @@
 import type { IncomingHttpHeaders, ServerHttp2Stream } from 'node:http2';
 import { gunzipSync, inflateSync } from 'node:zlib';
-import { FrameReader, REQUEST_BYTES_MAX, toTrailers } from '@geminga/protocol/grpc';
+import { FrameReader, REQUEST_BYTES_MAX, toTrailers, writeFrame } from '@geminga/protocol/grpc';
 import type { Init, Outcome, StreamDefinition } from '@geminga/protocol/grpc';
-import type { Clock, Timer } from '@geminga/runtime';
+import { type Clock, sharedBuffers, type Timer } from '@geminga/runtime';
 import { decodeOrExplain, type Decoded } from './decoded.ts';
 
 const RESPONSE_HEADERS = {
@@ -37,6 +37,7 @@ export class ServerStream<Request, Response> {
   private listener: StreamListener<Request> | undefined;
   private deadline: Timer | undefined;
   private isOver = false;
+  private isLending = false;
 
   constructor(
     private readonly stream: ServerHttp2Stream,
@@ -48,7 +49,12 @@ export class ServerStream<Request, Response> {
     this.peer =
       socket?.remoteAddress === undefined ? 'unknown' : `${socket.remoteAddress}:${socket.remotePort ?? 0}`;
     this.reader = new FrameReader(stream, REQUEST_BYTES_MAX, {
-      message: (bytes, isCompressed) => this.receive(bytes, isCompressed),
+      allocate: (bytes) => (this.isLending ? sharedBuffers.take(bytes) : Buffer.allocUnsafe(bytes)),
+      message: (bytes, isCompressed) => {
+        const isLent = this.isLending;
+        this.receive(bytes, isCompressed);
+        if (isLent) sharedBuffers.give(bytes);
+      },
       tooLarge: (bytes) => this.end(tooLarge(`has ${bytes} bytes`)),
       ended: (isCutShort) => {
         if (isCutShort) this.end({ status: 'INTERNAL', details: 'the requests end within a message' });
@@ -64,6 +70,11 @@ export class ServerStream<Request, Response> {
     this.listener = listener;
     const timeout = this.headers['grpc-timeout']?.toString();
     if (timeout !== undefined) this.limitTo(timeout);
+  }
+
+  /** From the next request on, its bytes are valid only until `received` returns. */
+  lendRequests(): void {
+    this.isLending = true;
   }
 
   getPeer(): string {
@@ -89,7 +100,7 @@ export class ServerStream<Request, Response> {
     if (!this.isOpen) return;
     const frame = this.method.responses.frame(response);
     this.sendHeaders();
-    this.stream.write(frame, written);
+    writeFrame(this.stream, frame, written);
   }
 
   /** The status follows what has been written. */

@@ -2,7 +2,8 @@ import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { bundleHashOf, GemingaError, parseTopicName } from '@geminga/protocol';
 import { peerService } from '@geminga/protocol/grpc';
-import { listen } from '@geminga/runtime';
+import { sealChunks } from '@geminga/protocol/messages';
+import { listen, sharedBuffers } from '@geminga/runtime';
 import { status } from '@grpc/grpc-js';
 import { jest } from '@jest/globals';
 import { requestHandover } from '../../src/ownership/transfers.ts';
@@ -44,6 +45,20 @@ async function backlog() {
   await stream.end();
   return texts(stream.all('messages')).slice(0, -1);
 }
+
+test('entries that wait to be forwarded outlive the buffers of their requests', async () => {
+  const give = jest.spyOn(sharedBuffers, 'give').mockImplementation((buffer) => void buffer.fill(0));
+  const values = [1, 2].map((byte) => Buffer.alloc(17_000, byte));
+  const origin = { producerName: 'p', publishTimeMs: 1, codec: undefined };
+  const producer = grpc.produce({ open: { topic } });
+  await producer.atLeast(1, 'opened');
+  for (const value of values)
+    producer.call.write({ entries: sealChunks({ value, properties: {}, sequenceId: value[0] }, origin) });
+  expect(await producer.end()).toEqual(OK);
+  give.mockRestore();
+  const stored = await grpc.readAll({ topic, format: 'FORMAT_BYTES' });
+  expect(stored.map(({ value }) => value[0])).toEqual([1, 2]);
+});
 
 test('every call reaches a topic at another broker', async () => {
   const { ids } = await grpc.publish({ topic, messages: numbered(4), batching: true });

@@ -1,5 +1,5 @@
 import { constants, type ClientHttp2Stream, type IncomingHttpHeaders } from 'node:http2';
-import { FrameReader, fromTrailers, type Outcome } from '@geminga/protocol/grpc';
+import { type Frame, FrameReader, fromTrailers, type Outcome, writeFrame } from '@geminga/protocol/grpc';
 import { CHUNKED_BYTES_MAX } from '@geminga/protocol/messages';
 
 /** With a dead-letter policy, a chunked message comes in one piece. */
@@ -38,10 +38,10 @@ export class Call<Response = unknown> {
   ) {}
 
   /** `written` is called when the socket has taken the frame, or the call is over. */
-  write(frame: Buffer, written?: () => void): void {
+  write(frame: Frame, written?: () => void): void {
     if (this.isOver) return;
     if (this.stream === undefined) this.early.push(() => this.write(frame, written));
-    else if (this.stream.writable) this.stream.write(frame, written);
+    else if (this.stream.writable) writeFrame(this.stream, frame, written);
   }
 
   /** Half-closes. */

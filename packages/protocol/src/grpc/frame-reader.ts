@@ -2,6 +2,8 @@ import type { Readable } from 'node:stream';
 import { FRAME_PREFIX_BYTES } from './frames.ts';
 
 export interface FrameListener {
+  /** Gives the buffer for the message that is reported next. By default it is a new one. */
+  allocate?(bytes: number): Buffer;
   /** The message shares no memory with the socket's reads, which keeping it would otherwise keep alive. */
   message(bytes: Buffer, isCompressed: boolean): void;
   /** Nothing more is reported. */
@@ -75,7 +77,8 @@ export class FrameReader {
         this.readPrefix();
       } else {
         this.messageBytes = undefined;
-        this.listener.message(this.fill(Buffer.allocUnsafe(messageBytes)), prefix[0] !== 0);
+        const target = this.listener.allocate?.(messageBytes) ?? Buffer.allocUnsafe(messageBytes);
+        this.listener.message(this.fill(target), prefix[0] !== 0);
       }
     }
   }

@@ -1,3 +1,4 @@
+import type { Writable } from 'node:stream';
 import { FieldWriter } from '../messages/field-writer.ts';
 import { writeUint32 } from '../proto-writer.ts';
 
@@ -8,6 +9,9 @@ import { writeUint32 } from '../proto-writer.ts';
  */
 export const FRAME_PREFIX_BYTES = 5;
 
+/** Whole, or in pieces that are sent one after the other. */
+export type Frame = Buffer | readonly Uint8Array[];
+
 /** For a message of at most so many bytes. */
 export function beginFrame(bytesMax: number): FieldWriter {
   const writer = new FieldWriter(FRAME_PREFIX_BYTES + bytesMax);
@@ -15,9 +19,10 @@ export function beginFrame(bytesMax: number): FieldWriter {
   return writer;
 }
 
-export function endFrame(writer: FieldWriter): Buffer {
+/** The message may have further bytes, which are sent from elsewhere. */
+export function endFrame(writer: FieldWriter, bytesElsewhere = 0): Buffer {
   writer.buffer[0] = 0;
-  writeUint32(writer.buffer, 1, writer.position - FRAME_PREFIX_BYTES);
+  writeUint32(writer.buffer, 1, writer.position - FRAME_PREFIX_BYTES + bytesElsewhere);
   return writer.written;
 }
 
@@ -25,4 +30,11 @@ export function frameOf(message: Uint8Array): Buffer {
   const writer = beginFrame(message.length);
   writer.raw(message);
   return endFrame(writer);
+}
+
+export function writeFrame(stream: Writable, frame: Frame, written?: () => void): void {
+  if (Buffer.isBuffer(frame)) return void stream.write(frame, written);
+  stream.cork();
+  frame.forEach((piece, index) => stream.write(piece, index === frame.length - 1 ? written : undefined));
+  stream.uncork();
 }

@@ -2,7 +2,7 @@ import { FieldReader } from '../messages/field-reader.ts';
 import { Views } from '../views.ts';
 import { REQUEST_PARTS_MAX } from './messaging-types.ts';
 import type * as wire from './messaging-types.ts';
-import { CONSUME_REQUEST, type DeliveryTags, MESSAGE, MESSAGE_ID, PACKED_ENTRY } from './stream-tags.ts';
+import { CONSUME_RECEIPT, CONSUME_REQUEST, type DeliveryTags, MESSAGE, MESSAGE_ID, PACKED_ENTRY } from './stream-tags.ts';
 import { PRODUCE_REQUEST, PRODUCE_RESPONSE, PUBLISH_RECEIPT } from './stream-tags.ts';
 
 /*
@@ -60,11 +60,14 @@ export function decodeConsumeRequest(bytes: Buffer): wire.ConsumeRequest {
 /** Only for the packed format. */
 export function decodeDeliveries(bytes: Buffer, tags: DeliveryTags): wire.ConsumeResponse {
   const entries: wire.PackedEntry[] = [];
+  const receipts: wire.ConsumeReceipt[] = [];
   for (const reader = new WireReader(bytes); !reader.done;) {
-    if (reader.uint() !== tags.entries) throw UNUSUAL;
-    entries.push(readPackedEntry(reader));
+    const field = reader.uint();
+    if (field === tags.entries) entries.push(readPackedEntry(reader));
+    else if (field === tags.receipts) receipts.push(readConsumeReceipt(reader));
+    else throw UNUSUAL;
   }
-  return { messages: NONE, entries, receipts: NONE, moved: NONE, endOfTopic: false };
+  return { messages: NONE, entries, receipts, moved: NONE, endOfTopic: false };
 }
 
 function readId(reader: WireReader): wire.MessageId {
@@ -97,6 +100,15 @@ function readReceipt(reader: WireReader): wire.PublishReceipt {
     else if (field === PUBLISH_RECEIPT.sequenceId) receipt.sequenceId = reader.uint64();
     else if (field === PUBLISH_RECEIPT.duplicate) receipt.duplicate = reader.uint32() !== 0;
     else throw UNUSUAL;
+  }
+  return receipt;
+}
+
+function readConsumeReceipt(reader: WireReader): wire.ConsumeReceipt {
+  const receipt: wire.ConsumeReceipt = { requestId: 0 };
+  for (const end = reader.fieldEnd(); reader.isBefore(end);) {
+    if (reader.uint() !== CONSUME_RECEIPT.requestId) throw UNUSUAL;
+    receipt.requestId = reader.uint64();
   }
   return receipt;
 }

@@ -1,8 +1,8 @@
 import type { FieldWriter } from '../messages/field-writer.ts';
-import { beginFrame, endFrame } from './frames.ts';
+import { beginFrame, endFrame, type Frame } from './frames.ts';
 import type * as wire from './messaging-types.ts';
 import type { Init } from './service-definition.ts';
-import { CONSUME_REQUEST, type DeliveryTags, MESSAGE, MESSAGE_ID, PACKED_ENTRY } from './stream-tags.ts';
+import { CONSUME_RECEIPT, CONSUME_REQUEST, type DeliveryTags, MESSAGE, MESSAGE_ID, PACKED_ENTRY } from './stream-tags.ts';
 import { PRODUCE_RESPONSE, PUBLISH_RECEIPT, RECEIVED_MESSAGE } from './stream-tags.ts';
 
 /* Encoders for what busy streams are made of. Each returns a frame, or undefined if the message has anything else. */
@@ -20,10 +20,13 @@ const LIKELY_FIXED_BYTES = 16;
 /** UTF-8 takes no more for one unit of a string's length. */
 const CHARACTER_BYTES_MAX = 3;
 
+/** From this size on, sending an entry from where it lies costs less than copying it. */
+const UNCOPIED_BYTES_MIN = 8 * 1024;
+
 const NONE: readonly never[] = [];
 const PRODUCE_RESPONSE_FIELDS = ['receipts'];
 const CONSUME_REQUEST_FIELDS = Object.keys(CONSUME_REQUEST);
-const DELIVERY_FIELDS = ['messages', 'entries'];
+const DELIVERY_FIELDS = ['messages', 'entries', 'receipts'];
 
 export function frameProduceResponse(response: Init<wire.ProduceResponse>): Buffer | undefined {
   const { receipts = NONE } = response;
@@ -55,17 +58,44 @@ export function frameConsumeRequest(request: Init<wire.ConsumeRequest>): Buffer 
   return endFrame(writer);
 }
 
-export function frameDeliveries(response: Init<wire.ReadResponse>, tags: DeliveryTags): Buffer | undefined {
-  const { messages = NONE, entries = NONE } = response;
+export function frameDeliveries(response: Init<wire.ConsumeResponse>, tags: DeliveryTags): Frame | undefined {
+  const { messages = NONE, entries = NONE, receipts = NONE } = response;
   let bytesMax = 0;
   for (const message of messages) bytesMax += messageBytesMax(message);
   for (const packed of entries) bytesMax += entryBytesMax(packed);
+  for (const { error } of receipts) bytesMax += error ? UNUSUAL : RECEIPT_BYTES_MAX;
   if (bytesMax === UNUSUAL || !hasOnly(response, DELIVERY_FIELDS)) return undefined;
 
   const writer = beginFrame(bytesMax);
+  const uncopied: Uncopied[] = [];
   for (const message of messages) writeMessage(writer, tags.messages, message);
-  for (const packed of entries) writeEntry(writer, tags.entries, packed);
-  return endFrame(writer);
+  for (const packed of entries) writeEntry(writer, tags.entries, packed, uncopied);
+  if (tags.receipts) for (const receipt of receipts) writeConsumeReceipt(writer, tags.receipts, receipt);
+  return uncopied.length === 0 ? endFrame(writer) : inPieces(writer, uncopied);
+}
+
+/** Bytes that belong at a position of the writer. */
+interface Uncopied {
+  readonly at: number;
+  readonly bytes: Uint8Array;
+}
+
+function inPieces(writer: FieldWriter, uncopied: readonly Uncopied[]): Frame {
+  const written = endFrame(writer, uncopied.reduce((sum, { bytes }) => sum + bytes.length, 0));
+  const pieces: Uint8Array[] = [];
+  let from = 0;
+  for (const { at, bytes } of uncopied) {
+    pieces.push(written.subarray(from, at), bytes);
+    from = at;
+  }
+  if (from < written.length) pieces.push(written.subarray(from));
+  return pieces;
+}
+
+function writeConsumeReceipt(writer: FieldWriter, tag: number, { requestId }: Init<wire.ConsumeReceipt>): void {
+  const field = writer.begin(tag, LIKELY_FIXED_BYTES);
+  if (requestId) writer.uint(CONSUME_RECEIPT.requestId, requestId);
+  writer.end(field);
 }
 
 function hasOnly(message: Readonly<Record<string, unknown>>, names: readonly string[]): boolean {
@@ -99,20 +129,27 @@ function writeId(writer: FieldWriter, tag: number, id: Init<wire.MessageId>): vo
 
 function entryBytesMax({ entry, batchMask, topic, earlierChunks }: Init<wire.PackedEntry>): number {
   if (earlierChunks) return UNUSUAL;
-  return ENTRY_BYTES_MAX + (entry?.length ?? 0) + (batchMask?.length ?? 0) + textBytesMax(topic);
+  const copiedBytes = entry && entry.length < UNCOPIED_BYTES_MIN ? entry.length : 0;
+  return ENTRY_BYTES_MAX + copiedBytes + (batchMask?.length ?? 0) + textBytesMax(topic);
 }
 
-function writeEntry(writer: FieldWriter, tag: number, packed: Init<wire.PackedEntry>): void {
+function writeEntry(writer: FieldWriter, tag: number, packed: Init<wire.PackedEntry>, uncopied: Uncopied[]): void {
   const { ledgerId, entryId, entry, redeliveryCount, batchMask, partition, topic } = packed;
   const field = writer.begin(tag, LIKELY_FIXED_BYTES + (entry?.length ?? 0));
   if (ledgerId) writer.uint(PACKED_ENTRY.ledgerId, ledgerId);
   if (entryId) writer.uint(PACKED_ENTRY.entryId, entryId);
-  if (entry?.length) writer.bytes(PACKED_ENTRY.entry, entry);
   if (redeliveryCount) writer.uint(PACKED_ENTRY.redeliveryCount, redeliveryCount);
   if (batchMask) writer.bytes(PACKED_ENTRY.batchMask, batchMask);
   if (partition !== undefined) writer.uint(PACKED_ENTRY.partition, partition);
   if (topic !== undefined) writer.string(PACKED_ENTRY.topic, topic);
-  writer.end(field);
+  if (entry && entry.length >= UNCOPIED_BYTES_MIN) {
+    writer.uint(PACKED_ENTRY.entry, entry.length);
+    writer.end(field, entry.length);
+    uncopied.push({ at: writer.position, bytes: entry });
+  } else {
+    if (entry?.length) writer.bytes(PACKED_ENTRY.entry, entry);
+    writer.end(field);
+  }
 }
 
 function messageBytesMax(message: Init<wire.ReceivedMessage>): number {
@@ -143,7 +180,7 @@ function writeMessage(writer: FieldWriter, tag: number, message: Init<wire.Recei
   if (message.sequenceId) writer.uint(MESSAGE.sequenceId, message.sequenceId);
   if (schemaVersion) writer.bytes(MESSAGE.schemaVersion, schemaVersion);
   if (id) writeId(writer, RECEIVED_MESSAGE.id, id);
-  if (producerName) writer.string(RECEIVED_MESSAGE.producerName, producerName);
+  if (producerName) writer.name(RECEIVED_MESSAGE.producerName, producerName);
   if (message.publishTimeMs) writer.uint(RECEIVED_MESSAGE.publishTimeMs, message.publishTimeMs);
   if (message.redeliveryCount) writer.uint(RECEIVED_MESSAGE.redeliveryCount, message.redeliveryCount);
   if (message.deliverAtMs) writer.uint(RECEIVED_MESSAGE.deliverAtMs, message.deliverAtMs);

@@ -1,9 +1,9 @@
-import { frameOf } from './frames.ts';
+import { type Frame, frameOf } from './frames.ts';
 import type { Init, MethodDefinition } from './service-definition.ts';
 
 /** One direction of a call. */
 export interface MessageCodec<Message> {
-  readonly frame: (message: Init<Message>) => Buffer;
+  readonly frame: (message: Init<Message>) => Frame;
   readonly decode: (bytes: Buffer) => Message;
 }
 
@@ -15,7 +15,7 @@ export interface StreamDefinition<Request, Response> {
 }
 
 interface HotCodec<Message> {
-  readonly frame?: (message: Init<Message>) => Buffer | undefined;
+  readonly frame?: (message: Init<Message>) => Frame | undefined;
   readonly decode?: (bytes: Buffer) => Message;
 }
 

@@ -61,7 +61,10 @@ export const CONSUME_REQUEST = {
   requestId: tag(7, VARINT),
 } as const;
 
+export const CONSUME_RECEIPT = { requestId: tag(1, VARINT) } as const;
+
 export interface DeliveryTags {
+  readonly receipts?: number;
   readonly messages: number;
   readonly entries: number;
 }
@@ -69,6 +72,7 @@ export interface DeliveryTags {
 export const CONSUME_RESPONSE = {
   messages: tag(3, LENGTH_DELIMITED),
   entries: tag(4, LENGTH_DELIMITED),
+  receipts: tag(5, LENGTH_DELIMITED),
 } as const;
 export const READ_RESPONSE = {
   messages: tag(1, LENGTH_DELIMITED),

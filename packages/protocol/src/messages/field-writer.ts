@@ -5,6 +5,8 @@ import { PROPERTY } from '../entry-fields.ts';
 /** Up to this length, a loop over the characters costs less than a call into native code. */
 const SHORT_TEXT_LENGTH_MAX = 48;
 
+let lastName: { readonly text: string; bytes: Buffer | undefined } = { text: '', bytes: undefined };
+
 /** Writes protobuf fields into one buffer, whose size the caller has bounded. */
 export class FieldWriter {
   readonly buffer: Buffer;
@@ -28,6 +30,13 @@ export class FieldWriter {
     const textBytes = Buffer.byteLength(text);
     this.uint(tag, textBytes);
     this.position += this.buffer.write(text, this.position, textBytes);
+  }
+
+  /** For a string that is mostly the same as the last one that any writer was given here. */
+  name(tag: number, text: string): void {
+    if (text === lastName.text) return this.bytes(tag, (lastName.bytes ??= Buffer.from(text)));
+    lastName = { text, bytes: undefined };
+    this.string(tag, text);
   }
 
   bytes(tag: number, bytes: Uint8Array): void {
@@ -63,14 +72,17 @@ export class FieldWriter {
     return lengthAt;
   }
 
-  /** Takes what `begin` returned, and returns where the field's contents now start. */
-  end(lengthAt: number): number {
+  /**
+   * Takes what `begin` returned, and returns where the field's contents now start. They may go on with bytes that
+   * are sent from elsewhere.
+   */
+  end(lengthAt: number, bytesElsewhere = 0): number {
     const { buffer } = this;
     const writtenAt = lengthAt + (buffer[lengthAt] ?? 0);
     const length = this.position - writtenAt;
-    const start = lengthAt + varintBytes(length);
+    const start = lengthAt + varintBytes(length + bytesElsewhere);
     if (start !== writtenAt) buffer.copyWithin(start, writtenAt, this.position);
-    writeVarint(buffer, lengthAt, length);
+    writeVarint(buffer, lengthAt, length + bytesElsewhere);
     this.position = start + length;
     return start;
   }

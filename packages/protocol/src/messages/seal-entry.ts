@@ -181,7 +181,7 @@ function metadataWriterFor(first: Message, origin: EntryOrigin, extraBytes: numb
 }
 
 function writeOrigin(metadata: FieldWriter, first: Message, origin: EntryOrigin): void {
-  metadata.string(ENTRY.producerName, origin.producerName);
+  metadata.name(ENTRY.producerName, origin.producerName);
   metadata.uint(ENTRY.publishTime, origin.publishTimeMs);
   if (first.schemaVersion !== undefined) metadata.bytes(ENTRY.schemaVersion, first.schemaVersion);
 }
