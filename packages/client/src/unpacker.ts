@@ -43,6 +43,26 @@ const BLANK: StoredMessage = {
   publishTimeMs: 0,
 };
 
+const MESSAGE_FIELDS: Record<keyof Message, unknown> = {
+  id: undefined,
+  topic: undefined,
+  partition: undefined,
+  value: undefined,
+  data: undefined,
+  nullValue: undefined,
+  key: undefined,
+  binaryKey: undefined,
+  orderingKey: undefined,
+  properties: undefined,
+  eventTimeMs: undefined,
+  publishTimeMs: undefined,
+  producerName: undefined,
+  sequenceId: undefined,
+  schemaVersion: undefined,
+  redeliveryCount: undefined,
+  unreadable: undefined,
+};
+
 /** Turns one partition's entries into messages. */
 export class Unpacker {
   /** Set by a reader that starts early for the sake of chunks: whether it is meant to get the message. */
@@ -169,25 +189,26 @@ export class Unpacker {
     redeliveryCount: number,
     unreadable: Message['unreadable'],
   ): Message {
-    return {
-      id,
-      topic: this.settings.topic,
-      partition: id.partition,
-      value: stored.value,
-      data: stored.value,
-      nullValue: stored.nullValue,
-      key: stored.key,
-      binaryKey: stored.binaryKey,
-      orderingKey: stored.orderingKey,
-      properties: stored.properties,
-      eventTimeMs: Number(stored.eventTimeMs) || undefined,
-      publishTimeMs: Number(stored.publishTimeMs),
-      producerName: stored.producerName,
-      sequenceId: stored.sequenceId,
-      schemaVersion: stored.schemaVersion,
-      redeliveryCount,
-      unreadable,
-    };
+    // Once V8 has seen many of a literal's objects outlive a collection, it makes them in the old generation, where
+    // they keep their buffers long after their use. It does not do that with copies.
+    const message = { ...MESSAGE_FIELDS } as { -readonly [Field in keyof Message]: Message[Field] };
+    message.id = id;
+    message.topic = this.settings.topic;
+    message.partition = id.partition;
+    message.value = message.data = stored.value;
+    message.nullValue = stored.nullValue;
+    message.key = stored.key;
+    message.binaryKey = stored.binaryKey;
+    message.orderingKey = stored.orderingKey;
+    message.properties = stored.properties;
+    message.eventTimeMs = Number(stored.eventTimeMs) || undefined;
+    message.publishTimeMs = Number(stored.publishTimeMs);
+    message.producerName = stored.producerName;
+    message.sequenceId = stored.sequenceId;
+    message.schemaVersion = stored.schemaVersion;
+    message.redeliveryCount = redeliveryCount;
+    message.unreadable = unreadable;
+    return message;
   }
 }
 

@@ -41,7 +41,13 @@ const received = some({
   redeliveryCount: uint32,
   deliverAtMs: uint64,
 });
-const packed = { ledgerId: uint64, entryId: uint64, entry: fc.oneof(bytes, fc.constantFrom(Buffer.alloc(8192, 1), Buffer.alloc(16_375, 2))), redeliveryCount: uint32, batchMask: bytes };
+const packed = {
+  ledgerId: uint64,
+  entryId: uint64,
+  entry: fc.oneof(bytes, fc.constantFrom(Buffer.alloc(8192, 1), Buffer.alloc(16_375, 2))),
+  redeliveryCount: uint32,
+  batchMask: bytes,
+};
 const deliveries = fc.oneof(
   some({ entries: list(some(packed)) }),
   some({ entries: list(some({ ...packed, partition: uint32, topic: text })), messages: list(received) }),
@@ -56,7 +62,11 @@ describe.each([
     some({ receipts: list(some({ id, sequenceId: uint64, duplicate: fc.boolean() })) }),
   ],
   ['consume', 'request', some({ ack: list(id), permits: uint32, requestId: uint64 })],
-  ['consume', 'response', fc.oneof(deliveries, some({ entries: list(some(packed)), receipts: list(some({ requestId: uint64 })) }))],
+  [
+    'consume',
+    'response',
+    fc.oneof(deliveries, some({ entries: list(some(packed)), receipts: list(some({ requestId: uint64 })) })),
+  ],
   ['read', 'response', deliveries],
 ])('a %s %s', (method, side, messages) => {
   const codec = messagingStreams[method][`${side}s`];

@@ -1,8 +1,16 @@
 import { FieldReader } from '../messages/field-reader.ts';
+import type { Uint64 } from '../proto-reader.ts';
 import { Views } from '../views.ts';
 import { REQUEST_PARTS_MAX } from './messaging-types.ts';
 import type * as wire from './messaging-types.ts';
-import { CONSUME_RECEIPT, CONSUME_REQUEST, type DeliveryTags, MESSAGE, MESSAGE_ID, PACKED_ENTRY } from './stream-tags.ts';
+import {
+  CONSUME_RECEIPT,
+  CONSUME_REQUEST,
+  type DeliveryTags,
+  MESSAGE,
+  MESSAGE_ID,
+  PACKED_ENTRY,
+} from './stream-tags.ts';
 import { PRODUCE_REQUEST, PRODUCE_RESPONSE, PUBLISH_RECEIPT } from './stream-tags.ts';
 
 /*
@@ -113,14 +121,17 @@ function readConsumeReceipt(reader: WireReader): wire.ConsumeReceipt {
   return receipt;
 }
 
+/** A class: V8 would make a literal's objects in the old generation, once it has seen many outlive a collection. */
+class ReceivedEntry implements wire.PackedEntry {
+  ledgerId: Uint64 = 0;
+  entryId: Uint64 = 0;
+  entry = EMPTY as Buffer;
+  redeliveryCount = 0;
+  batchMask: Buffer | undefined;
+}
+
 function readPackedEntry(reader: WireReader): wire.PackedEntry {
-  const packed: wire.PackedEntry = {
-    ledgerId: 0,
-    entryId: 0,
-    entry: EMPTY,
-    redeliveryCount: 0,
-    batchMask: undefined,
-  };
+  const packed = new ReceivedEntry();
   for (const end = reader.fieldEnd(); reader.isBefore(end);) {
     const field = reader.uint();
     if (field === PACKED_ENTRY.ledgerId) packed.ledgerId = reader.uint64();

@@ -2,7 +2,14 @@ import type { FieldWriter } from '../messages/field-writer.ts';
 import { beginFrame, endFrame, type Frame } from './frames.ts';
 import type * as wire from './messaging-types.ts';
 import type { Init } from './service-definition.ts';
-import { CONSUME_RECEIPT, CONSUME_REQUEST, type DeliveryTags, MESSAGE, MESSAGE_ID, PACKED_ENTRY } from './stream-tags.ts';
+import {
+  CONSUME_RECEIPT,
+  CONSUME_REQUEST,
+  type DeliveryTags,
+  MESSAGE,
+  MESSAGE_ID,
+  PACKED_ENTRY,
+} from './stream-tags.ts';
 import { PRODUCE_RESPONSE, PUBLISH_RECEIPT, RECEIVED_MESSAGE } from './stream-tags.ts';
 
 /* Encoders for what busy streams are made of. Each returns a frame, or undefined if the message has anything else. */
@@ -81,7 +88,10 @@ interface Uncopied {
 }
 
 function inPieces(writer: FieldWriter, uncopied: readonly Uncopied[]): Frame {
-  const written = endFrame(writer, uncopied.reduce((sum, { bytes }) => sum + bytes.length, 0));
+  const written = endFrame(
+    writer,
+    uncopied.reduce((sum, { bytes }) => sum + bytes.length, 0),
+  );
   const pieces: Uint8Array[] = [];
   let from = 0;
   for (const { at, bytes } of uncopied) {
@@ -92,7 +102,11 @@ function inPieces(writer: FieldWriter, uncopied: readonly Uncopied[]): Frame {
   return pieces;
 }
 
-function writeConsumeReceipt(writer: FieldWriter, tag: number, { requestId }: Init<wire.ConsumeReceipt>): void {
+function writeConsumeReceipt(
+  writer: FieldWriter,
+  tag: number,
+  { requestId }: Init<wire.ConsumeReceipt>,
+): void {
   const field = writer.begin(tag, LIKELY_FIXED_BYTES);
   if (requestId) writer.uint(CONSUME_RECEIPT.requestId, requestId);
   writer.end(field);
@@ -133,7 +147,12 @@ function entryBytesMax({ entry, batchMask, topic, earlierChunks }: Init<wire.Pac
   return ENTRY_BYTES_MAX + copiedBytes + (batchMask?.length ?? 0) + textBytesMax(topic);
 }
 
-function writeEntry(writer: FieldWriter, tag: number, packed: Init<wire.PackedEntry>, uncopied: Uncopied[]): void {
+function writeEntry(
+  writer: FieldWriter,
+  tag: number,
+  packed: Init<wire.PackedEntry>,
+  uncopied: Uncopied[],
+): void {
   const { ledgerId, entryId, entry, redeliveryCount, batchMask, partition, topic } = packed;
   const field = writer.begin(tag, LIKELY_FIXED_BYTES + (entry?.length ?? 0));
   if (ledgerId) writer.uint(PACKED_ENTRY.ledgerId, ledgerId);

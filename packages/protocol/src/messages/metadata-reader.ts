@@ -3,7 +3,7 @@ import type { Views } from '../views.ts';
 import { FieldReader } from './field-reader.ts';
 import type { StoredMessage } from './message.ts';
 
-export type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
+type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
 
 /** Reads either kind of metadata, taking care of the fields that they have in common. */
 export class MetadataReader extends FieldReader {

@@ -5,7 +5,7 @@ import { Views } from '../views.ts';
 import { COMPRESSIONS, decompress, pendingCodec, UNCOMPRESSED_BYTES_MAX } from './compression.ts';
 import { BATCHED, BATCHED_PREFIX_BYTES, ENTRY } from '../entry-fields.ts';
 import { sequenceIdAfter, type StoredMessage } from './message.ts';
-import { MetadataReader, type Mutable } from './metadata-reader.ts';
+import { MetadataReader } from './metadata-reader.ts';
 
 const EMPTY = Buffer.alloc(0);
 /** A message can take a hundred times more memory than its bytes, so a larger batch is unpacked as it is used. */
@@ -42,7 +42,7 @@ export function openEntry(entry: Buffer, plainBytesMax = UNCOMPRESSED_BYTES_MAX)
   const views = new Views(entry);
   const payloadAt = metadataEnd(entry);
   const outer = new MetadataReader(views, METADATA_AT, payloadAt, ENTRY);
-  const head = blankMessage('', 0, undefined, 0);
+  const head = new OpenedMessage('', 0, undefined, 0);
   let compression = 0;
   let uncompressedBytes = 0;
   let chunkCount = 0;
@@ -60,7 +60,8 @@ export function openEntry(entry: Buffer, plainBytesMax = UNCOMPRESSED_BYTES_MAX)
     else outer.skip(field);
   }
   const payload = views.of(payloadAt, entry.length);
-  if (chunkCount > 1) return { messages: [{ ...head, value: payload }], batchSize: undefined, isChunk: true };
+  if (chunkCount > 1)
+    return { messages: [Object.assign(head, { value: payload })], batchSize: undefined, isChunk: true };
 
   const codec = COMPRESSIONS[compression];
   if (codec === undefined) throw malformed(`compression type ${compression} is unknown`);
@@ -135,7 +136,7 @@ class BatchReader {
     }
 
     const sequenceId = sequenceIdAfter(head.sequenceId, this.index);
-    const message = blankMessage(head.producerName, head.publishTimeMs, head.schemaVersion, sequenceId);
+    const message = new OpenedMessage(head.producerName, head.publishTimeMs, head.schemaVersion, sequenceId);
     const reader = new MetadataReader(views, metadataAt, valueAt, BATCHED);
     let isCompactedOut = false;
     let valueBytes = -1;
@@ -147,11 +148,10 @@ class BatchReader {
     if (valueBytes < 0 || valueAt + valueBytes > payload.length) throw this.cutShort();
     this.at = valueAt + valueBytes;
     this.index++;
-    if (isCompactedOut)
-      return {
-        ...blankMessage(head.producerName, head.publishTimeMs, undefined, sequenceId),
-        isCompactedOut,
-      };
+    if (isCompactedOut) {
+      const blank = new OpenedMessage(head.producerName, head.publishTimeMs, undefined, sequenceId);
+      return Object.assign(blank, { isCompactedOut });
+    }
     message.value = views.of(valueAt, this.at);
     return message;
   }
@@ -161,25 +161,24 @@ class BatchReader {
   }
 }
 
-function blankMessage(
-  producerName: string,
-  publishTimeMs: Uint64,
-  schemaVersion: Buffer | undefined,
-  sequenceId: Uint64,
-): Mutable<StoredMessage> {
-  return {
-    value: EMPTY,
-    nullValue: false,
-    key: undefined,
-    binaryKey: undefined,
-    orderingKey: undefined,
-    properties: {},
-    eventTimeMs: 0,
-    sequenceId,
-    schemaVersion,
-    producerName,
-    publishTimeMs,
-  };
+/** A class: V8 would make a literal's objects in the old generation, once it has seen many outlive a collection. */
+class OpenedMessage implements StoredMessage {
+  value = EMPTY as Buffer;
+  nullValue = false;
+  key: string | undefined;
+  binaryKey: Buffer | undefined;
+  orderingKey: Buffer | undefined;
+  readonly properties = {};
+  eventTimeMs: Uint64 = 0;
+  declare deliverAtMs?: Uint64;
+  declare isCompactedOut?: true;
+
+  constructor(
+    public producerName: string,
+    public publishTimeMs: Uint64,
+    public schemaVersion: Buffer | undefined,
+    public sequenceId: Uint64,
+  ) {}
 }
 
 function malformed(reason: string): GemingaError {
