@@ -17,8 +17,8 @@ const (
 	outstandingFlows   = 4
 )
 
-// NATS's Go client. A topic is a stream, Shared is one consumer that many pull from, and Key_Shared is a subject
-// and a filtered consumer for each share of the keys.
+// NATS's Go client, used as NATS means it to be: topics are subjects of one stream, Shared is one consumer that
+// many pull from, and Key_Shared is a subject and a filtered consumer for each share of the keys.
 type client struct {
 	setup
 	connection *nats.Conn
@@ -45,23 +45,22 @@ func newClient(with setup, confirmed func(payload []byte)) *client {
 		jetstream.WithPublishAsyncMaxPending(50_000),
 		jetstream.WithPublishAsyncAckHandler(func(_ jetstream.JetStream, sent *nats.Msg, _ *jetstream.PubAck) { confirmed(sent.Data) }),
 		jetstream.WithPublishAsyncErrHandler(func(_ jetstream.JetStream, _ *nats.Msg, err error) { check(err) })))
-	for _, topic := range with.Topics {
-		subjects := []string{topic}
-		if with.Mode == "key_shared" {
-			subjects = nil
-			for share := range with.ConsumerCount {
-				subjects = append(subjects, fmt.Sprintf("%s.%d", topic, share))
-			}
+	c.subjects = with.Topics
+	filters := []string{""}
+	if with.Mode == "key_shared" {
+		c.subjects = nil
+		for share := range with.ConsumerCount {
+			c.subjects = append(c.subjects, fmt.Sprintf("%s.%d", with.Topics[0], share))
 		}
-		c.subjects = append(c.subjects, subjects...)
-		c.subscribe(c.createStream(topic, subjects), subjects)
+		filters = c.subjects
 	}
+	c.subscribe(c.createStream(), filters)
 	return c
 }
 
 // A new cluster refuses until it has elected a leader and knows all its members.
-func (c *client) createStream(name string, subjects []string) jetstream.Stream {
-	config := jetstream.StreamConfig{Name: name, Subjects: subjects, Replicas: c.Replicas, AllowBatchPublish: c.Batching}
+func (c *client) createStream() jetstream.Stream {
+	config := jetstream.StreamConfig{Name: c.Topics[0], Subjects: c.subjects, Replicas: c.Replicas, AllowBatchPublish: c.Batching}
 	for deadline := now() + patience; ; time.Sleep(100 * time.Millisecond) {
 		attempt, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 		stream, err := c.js.CreateStream(attempt, config)
@@ -72,29 +71,26 @@ func (c *client) createStream(name string, subjects []string) jetstream.Stream {
 	}
 }
 
-func (c *client) subscribe(stream jetstream.Stream, subjects []string) {
+func (c *client) subscribe(stream jetstream.Stream, filters []string) {
 	for subscription := range c.SubscriptionCount {
-		for share, subject := range subjects {
+		for share, filter := range filters {
 			config := jetstream.ConsumerConfig{
-				Durable: fmt.Sprintf("s%d-%d", subscription, share), MaxAckPending: -1, AckWait: time.Hour,
+				Durable: fmt.Sprintf("s%d-%d", subscription, share), FilterSubject: filter, MaxAckPending: -1, AckWait: time.Hour,
 			}
 			if c.Mode == "exclusive" {
 				config.AckPolicy = jetstream.AckAllPolicy
 			}
-			if len(subjects) > 1 {
-				config.FilterSubject = subject
-			}
 			made := consumer{must(stream.CreateConsumer(context.Background(), config)), subscription}
-			for range c.ConsumerCount / len(subjects) {
+			for range c.ConsumerCount / len(filters) {
 				c.consumers = append(c.consumers, made)
 			}
 		}
 	}
 }
 
-// Fast ingest is JetStream's form of batching. It is for one stream, and does not say when each message is stored.
+// Fast ingest is JetStream's form of batching. It does not say when each message is stored.
 func (c *client) beginPeak(window int64) {
-	if c.Batching && len(c.Topics) == 1 {
+	if c.Batching {
 		flow := jetstreamext.FastPublishFlowControl{Flow: uint16(window / outstandingFlows), MaxOutstandingAcks: outstandingFlows}
 		c.batch, c.batchSize = must(jetstreamext.NewFastPublisher(c.js, flow, jetstreamext.WithFastPublisherErrorHandler(check))), 0
 	}
@@ -138,8 +134,6 @@ func (c *client) close() {
 	for _, running := range c.running {
 		running.Stop()
 	}
-	for _, topic := range c.Topics {
-		check(c.js.DeleteStream(context.Background(), topic))
-	}
+	check(c.js.DeleteStream(context.Background(), c.Topics[0]))
 	c.connection.Close()
 }
