@@ -1,5 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { GROUPS, runScenario, type ScenarioName } from '../../packages/bench/src/benchmark.ts';
+import { drawCharts } from '../../packages/bench/src/report/charts.ts';
+import { bundle } from '../../scripts/bundle.js';
 import { GEMINGA, removeDirectory, temporaryDirectory } from '../support/index.ts';
 
 const plan = { script: GEMINGA[1]!, scale: 0.002, roundCount: 1, idleMs: 0 };
@@ -36,6 +38,32 @@ describeOnLinux('the benchmark, at a tiny size', () => {
         baseline: { figure: { samples: [expect.any(Number)] } },
       });
     },
+  );
+
+  // The peers take minutes to fetch and start, so only the benchmark itself runs them.
+  test.each([
+    ['one-node', ['geminga-client', 'geminga-stub'], ['Key_Shared']],
+    ['cold-one-node', ['geminga-client'], ['Cold backlog']],
+  ] as const)(
+    '%s times every message of %j, and is charted',
+    async (name, entrants, titles) => {
+      const nodeDriver = await bundle('packages/bench/src/comparison/node-driver/main.ts', 'bench-driver');
+      const ours = { ...plan, nodeDriver, entrants, workloads: ['key-shared'] };
+      const { failure, standings = [] } = await runScenario(
+        name,
+        ours,
+        directory,
+        new AbortController().signal,
+      );
+      expect([failure, standings.map(({ workload }) => workload)]).toEqual([undefined, titles]);
+      for (const table of standings) {
+        expect(table.entrants.map(({ peak }) => peak[0]!.rate > 0)).toEqual(entrants.map(() => true));
+        expect(table.entrants.some(({ paced }) => paced[0]?.receipt!.p99Ms > 0)).toBe(true);
+      }
+      expect((await drawCharts(standings)).get('throughput')).toContain('Geminga, our client');
+      expect(await readdir(directory)).toEqual([]);
+    },
+    120_000,
   );
 
   test('cpu-change compares two builds', async () => {

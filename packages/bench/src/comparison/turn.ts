@@ -4,7 +4,7 @@ import type { Turn } from '../report/standings.ts';
 import { deviceUsage } from '../servers/device.ts';
 import type { Outcome } from './driver-protocol.ts';
 import type { Entrant } from './entrants.ts';
-import type { System } from './systems/system.ts';
+import { bytesWrittenBy, type System } from './systems/system.ts';
 
 const LOOK_MS = 100;
 const LOOKS_MAX = 20;
@@ -17,10 +17,16 @@ export async function takeTurn(
   messageBytes: number,
   work: () => Promise<Outcome>,
 ): Promise<Turn> {
-  const before = { serverUs: cpuUsOf(system), clientUs: driver.process.cpuUs, ...deviceUsage(lab.root) };
+  const diskBusyMs = (): number => deviceUsage(system.directory)?.busyMs ?? 0;
+  const before = {
+    serverUs: cpuUsOf(system),
+    clientUs: driver.process.cpuUs,
+    writtenBytes: bytesWrittenBy(system),
+    busyMs: diskBusyMs(),
+  };
   const { messageCount, seconds, repeatCount, confirmation, receipt } = await work();
   const clientUs = driver.process.cpuUs - before.clientUs;
-  const busyMs = deviceUsage(lab.root).busyMs - before.busyMs;
+  const busyMs = diskBusyMs() - before.busyMs;
   const residentBytes = system.processes.reduce((sum, { residentBytes }) => sum + residentBytes, 0);
   await untilQuiet(system);
   await lab.settle();
@@ -29,8 +35,7 @@ export async function takeTurn(
     serverUs: (cpuUsOf(system) - before.serverUs) / messageCount,
     clientUs: clientUs / messageCount,
     residentBytes,
-    diskBytesPerByte:
-      (deviceUsage(lab.root).writtenBytes - before.writtenBytes) / (messageCount * messageBytes),
+    diskBytesPerByte: (bytesWrittenBy(system) - before.writtenBytes) / (messageCount * messageBytes),
     diskBusyShare: busyMs / 1000 / seconds,
     repeatCount,
     confirmation,

@@ -22,7 +22,8 @@ const MEASURES: Record<string, readonly [title: string, samplesOf: (standing: St
 
 /** An SVG for each measure, by name: a panel for each workload, with medians as bars and ranges as lines. */
 export async function drawCharts(tables: readonly Standings[]): Promise<Map<string, string>> {
-  const [{ compile }, { parse, View }] = await Promise.all([import('vega-lite'), import('vega')]);
+  const { parse, View } = await import('vega');
+  const { compile } = await import('vega-lite');
   const charts = new Map<string, string>();
   for (const [name, [title, samplesOf]] of Object.entries(MEASURES)) {
     const bars = tables.flatMap(({ workload, replicas, entrants }) =>

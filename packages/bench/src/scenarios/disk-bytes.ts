@@ -1,10 +1,9 @@
 import { geminga } from '../comparison/systems/geminga.ts';
-import type { Replicas } from '../comparison/systems/system.ts';
+import { bytesWrittenBy, type Replicas } from '../comparison/systems/system.ts';
 import type { Lab } from '../lab.ts';
 import { openPulsarConsumer, openPulsarPublisher } from '../load/pulsar-clients.ts';
 import { pulsarRing } from '../load/pulsar-frames.ts';
 import { formatNumber } from '../report/markdown.ts';
-import { deviceUsage } from '../servers/device.ts';
 import { summarize } from '../statistics.ts';
 import { BATCHED, BATCHED_WINDOW, batchedCount, MB, type Plan, type Scenario } from './scenario.ts';
 
@@ -29,8 +28,8 @@ export function diskBytes(replicas: Replicas): Scenario {
 }
 
 async function bytesPerByte(lab: Lab, plan: Plan, replicas: Replicas): Promise<number[]> {
-  const { addresses } = await geminga(lab, replicas, plan);
-  const { hostname, port } = new URL(addresses.pulsar?.[0] ?? '');
+  const system = await geminga(lab, replicas, plan);
+  const { hostname, port } = new URL(system.addresses.pulsar?.[0] ?? '');
   const ring = pulsarRing(BATCHED);
   const consumer = lab.own(await openPulsarConsumer(Number(port), ring, hostname));
   const publisher = lab.own(await openPulsarPublisher(Number(port), ring, hostname));
@@ -39,11 +38,9 @@ async function bytesPerByte(lab: Lab, plan: Plan, replicas: Replicas): Promise<n
   const publish = async (): Promise<number[]> => {
     const samples: number[] = [];
     for (let round = 0; round <= plan.roundCount; round++) {
-      const before = deviceUsage(lab.root).writtenBytes;
+      const before = bytesWrittenBy(system);
       await publisher.publish(messageCount, BATCHED_WINDOW);
-      samples.push(
-        (deviceUsage(lab.root).writtenBytes - before) / (messageCount * BATCHED.messageBytes * replicas),
-      );
+      samples.push((bytesWrittenBy(system) - before) / (messageCount * BATCHED.messageBytes * replicas));
     }
     return samples.slice(1);
   };

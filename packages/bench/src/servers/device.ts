@@ -9,10 +9,10 @@ export interface DeviceUsage {
 }
 
 /** What the disk under a directory has done for anybody, the file system's own journal included. */
-export function deviceUsage(directory: string): DeviceUsage {
+export function deviceUsage(directory: string): DeviceUsage | undefined {
   const { dev } = statSync(directory);
   const path = `/sys/dev/block/${(dev >>> 8) & 0xfff}:${(dev & 0xff) | ((dev >>> 12) & 0xfff00)}/stat`;
-  return existsSync(path) ? deviceUsageIn(readFileSync(path, 'utf8')) : { writtenBytes: NaN, busyMs: NaN };
+  return existsSync(path) ? deviceUsageIn(readFileSync(path, 'utf8')) : undefined;
 }
 
 export function deviceUsageIn(stat: string): DeviceUsage {

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import type { Lab } from '../../lab.ts';
 import type { Plan } from '../../scenarios/scenario.ts';
+import { deviceUsage } from '../../servers/device.ts';
 import type { ProcessUsage } from '../../servers/process-usage.ts';
 import { LOOPBACK } from '../../servers/server-process.ts';
 
@@ -25,6 +26,13 @@ export interface System {
 export type Protocol = 'pulsar' | 'grpc' | 'kafka' | 'nats';
 
 export type StartSystem = (lab: Lab, replicas: Replicas, plan: Plan) => Promise<System>;
+
+/** By the disk's own count or, where a directory is on no one disk, by that of the processes. */
+export function bytesWrittenBy({ directory, processes }: System): number {
+  return (
+    deviceUsage(directory)?.writtenBytes ?? processes.reduce((sum, { writtenBytes }) => sum + writtenBytes, 0)
+  );
+}
 
 /** Writes settings as Java's properties, and returns the file's path. */
 export function writeProperties(
