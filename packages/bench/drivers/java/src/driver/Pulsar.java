@@ -10,9 +10,9 @@ import org.apache.pulsar.client.api.BatcherBuilder;
 import org.apache.pulsar.client.api.Consumer;
 import org.apache.pulsar.client.api.ConsumerBuilder;
 import org.apache.pulsar.client.api.Message;
-import org.apache.pulsar.client.api.MessageListener;
 import org.apache.pulsar.client.api.Producer;
 import org.apache.pulsar.client.api.PulsarClient;
+import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.Schema;
 import org.apache.pulsar.client.api.SizeUnit;
 import org.apache.pulsar.client.api.SubscriptionInitialPosition;
@@ -25,10 +25,18 @@ final class Pulsar implements Client {
   private final Setup setup;
   private final PulsarClient client;
   private final List<Producer<byte[]>> producers;
+  private final List<Thread> consumers = new ArrayList<>();
+  private volatile boolean isOpen = true;
 
+  @SuppressWarnings("deprecation") // Statistics are on by default, and cost something for each message.
   Pulsar(Setup setup) throws Exception {
     this.setup = setup;
-    client = PulsarClient.builder().serviceUrl(setup.addresses().get(0)).memoryLimit(0, SizeUnit.BYTES).build();
+    client =
+        PulsarClient.builder()
+            .serviceUrl(setup.addresses().get(0))
+            .memoryLimit(0, SizeUnit.BYTES)
+            .statsInterval(0, MILLISECONDS)
+            .build();
     var opening = new ArrayList<CompletableFuture<Producer<byte[]>>>();
     for (String topic : setup.topics()) {
       for (int subscription = 0; subscription < setup.subscriptionCount(); subscription++) {
@@ -67,14 +75,20 @@ final class Pulsar implements Client {
     for (String topic : setup.topics()) {
       for (int subscription = 0; subscription < setup.subscriptionCount(); subscription++) {
         for (int i = 0; i < setup.consumerCount(); i++) {
-          consumerOf(topic, subscription).messageListener(listener(subscription, receiver)).subscribe();
+          var consumer = consumerOf(topic, subscription).subscribe();
+          int index = subscription;
+          consumers.add(new Thread(() -> follow(consumer, index, receiver)));
         }
       }
     }
+    consumers.forEach(Thread::start);
   }
 
   @Override
   public void close() throws Exception {
+    isOpen = false;
+    consumers.forEach(Thread::interrupt);
+    for (Thread consumer : consumers) consumer.join();
     client.close();
   }
 
@@ -95,22 +109,19 @@ final class Pulsar implements Client {
         .poolMessages(true);
   }
 
-  private MessageListener<ByteBuffer> listener(int subscription, Receiver receiver) {
+  /** A thread that waits in `receive` costs the client less than a listener, which is a task for each message. */
+  private void follow(Consumer<ByteBuffer> consumer, int subscription, Receiver receiver) {
     boolean acksEach = !setup.mode().equals("exclusive");
-    return new MessageListener<>() {
-      private int count;
-
-      @Override
-      public void received(Consumer<ByteBuffer> consumer, Message<ByteBuffer> message) {
-        try {
-          receiver.received(subscription, message.getValue());
-          if (acksEach) consumer.acknowledgeAsync(message);
-          else if (++count % CUMULATIVE_ACK_EVERY == 0) consumer.acknowledgeCumulativeAsync(message);
-          message.release();
-        } catch (RuntimeException error) {
-          Main.fail(error);
-        }
+    try {
+      for (int count = 1; ; count++) {
+        Message<ByteBuffer> message = consumer.receive();
+        receiver.received(subscription, message.getValue());
+        if (acksEach) consumer.acknowledgeAsync(message);
+        else if (count % CUMULATIVE_ACK_EVERY == 0) consumer.acknowledgeCumulativeAsync(message);
+        message.release();
       }
-    };
+    } catch (PulsarClientException error) {
+      if (isOpen) Main.fail(error);
+    }
   }
 }
