@@ -9,16 +9,19 @@ const BAN_FACTOR = 20;
  * takes as long as a small write itself, and twice its CPU.
  */
 export class InlineWrites {
+  /** Of the last small write. So a slow disk is found out in the thread pool, also with each new file. */
+  private wasQuick = false;
   private bannedUntilMs = 0;
 
   suits(bytes: number, nowMs: number): boolean {
-    return bytes <= BYTES_MAX && nowMs >= this.bannedUntilMs;
+    return bytes <= BYTES_MAX && this.wasQuick && nowMs >= this.bannedUntilMs;
   }
 
   /** Call it for every write, wherever that ran. */
   note(bytes: number, startMs: number, endMs: number): void {
+    if (bytes > BYTES_MAX) return;
     const tookMs = endMs - startMs;
-    if (bytes > BYTES_MAX || tookMs <= QUICK_MS) return;
-    this.bannedUntilMs = Math.max(this.bannedUntilMs, endMs + BAN_FACTOR * tookMs);
+    this.wasQuick = tookMs <= QUICK_MS;
+    if (!this.wasQuick) this.bannedUntilMs = Math.max(this.bannedUntilMs, endMs + BAN_FACTOR * tookMs);
   }
 }

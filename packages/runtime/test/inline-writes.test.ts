@@ -1,7 +1,16 @@
 import { InlineWrites } from '../src/inline-writes.ts';
 
 test('only one block may hold the event loop', () => {
-  expect([4096, 4097].map((bytes) => new InlineWrites().suits(bytes, 0))).toEqual([true, false]);
+  const inline = new InlineWrites();
+  inline.note(4096, 0, 0.5);
+  expect([4096, 4097].map((bytes) => inline.suits(bytes, 1))).toEqual([true, false]);
+});
+
+test('a disk that has not shown itself to be quick never holds it', () => {
+  const inline = new InlineWrites();
+  expect(inline.suits(4096, 0)).toBe(false);
+  inline.note(4096, 0, 10);
+  expect(inline.suits(4096, 60_000)).toBe(false);
 });
 
 test('after a slow small write, none may for twenty times as long', () => {
@@ -11,5 +20,6 @@ test('after a slow small write, none may for twenty times as long', () => {
   expect(inline.suits(4096, 90)).toBe(true);
   inline.note(4096, 100, 150);
   inline.note(4096, 200, 202);
+  inline.note(4096, 300, 300.5);
   expect([1149, 1150].map((nowMs) => inline.suits(4096, nowMs))).toEqual([false, true]);
 });

@@ -64,11 +64,15 @@ test('a write that fails is not tried again in the other way', async () => {
 test.each([4096, 8192, MIB])(
   'a synced write of %i bytes goes to a descriptor that the kernel syncs',
   async (bytes) => {
+    // A quick write, after which a small one is made on the event loop.
+    jest.spyOn(performance, 'now').mockReturnValue(0);
+    await file.write([randomBytes(4096)], 0);
     const spies = ['write', 'writev'].map((method) => jest.spyOn(handlePrototype, method));
     const inline = jest.spyOn(blocking, 'writevSync');
     await file.write([randomBytes(bytes)], 0);
     const handles = spies.flatMap((spy) => spy.mock.contexts) as { fd }[];
     handles.push(...inline.mock.calls.map(([fd]) => ({ fd })));
+    expect(inline).toHaveBeenCalledTimes(bytes === 4096 ? 1 : 0);
     expect(handles).not.toEqual([]);
     for (const { fd } of handles) {
       const [, flags] = /flags:\s+(\d+)/.exec(await readFile(`/proc/self/fdinfo/${fd}`, 'utf8'))!;
