@@ -161,38 +161,27 @@ export class OffsetSet {
 
   /** Points `leafAt` and `boundAt` at the first bound above `offset`, or past the last. Returns that leaf. */
   private seek(offset: number): Leaf {
-    const leaf = this.leaves.length === 1 ? (this.leaves[(this.leafAt = 0)] as Leaf) : this.seekLeaf(offset);
-    let low = 0;
-    let high = leaf.length;
-    const hint = Math.min(this.boundAt, high);
-    if (hint > 0 && (leaf[hint - 1] as number) > offset) high = hint - 1;
-    else if (hint < high && (leaf[hint] as number) <= offset) low = hint + 1;
-    else low = high = hint;
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((leaf[middle] as number) > offset) high = middle;
-      else low = middle + 1;
-    }
-    this.boundAt = low;
+    this.leafAt = countUpTo(this.ends, offset, this.leafAt);
+    const leaf = this.leaves[this.leafAt] as Leaf;
+    this.boundAt = countUpTo(leaf, offset, this.boundAt);
     return leaf;
   }
+}
 
-  private seekLeaf(offset: number): Leaf {
-    const { leaves, ends } = this;
-    let low = 0;
-    let high = ends.length;
-    const hint = Math.min(this.leafAt, high);
-    if (hint > 0 && (ends[hint - 1] as number) > offset) high = hint - 1;
-    else if (hint < high && (ends[hint] as number) <= offset) low = hint + 1;
-    else low = high = hint;
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((ends[middle] as number) > offset) high = middle;
-      else low = middle + 1;
-    }
-    this.leafAt = low;
-    return leaves[low] as Leaf;
+/** How many of the ascending `bounds` are at or below `offset`. It is quickest if that is `guess`. */
+function countUpTo(bounds: readonly number[], offset: number, guess: number): number {
+  let low = 0;
+  let high = bounds.length;
+  const hint = Math.min(guess, high);
+  if (hint > 0 && (bounds[hint - 1] as number) > offset) high = hint - 1;
+  else if (hint < high && (bounds[hint] as number) <= offset) low = hint + 1;
+  else return hint;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((bounds[middle] as number) > offset) high = middle;
+    else low = middle + 1;
   }
+  return low;
 }
 
 /** Whether an offset that has this many bounds at or below it is in a range. */
