@@ -1,5 +1,6 @@
 import { offeredRateFor } from '../src/comparison/contest.ts';
-import { Latencies, Payloads, Tally } from '../src/comparison/node-driver/records.ts';
+import { Receiver } from '../src/comparison/node-driver/receiver.ts';
+import { Latencies, nowMs, Payloads, Tally } from '../src/comparison/node-driver/records.ts';
 import { Session } from '../src/comparison/node-driver/session.ts';
 import { latencyRows, throughputRows } from '../src/comparison/targets.ts';
 import { WORKLOADS } from '../src/comparison/workloads.ts';
@@ -73,7 +74,7 @@ describe("the driver's checks", () => {
 
   test('percentiles start afresh', () => {
     const latencies = new Latencies();
-    for (let age = 1; age <= 100; age++) latencies.addSince(performance.now() - age * 1e6);
+    for (let age = 1; age <= 100; age++) latencies.addSince(nowMs() - age * 1e6);
     const { p50Ms, p99Ms } = latencies.take()!;
     expect([p50Ms, p99Ms].map((ms) => Math.round(ms / 1e6))).toEqual([51, 100]);
     expect(latencies.take()).toBeUndefined();
@@ -81,22 +82,22 @@ describe("the driver's checks", () => {
 
   test('a turn is over only when every subscription has every message', async () => {
     const sent: Buffer[] = [];
-    let listener;
+    let received;
     const setup = { ...WORKLOADS['fan-out'], subscriptionCount: 2, topics: ['t'] };
-    const session = await Session.open(setup, (_, given) => {
-      listener = given;
-      const send = (topic, _key, payload) => (sent.push(payload), given.confirmed(topic));
-      return Promise.resolve({ send, consume: () => Promise.resolve() });
-    });
+    const client = {
+      produce: (_, confirmed) => ({ send: (topic, _key, payload) => (sent.push(payload), confirmed(topic)) }),
+      consume: (_, listener) => void (received = listener),
+    };
+    const session = await Session.open(setup, client, new Receiver(client));
     await session.consume();
     let outcome;
     const publishing = session.publish({ durationMs: 1e6, rate: 0, messageCount: 3, window: 100 });
     void publishing.then((result) => (outcome = result));
     while (sent.length < 3) await new Promise(setImmediate);
-    for (const [subscription, number] of [[0, 0], [0, 1], [0, 2], [1, 0], [1, 1], [1, 1]]) listener.received(subscription, sent[number!]); // prettier-ignore
+    for (const [subscription, number] of [[0, 0], [0, 1], [0, 2], [1, 0], [1, 1], [1, 1]]) received(subscription, sent[number!]); // prettier-ignore
     await new Promise(setImmediate);
     expect(outcome).toBeUndefined();
-    listener.received(1, sent[2]);
+    received(1, sent[2]);
     expect(await publishing).toMatchObject({ messageCount: 3, repeatCount: 1 });
   });
 });

@@ -1,33 +1,35 @@
 import { createInterface } from 'node:readline';
+import { parentPort, Worker } from 'node:worker_threads';
 import type { Command } from '../driver-protocol.ts';
-import { openOwnClient } from './own-client.ts';
+import { ownClient } from './own-client.ts';
+import { Receiver } from './receiver.ts';
+import { receiverBehind, serveReceiver } from './receiver-thread.ts';
 import { Session } from './session.ts';
-import { openStub } from './stub.ts';
+import { stub } from './stub.ts';
 
-const openClient = process.argv[2] === 'stub' ? openStub : openOwnClient;
-let session: Session | undefined;
+const client = process.argv[2] === 'stub' ? stub : ownClient;
 
-// Any failure spoils the measurement. The benchmark reports the last line.
-process.on('uncaughtException', (error) => {
-  console.error(error.message);
-  process.exit(1);
-});
+if (parentPort) serveReceiver(parentPort, new Receiver(client));
+else await obeyInput();
 
-for await (const line of createInterface({ input: process.stdin })) {
-  console.log(JSON.stringify((await obey(JSON.parse(line) as Command)) ?? {}));
-}
-process.exit(0);
+async function obeyInput(): Promise<never> {
+  // Any failure spoils the measurement. The benchmark reports the last line.
+  process.on('uncaughtException', (error) => {
+    console.error(error.message);
+    process.exit(1);
+  });
+  // Consumers have a thread of their own, as they do in the other drivers.
+  const receiver = receiverBehind(new Worker(process.argv[1] ?? '', { argv: process.argv.slice(2) }));
+  let session: Session | undefined;
 
-async function obey(next: Command): Promise<unknown> {
-  switch (next.command) {
-    case 'open':
-      session = await Session.open(next.setup, openClient);
-      return undefined;
-    case 'consume':
-      return session?.consume();
-    case 'publish':
-      return session?.publish(next.load);
-    case 'close':
-      return session?.close();
+  for await (const line of createInterface({ input: process.stdin })) {
+    const next = JSON.parse(line) as Command;
+    let answer: object | undefined;
+    if (next.command === 'open') session = await Session.open(next.setup, client, receiver);
+    else if (next.command === 'consume') answer = await session?.consume();
+    else if (next.command === 'publish') answer = await session?.publish(next.load);
+    else await session?.close();
+    console.log(JSON.stringify(answer ?? {}));
   }
+  process.exit(0);
 }

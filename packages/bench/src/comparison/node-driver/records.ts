@@ -1,10 +1,19 @@
-import { randomBytes } from 'node:crypto';
+import { createCipheriv } from 'node:crypto';
 import { POOL_BYTES } from '../../load/payloads.ts';
 import type { Percentiles } from '../driver-protocol.ts';
 
 const HEADER_BYTES = 12;
-const POOL = randomBytes(POOL_BYTES);
+/** As good as random to a compressor, and the same in every thread. */
+const POOL = createCipheriv('aes-128-ctr', Buffer.alloc(16), Buffer.alloc(16)).update(
+  Buffer.alloc(POOL_BYTES),
+);
 const SLAB_BYTES = 256 * 1024;
+
+/** On one scale in every thread. */
+export function nowMs(): number {
+  const [seconds, nanoseconds] = process.hrtime();
+  return seconds * 1e3 + nanoseconds / 1e6;
+}
 
 /** Random bytes behind a number and the time at which the message was due. */
 export class Payloads {
@@ -95,7 +104,7 @@ export class Latencies {
       larger.set(this.samplesMs);
       this.samplesMs = larger;
     }
-    this.samplesMs[this.count++] = performance.now() - dueMs;
+    this.samplesMs[this.count++] = nowMs() - dueMs;
   }
 
   /** Starts afresh. Undefined without samples. */
