@@ -93,7 +93,7 @@ export class Topic {
 
   async openProducer(request: ProducerRequest, listener: ProducerListener): Promise<Producer> {
     const { producers, subscriptions, upkeep } = this.parts;
-    this.hadClients = true;
+    this.noteArrival();
     if (request.initialSubscription !== undefined)
       await subscriptions.ensureDurable(request.initialSubscription, 'earliest', { isAutomatic: true });
     if (upkeep.limits.mayRefuse) await upkeep.applyLimits();
@@ -102,7 +102,7 @@ export class Topic {
 
   async openConsumer(request: ConsumerRequest, sink: ConsumerSink): Promise<Consumer> {
     const { scope, subscriptions, upkeep } = this.parts;
-    this.hadClients = true;
+    this.noteArrival();
     // Or a consumer that comes back after a long time would first be sent what has expired.
     if (scope.policies.messageTtl.seconds > 0) await upkeep.applyLimits();
     return subscriptions.openConsumer(request, sink);
@@ -208,6 +208,12 @@ export class Topic {
   /** Closes, but ends all producers and consumers at once, so that they can go to the next owner. */
   abort(reason: GemingaError): void {
     this.parts.abort(reason);
+  }
+
+  private noteArrival(): void {
+    // Its last sample may be minutes old, and the next would spread this client's traffic over all that time.
+    if (this.isResting) this.sampledAtMs = this.context.clock.monotonic();
+    this.hadClients = true;
   }
 
   private async entryAt(offset: number | undefined): Promise<PeekedEntry | undefined> {

@@ -48,6 +48,16 @@ test('statistics count messages, backlogs and rates', async () => {
   expect(topic.traffic.published).toMatchObject({ messages: 10, messagesPerSecond: 0 });
 });
 
+test('the rates of a topic that had rested count from when its client came', async () => {
+  const world = await startWorld();
+  const topic = await world.open();
+  await world.maintain(topic, 5000);
+  await world.pass(240_000);
+  await publish(topic, range(0, 10));
+  await world.maintain(topic, 2000);
+  expect(topic.traffic.published.messagesPerSecond).toBe(5);
+});
+
 test('a change of quorums closes both open ledgers, and the next ones follow it', async () => {
   const world = await startWorld();
   const topic = await world.open();
