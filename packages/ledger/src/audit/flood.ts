@@ -22,8 +22,12 @@ export class Flood {
 
   marked(count: number): void {
     const nowMs = this.clock.monotonic();
-    if (nowMs >= this.windowEndsAtMs) [this.windowEndsAtMs, this.markCount] = [nowMs + WINDOW_MS, 0];
-    if ((this.markCount += count) < FLOOD_MARKS) return;
+    if (nowMs >= this.windowEndsAtMs) {
+      this.windowEndsAtMs = nowMs + WINDOW_MS;
+      this.markCount = 0;
+    }
+    this.markCount += count;
+    if (this.markCount < FLOOD_MARKS) return;
     if (nowMs >= this.endsAtMs) this.beganAtMs = nowMs;
     this.endsAtMs = this.windowEndsAtMs + WINDOW_MS;
   }

@@ -128,13 +128,19 @@ export class Repairer {
       }
     };
     await Promise.all(Array.from({ length: LEDGERS_AT_ONCE }, work));
+    // Before any wait: a survey does not mark a ledger that has a mark, even if it has just lost a bookie.
+    const wereDropped = await this.dropMarks(done);
     // Marks that only call for a check can wait. Those of ledgers that have lost a bookie cannot.
     const isRoutine = !jobs.some(({ record }) => namesMissingBookie(this.context, record.value));
     if (isRoutine && jobs.length > 0) await this.flood.ebb();
-    if (done.length === 0) return true;
-    const { applied } = await metadata.transact(
-      done.map(({ key, revision }) => ({ key, revision })),
-      done.map(({ key }) => ({ kind: 'delete', key })),
+    return wereDropped;
+  }
+
+  private async dropMarks(marks: readonly Item[]): Promise<boolean> {
+    if (marks.length === 0) return true;
+    const { applied } = await this.context.metadata.transact(
+      marks.map(({ key, revision }) => ({ key, revision })),
+      marks.map(({ key }) => ({ kind: 'delete', key })),
     );
     return applied;
   }
