@@ -19,6 +19,19 @@ test('a standalone without an advertised host names no address', async () => {
   await grpc.close();
 });
 
+test('a lookup names no owner of another topic that its caller may not look up', async () => {
+  const authorizer = { allows: (_, __, resource) => !resource?.full?.endsWith('/secret') };
+  const cluster = await startTestCluster(1, { ...STILL, authorizer });
+  const { grpcAddress } = cluster.servers[0]!.endpoints;
+  const stub = stubFor(grpcAddress);
+  for (const name of ['secret', 'open'])
+    await cluster.servers[0]!.broker.locator.locate(parseTopicName(name));
+  const { otherOwners } = await stub.lookup({ topic, otherTopics: ['secret', 'open'] });
+  stub.close();
+  await cluster.close();
+  expect(otherOwners).toEqual(['', grpcAddress]);
+});
+
 describe('in a cluster', () => {
   let cluster, here, there, direct;
   beforeEach(async () => {

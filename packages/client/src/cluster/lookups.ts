@@ -66,15 +66,22 @@ export class Lookups {
   }
 
   private startWaiting(): void {
-    for (let first; this.runningCount < LOOKUPS_AT_ONCE_MAX && (first = this.waiting.shift());) {
-      const riders: Waiter[] = [];
-      for (let next; riders.length < RIDERS_MAX && (next = this.waiting.peekFront());) {
-        if (!next.mayRide || next.suspect !== first.suspect) break;
-        riders.push(next);
-        this.waiting.shift();
-      }
-      void this.run(first, riders);
+    while (this.runningCount < LOOKUPS_AT_ONCE_MAX) {
+      const first = this.waiting.shift();
+      if (!first) return;
+      void this.run(first, this.takeRiders(first));
     }
+  }
+
+  private takeRiders({ suspect }: Waiter): Waiter[] {
+    const riders: Waiter[] = [];
+    while (riders.length < RIDERS_MAX) {
+      const next = this.waiting.peekFront();
+      if (!next?.mayRide || next.suspect !== suspect) break;
+      riders.push(next);
+      this.waiting.shift();
+    }
+    return riders;
   }
 
   private async run(first: Waiter, riders: readonly Waiter[]): Promise<void> {
