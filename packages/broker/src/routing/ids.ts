@@ -28,7 +28,9 @@ export function runsOf(acks: readonly EntryAck[]): AckedRun[] {
   let run: (typeof runs)[number] | undefined;
   for (const { id, unacked } of acks) {
     const { ledgerId, entryId } = id;
-    if (run?.ledgerId === ledgerId && run.entryId + run.count === entryId && run.unacked === undefined) {
+    // Where adding one changes nothing, nobody could count to the end of a run.
+    const isExact = Number.isSafeInteger(entryId + 1);
+    if (isExact && run?.ledgerId === ledgerId && run.entryId + run.count === entryId && !run.unacked) {
       run.count++;
       run.unacked = unacked;
     } else runs.push((run = { ledgerId, entryId, count: 1, unacked }));

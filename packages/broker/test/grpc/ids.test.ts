@@ -13,3 +13,8 @@ test('a run covers only entries that were acknowledged, and only its last in par
     ],
   );
 });
+
+test('ids that are too large to be exact make no run', () => {
+  const acks = [2 ** 53 - 1, 2 ** 53, 2 ** 64, 2 ** 64].map((entryId) => ({ id: { ledgerId: 1, entryId } }));
+  expect(runsOf(acks).map(({ count }) => count)).toEqual([1, 1, 1, 1]);
+});
