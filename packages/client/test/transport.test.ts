@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { constants, createServer } from 'node:http2';
-import { createServer as createTcpServer } from 'node:net';
+import { connect, createServer as createTcpServer } from 'node:net';
+import { setImmediate as turn } from 'node:timers/promises';
 import { ERROR_CODE_TRAILER, frameOf, messagingService, messagingStreams } from '@geminga/protocol/grpc';
 import { Metadata, Server, ServerCredentials, status } from '@grpc/grpc-js';
 import { jest } from '@jest/globals';
@@ -56,6 +57,10 @@ test('the status comes after every response, also to a caller that has paused', 
 test.each([
   ['stops within a response', (stream) => answer(stream, frame('whole').subarray(0, 7))],
   ['ends without a status', (stream) => stream.respond(HEADERS, { endStream: true })],
+  [
+    'ends without a status, while its requests are still read',
+    (stream) => stream.resume().respond(HEADERS, { endStream: true }),
+  ],
   ['is reset', (stream) => stream.close(constants.NGHTTP2_REFUSED_STREAM)],
   ['loses its connection', (stream) => stream.session.destroy()],
   ['meets a proxy without a broker', (stream) => stream.respond({ ':status': 503 }, { endStream: true })],
@@ -107,6 +112,60 @@ test('a response over the limit ends its call before it is read', async () => {
   expect(await call(channel)).toMatchObject({
     status: 'INTERNAL',
     details: `a response has ${2 ** 30} bytes`,
+  });
+});
+
+describe('keepalive', () => {
+  /** A call whose connection can go silent, and whose pings are due when `tick` says so. */
+  async function startCall() {
+    const intervals = jest.spyOn(globalThis, 'setInterval');
+    const server = serving(() => undefined);
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    let near, far;
+    const relay = createTcpServer((socket) => {
+      [near, far] = [socket, connect(server.address().port, '127.0.0.1')];
+      near.on('error', () => undefined).on('close', () => far.destroy());
+      far.on('error', () => undefined).on('close', () => server.close());
+      near.pipe(far).pipe(near);
+    });
+    const outcome = call(await channelTo(relay));
+    const [stream] = await once(server, 'stream');
+    const { session } = stream;
+    return {
+      outcome,
+      stream,
+      session,
+      /** The answer shows that the client has seen what came before. */
+      roundTrip: () => new Promise((resolve) => session.ping(resolve)),
+      goSilent: () => far.unpipe(near),
+      tick: async () => {
+        intervals.mock.calls.at(-1)[0]();
+        await turn();
+      },
+    };
+  }
+
+  test('leaves alone a broker that answers', async () => {
+    const { outcome, stream, session, roundTrip, tick } = await startCall();
+    for (let count = 0; count < 3; count++) {
+      await Promise.all([once(session, 'ping'), tick()]);
+      await roundTrip();
+    }
+    answer(stream, frame('a'));
+    expect(await outcome).toMatchObject({ status: 'OK' });
+  });
+
+  test.each([
+    ['without warning', () => undefined],
+    ['while its connection is going away', (session) => session.goaway()],
+  ])('ends the calls of a broker that goes silent %s', async (_, warn) => {
+    const { outcome, session, roundTrip, goSilent, tick } = await startCall();
+    warn(session);
+    await roundTrip();
+    goSilent();
+    await tick();
+    await tick();
+    expect(await outcome).toMatchObject({ status: 'UNAVAILABLE' });
   });
 });
 

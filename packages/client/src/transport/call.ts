@@ -37,7 +37,7 @@ export class Call<Response = unknown> {
     private readonly release: () => void,
   ) {}
 
-  /** `written` is called when the socket has taken the frame, or the call is over. */
+  /** `written` is called when the socket has taken the frame, and may not be once the call is over. */
   write(frame: Frame, written?: () => void): void {
     if (this.isOver) return;
     if (this.stream === undefined) this.early.push(() => this.write(frame, written));
@@ -81,6 +81,8 @@ export class Call<Response = unknown> {
       ended: (isCutShort) => {
         this.hasAllResponses = !isCutShort;
         if (this.outcome !== undefined) this.conclude();
+        // No status can follow, and the stream may never close. If it broke, it says why within this turn.
+        else setImmediate(() => this.conclude());
       },
     });
     stream.on('response', (headers) => this.takeHeaders(headers));

@@ -95,7 +95,8 @@ export class Session {
     if (this.isPingOwed) return this.destroy();
     if (this.callCount === 0 || this.http2.destroyed) return;
     this.isPingOwed = true;
-    this.http2.ping(() => (this.isPingOwed = false));
+    // After a GOAWAY, Node fails each ping without sending it. The calls that are left then have until the next.
+    this.http2.ping((error) => (this.isPingOwed = error !== null));
   }
 }
 
