@@ -166,11 +166,9 @@ export class SendQueue {
   private sealNext(origin: EntryOrigin): void {
     const { sealer } = this;
     let sendCount = 0;
-    for (
-      let send;
-      (send = this.sends.peekAt(this.sealedSendCount)) && send.message && this.maySeal;
-      sendCount++
-    ) {
+    for (; this.maySeal; sendCount++) {
+      const send = this.sends.peekAt(this.sealedSendCount);
+      if (send?.message === undefined) break;
       if (sendCount === 0) sealer.begin(send.message, send.bytes);
       else if (!sealer.tryAdd(send.message, send.bytes)) break;
       send.message = undefined;

@@ -6,7 +6,10 @@ import { admit, authorizePeer } from './served-call.ts';
 
 type WatchCall = ServerWritableStream<object, peer.WatchResponse>;
 
-/** Serves what `streamHandlers` leaves of peer.proto. `close` ends the watches, which would otherwise keep the door from closing. */
+/**
+ * Serves what `streamHandlers` leaves of peer.proto. `close` ends the watches, which would otherwise keep the door
+ * from closing.
+ */
 export function addPeerService(server: Server, context: CallContext): { close(): void } {
   const { service, logger } = context;
   const watches = new Set<WatchCall>();

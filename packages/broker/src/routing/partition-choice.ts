@@ -1,5 +1,4 @@
-import { factsOf, hashKey, partitionKeyOf, partitionOfKey } from '@geminga/protocol';
-import { type Uint64 } from '@geminga/protocol';
+import { factsOf, hashKey, partitionKeyOf, partitionOfKey, type Uint64 } from '@geminga/protocol';
 import type { KEY_HASHES, ROUTINGS } from '@geminga/protocol/grpc';
 import { isChunkEntry } from './chunk-joiner.ts';
 
