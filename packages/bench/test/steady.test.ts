@@ -71,5 +71,6 @@ test('a group stands for its scenarios, and none runs twice', () => {
     'failover',
     'many-topics',
     'scale-out',
+    'replicated-disk-bytes',
   ]);
 });

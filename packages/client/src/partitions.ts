@@ -101,7 +101,9 @@ export class Partitions<Each extends Member> {
   /** The id as this handle's own messages would have it. Throws for one that cannot be from its topic. */
   own(id: MessageId): MessageId {
     const { partition } = id;
-    if (id.isDuplicate) throw invalid('the message id', 'that of a stored message', id.toString());
+    // A negative number would be written as some other entry's.
+    if (id.isDuplicate || id.entryId < 0 || (id.batchIndex ?? 0) < 0)
+      throw invalid('the message id', 'that of a stored message', id.toString());
     if (partition === undefined ? this.count === 0 : partition < this.count) return id;
     if (this.count === 0 && partition === partitionOf(this.name)?.index) return withoutPartition(id);
     const has = this.count === 0 ? 'no partitions' : `partitions 0 to ${this.count - 1}`;

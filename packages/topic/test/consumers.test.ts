@@ -187,6 +187,14 @@ test('in a run of acknowledgements, a last chunk stands for its message', async 
   expect(topic.stats().subscriptions[0]!.backlogEntries).toBe(0);
 });
 
+test('a run of ids that are too large to count acknowledges nothing', async () => {
+  const { topic } = await start();
+  const sink = await subscribe(topic);
+  const [first] = await publish(topic, [0]);
+  sink.consumer.ackRuns([{ ...first, entryId: 2 ** 63, count: 2 }]);
+  expect(topic.stats().subscriptions[0]!.backlogEntries).toBe(1);
+});
+
 test('a message that kills each consumer is counted, by policy, and the count survives a power cut', async () => {
   let { world, topic } = await start();
   await publish(topic, [0]);

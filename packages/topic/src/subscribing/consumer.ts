@@ -240,8 +240,9 @@ export class TopicConsumer implements Consumer, Attendee {
     const last = chain.offsetOf({ ledgerId, entryId: lastId });
     if (from !== undefined && last !== undefined && !this.held.hasChunkedMessages)
       return this.subscription.settle(from, last, unacked, this);
-    for (let each = entryId; each <= lastId; each++)
-      this.settleEntry({ ledgerId, entryId: each }, each === lastId ? unacked : undefined);
+    // By the count, since adding one to an id of 2^53 or more changes nothing.
+    for (let index = 0; index < count; index++)
+      this.settleEntry({ ledgerId, entryId: entryId + index }, index === count - 1 ? unacked : undefined);
   }
 }
 
