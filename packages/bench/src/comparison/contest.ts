@@ -14,6 +14,8 @@ const TURN_MS = 2500;
 const TURN_MIN_MS = 20;
 /** On few cores a JVM compiles for a minute, so it warms up until its compilers are nearly idle. */
 const WARM_UP_TURNS_MAX = 24;
+/** V8's compiler threads have no names to watch them by. */
+const WARM_UP_TURNS_MIN = 3;
 const COMPILING_CORES_MAX = 0.1;
 /** A window is this much of an entrant's own traffic, so that a slow one's turn ends about on time. */
 const WINDOW_SECONDS = 1;
@@ -99,7 +101,8 @@ class Heat {
         window: this.windowFor(entrant),
       });
       this.lastRates.set(entrant, messageCount / seconds);
-      if (compilingUs() - beforeUs < COMPILING_CORES_MAX * seconds * 1e6) break;
+      const isCompiling = compilingUs() - beforeUs >= COMPILING_CORES_MAX * seconds * 1e6;
+      if (!isCompiling && turn + 1 >= WARM_UP_TURNS_MIN) break;
     }
     await untilQuiet(entrant.system);
   }
