@@ -4,8 +4,8 @@ import type { Side, Standing, Standings } from './standings.ts';
 
 const SIDES: Record<Side, readonly [legend: string, colour: string]> = {
   ours: ['Geminga', '#1f6fb2'],
-  synced: ['Peer that syncs', '#e08a1e'],
-  unsynced: ['Peer that does not sync', '#b8b8b8'],
+  synced: ['Synced peer', '#e08a1e'],
+  unsynced: ['Unsynced peer', '#b8b8b8'],
 };
 
 const MEASURES: Record<string, readonly [title: string, samplesOf: (standing: Standing) => number[]]> = {
