@@ -1,4 +1,4 @@
-import type { EntryRun } from '@geminga/protocol';
+import { type EntryRun, runChecksumOf } from '@geminga/protocol';
 import { invariant } from '@geminga/runtime';
 import { crc32c } from '@node-rs/crc32';
 import { unwrap, wrap } from './envelope.ts';
@@ -102,7 +102,7 @@ export class SegmentFormat {
       directory.writeDoubleLE(firstEntryId, at + RECORD.firstEntryId);
       directory.writeDoubleLE(record.lastAddConfirmed, at + RECORD.lastAddConfirmed);
       directory.writeUInt32LE(bytes.length, at + RECORD.bytes);
-      directory.writeUInt32LE(record.checksum ?? crc32c(bytes), at + RECORD.checksum);
+      directory.writeUInt32LE(record.checksum ?? runChecksumOf(record.run), at + RECORD.checksum);
       buffers.push(bytes);
       end += bytes.length;
     });

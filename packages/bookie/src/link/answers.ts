@@ -1,5 +1,4 @@
-import { GemingaError, type EntryRun } from '@geminga/protocol';
-import { crc32c } from '@node-rs/crc32';
+import { GemingaError, runChecksumOf, type EntryRun } from '@geminga/protocol';
 import type { EntryRange } from '../api.ts';
 import type { Call } from './calls.ts';
 import { decodeFrame, HEADER, writeError, type Fields, type TakeRun } from './fields.ts';
@@ -35,7 +34,7 @@ export function writeAnswer(frames: FrameWriter, id: number, answer: Answer): vo
     writer.uint(FIELD.firstEntryId, answer.firstEntryId);
     writer.uint(FIELD.count, answer.count);
     writer.uint(FIELD.runBytes, answer.bytes.length);
-    writer.uint(FIELD.runChecksum, crc32c(answer.bytes));
+    writer.uint(FIELD.runChecksum, runChecksumOf(answer));
   }
   writer.end(start);
 }

@@ -1,4 +1,4 @@
-import { crc32c } from '@node-rs/crc32';
+import { runChecksumOf } from '@geminga/protocol';
 import type { AppendKind, AppendRequest, ReadRequest } from '../api.ts';
 import { MIB } from '../settings.ts';
 import { decodeFrame, HEADER, type Fields, type TakeRun } from './fields.ts';
@@ -46,7 +46,7 @@ export function writeCall(frames: FrameWriter, id: number, call: Call): void {
   writer.uint(FIELD.id, id);
   writer.uint(FIELD.verb, VERBS.indexOf(call.verb));
   if (call.verb === 'append') {
-    const { ledgerId, run, lastAddConfirmed, kind, checksum = crc32c(run.bytes) } = call.request;
+    const { ledgerId, run, lastAddConfirmed, kind, checksum = runChecksumOf(run) } = call.request;
     writer.uint(FIELD.ledgerId, ledgerId);
     writer.uint(FIELD.firstEntryId, run.firstEntryId);
     writer.uint(FIELD.count, run.count);
