@@ -63,11 +63,11 @@ function frameOf(type: number, command: protobuf.Writer, entry: Buffer): Buffer 
   return frame;
 }
 
-function messageOf(sequenceId: number, value: Buffer): Message {
+export function messageOf(sequenceId: number, value: Buffer, key?: string): Message {
   return {
     value,
     nullValue: false,
-    key: undefined,
+    key,
     binaryKey: undefined,
     orderingKey: undefined,
     properties: {},

@@ -1,11 +1,11 @@
 import { LENGTH_DELIMITED, ProtoReader, splitEntry, tag, VARINT, verifyChecksum } from '@geminga/protocol';
 import { decodeCommand, encodeCommand } from '@geminga/protocol/pulsar';
+import { eachFrame } from './each-frame.ts';
 import type { FrameRing } from './frame-ring.ts';
 import type { Position } from './pulsar-frames.ts';
 
 const SEND_RECEIPT = 7;
 const MESSAGE = 9;
-const LENGTH_BYTES = 4;
 /** In a receipt, and in an entry's metadata too. */
 const SEQUENCE_ID = tag(2, VARINT);
 const MESSAGE_ID = tag(2, LENGTH_DELIMITED);
@@ -28,22 +28,11 @@ export class PulsarReplies {
   ) {}
 
   parse(bytes: Buffer): number {
-    const reader = new ProtoReader(bytes, 0, bytes.length);
-    let at = 0;
-    while (at + LENGTH_BYTES <= bytes.length) {
-      const end = at + LENGTH_BYTES + bytes.readUInt32BE(at);
-      if (end > bytes.length) break;
-      // Every broker writes the envelope as the type's tag, the type, the command's tag and the command.
-      reader.position = at + 2 * LENGTH_BYTES + 1;
-      const type = reader.uint();
-      reader.uint();
-      const commandEnd = reader.fieldEnd();
+    return eachFrame(bytes, (type, reader, commandEnd, end) => {
       if (type === SEND_RECEIPT) this.confirmed(reader, commandEnd);
       else if (type === MESSAGE) this.delivered(reader, commandEnd, bytes.subarray(commandEnd, end));
       else this.answered(type, bytes.subarray(reader.position, commandEnd));
-      at = end;
-    }
-    return at;
+    });
   }
 
   private confirmed(reader: ProtoReader, commandEnd: number): void {

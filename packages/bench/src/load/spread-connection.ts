@@ -1,5 +1,6 @@
-import { parseTopicName, ProtoReader, tag, VARINT } from '@geminga/protocol';
+import { parseTopicName, type ProtoReader, tag, VARINT } from '@geminga/protocol';
 import { decodeCommand, encodeCommand, PROTOCOL_VERSION } from '@geminga/protocol/pulsar';
+import { eachFrame } from './each-frame.ts';
 import { FrameRing } from './frame-ring.ts';
 import type { Publisher, Workload } from './publisher.ts';
 import { sendFrame } from './pulsar-frames.ts';
@@ -8,7 +9,6 @@ import { RawPublisher } from './raw-publisher.ts';
 import { Wire } from './wire.ts';
 
 const SEND_RECEIPT = 7;
-const LENGTH_BYTES = 4;
 const PRODUCER_ID = tag(1, VARINT);
 const SEQUENCE_ID = tag(2, VARINT);
 /** The broker stops reading a connection that has more under way. */
@@ -93,21 +93,10 @@ export class SpreadConnection {
   }
 
   private parse(bytes: Buffer): number {
-    const reader = new ProtoReader(bytes, 0, bytes.length);
-    let at = 0;
-    while (at + LENGTH_BYTES <= bytes.length) {
-      const end = at + LENGTH_BYTES + bytes.readUInt32BE(at);
-      if (end > bytes.length) break;
-      // The envelope is the type's tag, the type, the command's tag and the command.
-      reader.position = at + 2 * LENGTH_BYTES + 1;
-      const type = reader.uint();
-      reader.uint();
-      const commandEnd = reader.fieldEnd();
+    return eachFrame(bytes, (type, reader, commandEnd) => {
       if (type === SEND_RECEIPT) this.confirmed(reader, commandEnd);
       else this.answered(type, bytes.subarray(reader.position, commandEnd));
-      at = end;
-    }
-    return at;
+    });
   }
 
   private confirmed(reader: ProtoReader, commandEnd: number): void {

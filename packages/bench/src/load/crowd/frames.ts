@@ -5,7 +5,7 @@ import protobuf from 'protobufjs';
 import { FrameRing } from '../frame-ring.ts';
 import { payloadAt } from '../payloads.ts';
 import type { Workload } from '../publisher.ts';
-import { HANDLE_ID, type Position } from '../pulsar-frames.ts';
+import { HANDLE_ID, messageOf, type Position } from '../pulsar-frames.ts';
 
 const INDIVIDUAL = 0;
 const ID_BYTES_MAX = 4 + 2 * VARINT_BYTES_MAX;
@@ -16,10 +16,11 @@ export function keyedRing(workload: Workload): FrameRing {
   const origin = { producerName: 'bench', publishTimeMs: Date.now(), codec: undefined };
   return new FrameRing(workload, (index) => {
     const sequenceId = index * batchSize;
-    const first = messageOf(sequenceId, `key-${index}`, messageBytes);
+    const keyed = (id: number): Message => messageOf(id, payloadAt(id, messageBytes), `key-${index}`);
+    const first = keyed(sequenceId);
     const draft = new EntryDraft(first, checkMessage(first));
     while (draft.size < batchSize) {
-      const message = messageOf(sequenceId + draft.size, `key-${index}`, messageBytes);
+      const message = keyed(sequenceId + draft.size);
       if (!draft.tryAdd(message, checkMessage(message))) throw new Error('the batch does not fit an entry');
     }
     return frameOf(SEND, [varints({ 1: HANDLE_ID, 2: sequenceId, 3: batchSize })], draft.seal(origin));
@@ -60,18 +61,4 @@ function frameOf(type: number, command: readonly Uint8Array[], entry: Uint8Array
   frame.writeUInt32BE(frame.length - 4, 0);
   frame.writeUInt32BE(frame.length - 8 - entry.length, 4);
   return frame;
-}
-
-function messageOf(sequenceId: number, key: string, bytes: number): Message {
-  return {
-    value: payloadAt(sequenceId, bytes),
-    nullValue: false,
-    key,
-    binaryKey: undefined,
-    orderingKey: undefined,
-    properties: {},
-    eventTimeMs: 0,
-    sequenceId,
-    schemaVersion: undefined,
-  };
 }
