@@ -90,6 +90,12 @@ describe('.ci/run, over stand-ins for its steps', () => {
     ['Node 24 crashes', { node24: 'exit 139' }, '58 passed, 1 failed'],
     ['only ESLint fails', { eslint: 'exit 1' }, '61 passed, 1 failed'],
     ['only Prettier fails', { prettier: 'exit 1' }, '61 passed, 1 failed'],
+    [
+      'Prettier is stuck once',
+      { prettier: 'mkdir stuck 2>/dev/null && exit 124; exit 0' },
+      '62 passed, 0 failed',
+    ],
+    ['Prettier is stuck twice', { prettier: 'exit 124' }, '61 passed, 1 failed'],
     ['only the types are wrong', { tsc: 'exit 2' }, '61 passed, 1 failed'],
   ])('when %s', async (_, failures, summary) => {
     await cp(join(ROOT, '.ci/run'), join(scratch, 'main/.ci/run'));
