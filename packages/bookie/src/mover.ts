@@ -1,7 +1,6 @@
 import { every, type Timer } from '@geminga/runtime';
 import { ArchiveWriter } from './archive-writer.ts';
 import { ReadError } from './fetcher.ts';
-import { ignoreMissing } from './io.ts';
 import { MovePlanner } from './move-planner.ts';
 import type { OpenSegment } from './open-segment.ts';
 import type { Parts } from './parts.ts';
@@ -53,12 +52,13 @@ export class Mover {
   async stop(): Promise<void> {
     this.stopped = true;
     this.timer.cancel();
+    this.parts.shredder.stop();
     await this.running;
   }
 
   /** A step that meets a full disk must not keep the later ones from making room. */
   private async round(): Promise<void> {
-    const { settings, health, space, catalog, chain, pool, journal, fetcher } = this.parts;
+    const { settings, health, space, catalog, chain, pool, shredder, journal, fetcher } = this.parts;
     await chain.sealFinished().catch(health.absorb);
     this.retire([...catalog.files].filter((file) => file.isDead(catalog.deleted)));
     await this.freeRetired().catch(health.absorb);
@@ -67,12 +67,16 @@ export class Mover {
     const resting = settings.clock.monotonic() - journal.lastWriteMs >= REST_MS;
     if (resting) fetcher.dropCache();
     if (resting || space.scarce) {
-      if (await pool.drain()) await space.measure();
+      pool.drain();
+      if (await shredder.hurry()) await space.measure();
       const { current } = chain;
       if (current && (isPartlyDead(current.file) || this.crowdsReserve(current))) {
         await journal.roll(current).catch(health.absorb);
         if (chain.current !== current) this.wanted = true;
       }
+    } else if (!shredder.isEmpty) {
+      await shredder.nibble();
+      this.wanted = true;
     }
 
     const sources = this.planner.plan([...catalog.files], space);
@@ -93,7 +97,7 @@ export class Mover {
   }
 
   private async move(sources: readonly StoredFile[]): Promise<void> {
-    const { settings, health, space, catalog, fetcher } = this.parts;
+    const { settings, health, space, catalog, shredder, fetcher } = this.parts;
     const { disk, dataDirectory, logger } = settings;
     const archive = catalog.nameFile('archive', 0);
     const handle = await health.write(() => disk.open(archive.path, { create: true, syncWrites: true }));
@@ -112,7 +116,7 @@ export class Mover {
       this.planner.setAside(error.file);
     } finally {
       await handle.close();
-      if (!catalog.files.has(archive)) await this.remove(archive);
+      if (!catalog.files.has(archive)) await shredder.removeNow(archive.path);
     }
   }
 
@@ -125,17 +129,15 @@ export class Mover {
 
   private async freeRetired(): Promise<void> {
     if (this.retired.length === 0) return;
-    const { catalog, reader, fetcher, pool } = this.parts;
+    const { catalog, reader, fetcher, pool, shredder } = this.parts;
     await catalog.save();
     await reader.drained();
     for (let file = this.retired.pop(); file; file = this.retired.pop()) {
       await fetcher.handles.forget(file.path);
-      await (file.kind === 'segment' && !file.damaged ? pool.give(file.path) : this.remove(file));
+      if (file.damaged) await shredder.removeNow(file.path);
+      else if (file.kind === 'segment') pool.give(file.path);
+      else shredder.add(file.path);
     }
-  }
-
-  private remove(file: StoredFile): Promise<void> {
-    return this.parts.health.write(() => this.parts.settings.disk.remove(file.path).catch(ignoreMissing));
   }
 }
 

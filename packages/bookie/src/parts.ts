@@ -9,6 +9,7 @@ import { Recovery } from './recovery.ts';
 import { SegmentChain } from './segment-chain.ts';
 import { SegmentPool } from './segment-pool.ts';
 import type { Settings } from './settings.ts';
+import { Shredder } from './shredder.ts';
 import { Space } from './space.ts';
 
 export interface Parts {
@@ -16,6 +17,7 @@ export interface Parts {
   readonly space: Space;
   readonly health: Health;
   readonly catalog: Catalog;
+  readonly shredder: Shredder;
   readonly pool: SegmentPool;
   readonly chain: SegmentChain;
   readonly journal: Journal;
@@ -30,7 +32,8 @@ export async function openParts(settings: Settings, directories: Directories): P
   const space = new Space(settings);
   const health = new Health(settings, space);
   const catalog = new Catalog(settings, health, directories.manifests, manifest);
-  const pool = new SegmentPool(settings, health, catalog);
+  const shredder = new Shredder(settings, health);
+  const pool = new SegmentPool(settings, health, catalog, shredder);
   const chain = new SegmentChain(
     health,
     catalog,
@@ -60,6 +63,7 @@ export async function openParts(settings: Settings, directories: Directories): P
     space,
     health,
     catalog,
+    shredder,
     pool,
     chain,
     journal,

@@ -70,7 +70,7 @@ export class Recovery {
     for (const generation of [...segments, ...archives]) {
       catalog.nextGeneration = Math.max(catalog.nextGeneration, generation + 1);
     }
-    for (const generation of segments) await this.pool.give(pathOf(settings, 'segment', generation));
+    for (const generation of segments) this.pool.give(pathOf(settings, 'segment', generation));
     for (const generation of archives) await settings.disk.remove(pathOf(settings, 'archive', generation));
   }
 

@@ -3,6 +3,7 @@ import type { Health } from './health.ts';
 import { ignoreMissing } from './io.ts';
 import { OpenSegment } from './open-segment.ts';
 import type { Settings } from './settings.ts';
+import type { Shredder } from './shredder.ts';
 
 const FREE_SEGMENTS_MAX = 4;
 
@@ -15,6 +16,7 @@ export class SegmentPool {
     private readonly settings: Settings,
     private readonly health: Health,
     private readonly catalog: Catalog,
+    private readonly shredder: Shredder,
   ) {}
 
   /** An empty segment, in the catalog. It may be written once the manifest has been saved. */
@@ -32,27 +34,21 @@ export class SegmentPool {
       await health.write(() => disk.syncDirectory(journalDirectory));
     } catch (error) {
       await segment?.close();
-      await this.remove(file.path);
-      if (reused) await this.remove(reused);
+      await this.shredder.removeNow(file.path);
+      if (reused) await this.shredder.removeNow(reused);
       throw error;
     }
     catalog.files.add(file);
     return segment;
   }
 
-  async give(path: string): Promise<void> {
+  give(path: string): void {
     if (this.free.length < FREE_SEGMENTS_MAX) this.free.push(path);
-    else await this.remove(path);
+    else this.shredder.add(path);
   }
 
-  /** Removes the free segments, and says whether there were any. */
-  async drain(): Promise<boolean> {
-    const paths = this.free.splice(0);
-    for (const path of paths) await this.remove(path);
-    return paths.length > 0;
-  }
-
-  private remove(path: string): Promise<void> {
-    return this.health.write(() => this.settings.disk.remove(path).catch(ignoreMissing));
+  /** Gives the free segments up. */
+  drain(): void {
+    for (const path of this.free.splice(0)) this.shredder.add(path);
   }
 }

@@ -41,6 +41,51 @@ describe('the mover', () => {
     await rig.expectEntries(0, stateEntries);
   });
 
+  describe('with more large segments to free than it keeps', () => {
+    const MIB = 1024 * KIB;
+
+    /** Each truncation takes 2 ms. */
+    async function afterDeletion() {
+      const disk = new SimulatedDisk();
+      const open: Disk['open'] = async (path, options) => {
+        const file = await disk.open(path, options);
+        const truncate = file.truncate.bind(file);
+        file.truncate = (size) => truncate(size).then(() => rig.clock.advance(2));
+        return file;
+      };
+      const rig: Rig = new Rig(disk, { segmentBytes: 6 * MIB, disk: altered(disk, { open }) });
+      await rig.open();
+      for (let id = 0; id < 7; id++) await rig.append(1, id, 1, 5 * MIB);
+      await rig.append(2, 0);
+      await rig.bookie.deleteLedgers([1]);
+      const sizes = () => rig.files('segment').map((path) => rig.disk.readFile(path).length / MIB);
+      while (!sizes().includes(4)) await turn();
+      return { rig, sizes };
+    }
+
+    test('frees a slice at a time, and leaves the disk to the journal in between', async () => {
+      const { rig, sizes } = await afterDeletion();
+      const before = sizes();
+      await rig.append(2, 1);
+      expect(sizes()).toEqual(before);
+      for (let step = 0; step < 100 && sizes().length > before.length - 2; step++) {
+        rig.clock.advance(6);
+        await turn();
+      }
+      expect(sizes()).toEqual(before.slice(2).fill(6));
+    });
+
+    test.each(['crash', 'restart'] as const)('finishes after a %s in the middle', async (how) => {
+      const { rig } = await afterDeletion();
+      rig.options = { segmentBytes: 6 * MIB };
+      await rig[how]();
+      await rig.rest(12);
+      expect(rig.files('segment').length).toBeLessThanOrEqual(2);
+      await rig.expectEntries(2, 1);
+      expect([rig.errors, rig.fatal]).toEqual([[], []]);
+    });
+  });
+
   test('keeps the journal within its budget, and makes each ledger sequential', async () => {
     const rig = await Rig.start({ journalBytesMax: 3 * SEGMENT_BYTES });
     await rig.fill([1, 2, 3, 4], 100, 1900);
