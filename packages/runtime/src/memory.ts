@@ -21,6 +21,8 @@ export interface ProcessMemory {
   busyMs(): number;
   /** By how much the heap may grow before the next full collection. At 0, V8 chooses. */
   setHeapGrowth(percent: number): void;
+  /** Has every new object start in the young generation. */
+  allocateYoung(): void;
   returnFreeMemory(): Promise<void>;
 }
 
@@ -31,6 +33,9 @@ export interface ProcessMemory {
  * of traffic. And after a burst, neither V8 nor glibc gives back what it took unless it is asked.
  */
 export function tendMemory(memory: ProcessMemory, clock: Clock, logger: Logger): Timer {
+  // V8 takes what outlives a collection, as a write that awaits its sync does, for a kind that lives long. It then
+  // makes all of that kind in the old generation, where they keep whatever they point to until a full collection.
+  memory.allocateYoung();
   let growthPercent = 0;
   let busyMs = memory.busyMs();
   let wasBusy = false;

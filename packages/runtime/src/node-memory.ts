@@ -12,6 +12,10 @@ export const nodeMemory: ProcessMemory = {
     setFlagsFromString(`--heap-growing-percent=${percent}`);
   },
 
+  allocateYoung() {
+    setFlagsFromString('--no-allocation-site-pretenuring');
+  },
+
   async returnFreeMemory() {
     // Unlike `gc()`, this collection also shrinks the young generation. The session opens no port.
     const session = new (await import('node:inspector/promises')).Session();

@@ -5,12 +5,21 @@ const MIB = 1024 * 1024;
 
 function start() {
   const clock = new ManualClock();
-  const state = { resident: 80 * MIB, needed: 80 * MIB, heap: 12 * MIB, busyMs: 0, growth: 0, returns: 0 };
+  const state = {
+    resident: 80 * MIB,
+    needed: 80 * MIB,
+    heap: 12 * MIB,
+    busyMs: 0,
+    growth: 0,
+    returns: 0,
+    isYoung: false,
+  };
   const memory = {
     residentBytes: () => state.resident,
     heapBytes: () => state.heap,
     busyMs: () => state.busyMs,
     setHeapGrowth: (percent) => (state.growth = percent),
+    allocateYoung: () => (state.isYoung = true),
     returnFreeMemory() {
       state.returns++;
       state.resident = state.needed;
@@ -27,6 +36,10 @@ function start() {
   };
   return { state, pass };
 }
+
+test('objects start young from the first moment', () => {
+  expect(start().state.isYoung).toBe(true);
+});
 
 test('memory is returned once after a burst, and never during it', async () => {
   const { state, pass } = start();
