@@ -1,4 +1,4 @@
-import { offeredRateFor } from '../src/comparison/contest.ts';
+import { offeredRateFor, undisturbedBy } from '../src/comparison/contest.ts';
 import { Receiver } from '../src/comparison/node-driver/receiver.ts';
 import { Latencies, nowMs, Payloads, Tally } from '../src/comparison/node-driver/records.ts';
 import { Session } from '../src/comparison/node-driver/session.ts';
@@ -100,6 +100,20 @@ describe("the driver's checks", () => {
     received(1, sent[2]);
     expect(await publishing).toMatchObject({ messageCount: 3, repeatCount: 1 });
   });
+});
+
+test.each([
+  [[1], 1],
+  [[200, 1], 2],
+  [[200, 200, 200, 1], 3],
+])('while others write %j MB in its tries, a turn counts try %i', async (megabytes, counted) => {
+  const other = { writtenBytes: 5e9 };
+  let count = 0;
+  const measure = () => {
+    other.writtenBytes += megabytes[count]! * 1e6;
+    return Promise.resolve(++count);
+  };
+  expect(await undisturbedBy([other], measure)).toBe(counted);
 });
 
 test("a disk's writes and busy time are read from its counters", () => {

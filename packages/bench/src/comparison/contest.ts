@@ -22,6 +22,9 @@ const WINDOW_SECONDS = 1;
 const WINDOW_MIN = 2000;
 /** An entrant is timed only at a rate that leaves it room. */
 const LOAD_SHARE_MAX = 0.8;
+/** Pulsar's bookies write their caches out up to a minute late. A turn that this falls into is taken again. */
+const OTHERS_BYTES_MAX = 16 * 2 ** 20;
+const TRIES_MAX = 3;
 
 /** Every workload on every system: at its peak, and then at a fixed rate. */
 export function contest(replicas: Replicas): Scenario {
@@ -122,9 +125,24 @@ class Heat {
 
   private turn(entrant: Entrant, load: Partial<Load>): Promise<Turn> {
     const { lab, workload, durationMs } = this;
-    return takeTurn(lab, entrant, workload.messageBytes, () =>
-      entrant.driver.publish({ durationMs, ...load }),
+    const others = new Set(
+      this.entrants.flatMap(({ system }) => (system === entrant.system ? [] : system.processes)),
     );
+    return undisturbedBy([...others], () =>
+      takeTurn(lab, entrant, workload.messageBytes, () => entrant.driver.publish({ durationMs, ...load })),
+    );
+  }
+}
+
+export async function undisturbedBy<Result>(
+  others: readonly { readonly writtenBytes: number }[],
+  measure: () => Promise<Result>,
+): Promise<Result> {
+  const othersBytes = (): number => others.reduce((sum, { writtenBytes }) => sum + writtenBytes, 0);
+  for (let count = 1; ; count++) {
+    const beforeBytes = othersBytes();
+    const result = await measure();
+    if (othersBytes() - beforeBytes <= OTHERS_BYTES_MAX || count === TRIES_MAX) return result;
   }
 }
 

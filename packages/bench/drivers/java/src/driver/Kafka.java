@@ -24,16 +24,18 @@ import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /**
- * Kafka's Java client, used as Kafka means it to be: one producer and one consumer serve many topics, Shared is a
+ * Kafka's Java client, used as Kafka means it to be: a few producers and one consumer serve many topics, Shared is a
  * share group, and Key_Shared is a partition for each consumer, whose offsets are committed.
  */
 final class Kafka implements Client {
   private static final int MIB = 1024 * 1024;
+  /** A broker takes one request of a connection at a time, and has this many threads for requests. */
+  private static final int PRODUCERS_MAX = 8;
   private static final Duration POLL = Duration.ofMillis(500);
 
   private final Setup setup;
   private final Admin admin;
-  private final KafkaProducer<String, byte[]> producer;
+  private final List<KafkaProducer<String, byte[]>> producers = new ArrayList<>();
   private final List<Thread> consumers = new ArrayList<>();
   private final int partitionCount;
   private volatile boolean isOpen = true;
@@ -48,13 +50,15 @@ final class Kafka implements Client {
         setup.topics().stream().map(name -> new NewTopic(name, partitionCount, (short) setup.replicas()).configs(policy));
     admin.createTopics(topics.toList()).all().get();
     awaitLeaders();
-    producer = new KafkaProducer<>(producerSettings(), new StringSerializer(), new ByteArraySerializer());
-    for (String topic : setup.topics()) producer.partitionsFor(topic);
+    while (producers.size() < Math.min(PRODUCERS_MAX, setup.topics().size())) {
+      producers.add(new KafkaProducer<>(producerSettings(), new StringSerializer(), new ByteArraySerializer()));
+    }
+    for (int topic = 0; topic < setup.topics().size(); topic++) producerOf(topic).partitionsFor(setup.topics().get(topic));
   }
 
   @Override
   public void send(int topic, String key, byte[] payload, Runnable confirmed) {
-    producer.send(
+    producerOf(topic).send(
         new ProducerRecord<>(setup.topics().get(topic), key, payload),
         (stored, error) -> {
           if (error != null) Main.fail(error);
@@ -82,9 +86,13 @@ final class Kafka implements Client {
   public void close() throws Exception {
     isOpen = false;
     for (Thread consumer : consumers) consumer.join();
-    producer.close();
+    producers.forEach(KafkaProducer::close);
     admin.deleteTopics(setup.topics()).all().get();
     admin.close();
+  }
+
+  private KafkaProducer<String, byte[]> producerOf(int topic) {
+    return producers.get(topic % producers.size());
   }
 
   /** A partition that is still being made refuses the first batch and takes the second, which breaks the order. */
