@@ -106,7 +106,7 @@ export class PartitionProducer {
   }
 
   private write(): void {
-    while (this.call.isOpen && this.writeCount < WRITES_MAX && this.queue.hasUnwritten) {
+    while (this.call.isOpen && this.writeCount < WRITES_MAX && this.queue.isRequestDue) {
       const origin = {
         producerName: this.producer.name,
         publishTimeMs: Date.now(),
@@ -125,7 +125,7 @@ export class PartitionProducer {
   };
 
   private writeMore(): void {
-    if (this.queue.hasUnwritten) this.writeSoon();
+    if (this.queue.isRequestDue) this.writeSoon();
   }
 
   /** One timer serves all sends. It may find that the send it was set for is long confirmed. */

@@ -7,6 +7,13 @@ import { RequestDraft, type RequestEntry } from './request-draft.ts';
 import type { Sealer } from './sealer.ts';
 import type { SendBudget } from './send-budget.ts';
 
+/**
+ * A request costs both sides as much as dozens of messages. With this many unconfirmed, the next waits for a
+ * receipt unless it is large, so a broker that falls behind gets fewer and fuller ones.
+ */
+const SMALL_REQUESTS_MAX = 4;
+const SMALL_REQUEST_BYTES = 64 * 1024;
+
 /** Whoever waits for the outcome of one send. */
 export interface Send {
   /** Until it is sealed. */
@@ -42,7 +49,7 @@ interface Flush {
 
 /**
  * One partition's unsettled sends. They settle strictly in order. Messages are sealed into entries only when they
- * can be written, so batches grow exactly when the connection is the bottleneck. A sealed entry is resent as it is.
+ * can be written, so batches grow exactly when the connection or the broker is the bottleneck. A sealed entry is resent as it is.
  */
 export class SendQueue {
   /** First those that are in the sealed entries, and then the rest. */
@@ -53,6 +60,9 @@ export class SendQueue {
   private writtenCount = 0;
   /** Receipts still to come on the current call for entries that have timed out. */
   private abandonedCount = 0;
+  /** For each request on the current call that lacks some, how many receipts it is owed. */
+  private readonly owed = new Denque<{ receiptCount: number }>();
+  private bytes = 0;
   private sealedBytes = 0;
   private sealedSendCount = 0;
   private settledCount = 0;
@@ -67,8 +77,10 @@ export class SendQueue {
     return this.sends.isEmpty();
   }
 
-  get hasUnwritten(): boolean {
-    return this.sealedSendCount < this.sends.length || this.writtenCount < this.sealed.length;
+  get isRequestDue(): boolean {
+    if (this.writtenCount < this.sealed.length) return true;
+    if (this.sealedSendCount === this.sends.length) return false;
+    return this.owed.length < SMALL_REQUESTS_MAX || this.bytes - this.sealedBytes >= SMALL_REQUEST_BYTES;
   }
 
   private get maySeal(): boolean {
@@ -81,6 +93,7 @@ export class SendQueue {
 
   add(send: Send): void {
     this.sends.push(send);
+    this.bytes += send.bytes;
     this.budget.take(send.bytes);
   }
 
@@ -94,12 +107,14 @@ export class SendQueue {
   /** The frame of one request, whose entries from now on count as written. */
   takeRequest(origin: EntryOrigin): Buffer | undefined {
     const request = new RequestDraft(origin);
+    const countBefore = this.writtenCount;
     for (; request.hasRoom; this.writtenCount++) {
       if (this.writtenCount === this.sealed.length) this.sealNext(origin);
       const next = this.sealed.peekAt(this.writtenCount);
       if (next === undefined) break;
       request.add(next);
     }
+    if (this.writtenCount > countBefore) this.owed.push({ receiptCount: this.writtenCount - countBefore });
     return request.frame();
   }
 
@@ -107,9 +122,12 @@ export class SendQueue {
   rewind(): void {
     this.writtenCount = 0;
     this.abandonedCount = 0;
+    this.owed.clear();
   }
 
   takeReceipt({ id, error, duplicate }: PublishReceipt): void {
+    const oldest = this.owed.peekFront();
+    if (oldest && --oldest.receiptCount === 0) this.owed.shift();
     if (this.abandonedCount > 0) {
       this.abandonedCount--;
       return;
@@ -189,6 +207,7 @@ export class SendQueue {
   }
 
   private countSettled(send: Send, error: GemingaError | undefined): void {
+    this.bytes -= send.bytes;
     this.budget.release(send.bytes);
     this.settledCount++;
     if (error !== undefined) for (const flush of this.flushes.toArray()) flush.error ??= error;
