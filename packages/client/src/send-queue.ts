@@ -49,7 +49,8 @@ interface Flush {
 
 /**
  * One partition's unsettled sends. They settle strictly in order. Messages are sealed into entries only when they
- * can be written, so batches grow exactly when the connection or the broker is the bottleneck. A sealed entry is resent as it is.
+ * can be written, so batches grow exactly when the connection or the broker is the bottleneck. A sealed entry
+ * is resent as it is.
  */
 export class SendQueue {
   /** First those that are in the sealed entries, and then the rest. */
