@@ -31,7 +31,7 @@ export function startBalancer(context: BalancerContext): Service {
     departures: new Departures(context.clock, settings, estimates),
     attempts: new Attempts(context, holdings),
   };
-  parts.add(new Placer(leadership));
-  parts.add(new Rounds(leadership));
+  const placer = parts.add(new Placer(leadership));
+  parts.add(new Rounds(leadership, placer));
   return parts;
 }

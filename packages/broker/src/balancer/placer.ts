@@ -62,6 +62,11 @@ export class Placer {
     this.wake();
   }
 
+  /** Places now what would otherwise wait for the end of this turn. */
+  catchUp(): void {
+    if (this.due.size > 0) this.place();
+  }
+
   close(): void {
     this.isClosed = true;
     this.retry?.cancel();

@@ -3,6 +3,7 @@ import { every, type Subscription } from '@geminga/runtime';
 import { type BundleRule, type Selector, UNPINNED } from './isolation.ts';
 import type { Leadership } from './leadership.ts';
 import { overloadedIn, planMoves, type Pool } from './move-plan.ts';
+import type { Placer } from './placer.ts';
 import { type LoadRecord, loadRecords } from './records.ts';
 import { namespaceOfBundle } from './rules.ts';
 import { asHot, type HotBundle, planSplits } from './split-plan.ts';
@@ -32,7 +33,10 @@ export class Rounds {
   private isReading = false;
   private isClosed = false;
 
-  constructor(private readonly leadership: Leadership) {
+  constructor(
+    private readonly leadership: Leadership,
+    private readonly placer: Placer,
+  ) {
     const { view, clock, settings } = leadership;
     this.subscriptions = [
       view.brokers.changed.subscribe(() => (this.calmRounds = 0)),
@@ -63,6 +67,8 @@ export class Rounds {
 
   private balance(reports: ReadonlyMap<string, LoadRecord>): void {
     const { view, settings, rules, estimates, departures, attempts } = this.leadership;
+    // A bundle between owners counts for neither, so more would be sent after it.
+    this.placer.catchUp();
     estimates.update(reports);
     // What a leaving broker hands over is about to change every load and count.
     const isSomeLeaving = [...view.brokers.records.values()].some(({ value }) => value.leaving);

@@ -106,6 +106,20 @@ test('new brokers of an idle cluster get their share of each namespace, a few at
     expect(model.counts()).toEqual([8, 8, 8]);
   }));
 
+test('a round that finds bundles between owners does not send more after them', () =>
+  withModel(['a'], {}, async (model) => {
+    await model.addNamespace('t/n', 8);
+    await model.join('b');
+    // What is let go is placed at the end of the turn, and a round can come before that.
+    const endOfTurn = [];
+    model.clock.defer = (task) => endOfTurn.push(task);
+    await model.rounds(3);
+    delete model.clock.defer;
+    for (const task of endOfTurn) task();
+    await model.rounds(5);
+    expect([model.counts(), model.handovers.length]).toEqual([[4, 4], 4]);
+  }));
+
 test('a new broker gets real work even when the traffic is light', () =>
   withModel(['a'], {}, async (model) => {
     await model.addNamespace('t/n', 16);
