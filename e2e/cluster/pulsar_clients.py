@@ -9,6 +9,7 @@ import time
 import unittest
 import urllib.request
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 import pulsar
 
@@ -94,6 +95,18 @@ class Cluster(unittest.TestCase):
                 producer.send(b"")
         messages = receive(client.subscribe(self.topic("wide"), "s"), 6)
         self.assertEqual(sorted(message.message_id().partition() for message in messages), [0, 0, 1, 1, 2, 3])
+
+    def test_a_first_subscribe_follows_a_topic_that_is_moving(self):
+        client = self.connect()
+        consumers = []
+        with ThreadPoolExecutor() as pool:
+            for broker in self.brokers * 3:
+                moving = pool.submit(self.move, "orders", broker)
+                while not moving.done():
+                    consumers.append(client.subscribe(self.topic("orders"), f"s{len(consumers)}"))
+                moving.result()
+        client.create_producer(self.topic("orders")).send(b"1")
+        self.assertEqual({consumer.receive(PATIENCE_MS).data() for consumer in consumers}, {b"1"})
 
     def test_unloads_under_load_go_unnoticed(self):
         client = self.connect()

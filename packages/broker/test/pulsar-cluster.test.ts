@@ -72,6 +72,15 @@ describe('any broker', () => {
     });
   });
 
+  test.each([
+    ['Pulsar-CPP-v4.0.0', { name: 'closeConsumer', consumerId: 1 }],
+    ['Pulsar-Java-v4.2.4', { name: 'pong' }],
+  ])('refuses a consumer of %s for a topic that is elsewhere, and then says %j', async (version, next) => {
+    const client = await connect(other, version);
+    expect(await client.ask('subscribe', SUBSCRIBE)).toMatchObject({ error: 'ServiceNotReady' });
+    expect(await client.ask('ping', {})).toMatchObject(next);
+  });
+
   test('counts and lists partitions as they grow', async () => {
     const client = await connect(other);
     for (const partitions of [2, 3]) {

@@ -12,7 +12,7 @@ import type { LastMessage } from '@geminga/topic';
 import { PulsarConsumer } from './consumer.ts';
 import { faultOf } from './faults.ts';
 import { Handles } from './handles.ts';
-import type { Peer } from './peer.ts';
+import { type Peer, UNSOLICITED } from './peer.ts';
 
 const NO_MESSAGE: MessageId = { ledgerId: -1, entryId: -1 };
 
@@ -28,12 +28,21 @@ export class Consumers {
   subscribe(command: SubscribeCommand): void {
     const { requestId, consumerId } = command;
     const { peer, handles } = this;
-    peer.serve(requestId, () =>
-      handles.getOrOpen(
-        consumerId,
-        () => PulsarConsumer.open(peer, handles, command),
-        () => peer.link.send('success', { requestId }),
-      ),
+    const { link, clientFamily } = peer;
+    peer.serve(
+      requestId,
+      () =>
+        handles.getOrOpen(
+          consumerId,
+          () => PulsarConsumer.open(peer, handles, command),
+          () => link.send('success', { requestId }),
+        ),
+      (fault) => {
+        link.send('error', { requestId, ...fault });
+        // After a refused first opening, C++ takes itself for connected and would skip its retry.
+        if (clientFamily === 'cpp' && fault.error === 'ServiceNotReady')
+          link.send('closeConsumer', { consumerId, requestId: UNSOLICITED });
+      },
     );
   }
 
