@@ -9,6 +9,7 @@ const LAYERS = [
   'operator',
   'bench',
   'broker',
+  'lakehouse',
   'client',
   'topic',
   'ledger',

@@ -16,6 +16,14 @@ import importlib.util, pulsar
 assert pulsar.__version__ == '${PULSAR_CLIENT_VERSION}'
 assert all(map(importlib.util.find_spec, ['fastavro', 'google.protobuf', 'grpc', 'grpc_tools']))
 `;
+/** Other people's readers of the lakehouse formats. */
+const READER_VERSIONS = { pyiceberg: '0.12.0', deltalake: '1.6.6', hudi: '0.5.0', pyarrow: '27.0.0' };
+const READER_PACKAGES = Object.entries(READER_VERSIONS).map((pin) => pin.join('=='));
+const READER_CHECK = `
+from importlib.metadata import version
+assert all(version(name) == wanted for name, wanted in ${JSON.stringify(READER_VERSIONS)}.items())
+`;
+const NEEDS_PYTHON = 'Python 3 with its venv module (on Debian, python3-venv)';
 const GRPCURL_MODULE = 'github.com/fullstorydev/grpcurl/cmd/grpcurl@v1.9.4';
 const NATS_MODULE = 'github.com/nats-io/nats-server/v2@v2.15.3';
 
@@ -28,8 +36,22 @@ const TOOLS = {
     program: 'python',
     fromPath: false,
     check: ['-c', PYTHON_CHECK],
-    installers: [pythonClient],
-    needs: 'Python 3 with its venv module (on Debian, python3-venv)',
+    installers: [fromPyPi(PYTHON_PACKAGES)],
+    needs: NEEDS_PYTHON,
+  },
+  'table-readers': {
+    program: 'python',
+    fromPath: false,
+    check: ['-c', READER_CHECK],
+    installers: [fromPyPi(READER_PACKAGES)],
+    needs: NEEDS_PYTHON,
+  },
+  seaweedfs: {
+    program: 'weed',
+    fromPath: true,
+    check: ['version'],
+    installers: [fromCondaForge('seaweedfs')],
+    needs: 'SeaweedFS or micromamba',
   },
   etcd: {
     program: 'etcd',
@@ -132,10 +154,12 @@ function describe(name) {
   return TOOLS[name];
 }
 
-function pythonClient(directory) {
-  run('python3', ['-m', 'venv', '--clear', directory]);
+function fromPyPi(packages) {
   const flags = ['--quiet', '--no-input', '--disable-pip-version-check'];
-  run(join(directory, 'bin/python'), ['-m', 'pip', 'install', ...flags, ...PYTHON_PACKAGES]);
+  return (directory) => {
+    run('python3', ['-m', 'venv', '--clear', directory]);
+    run(join(directory, 'bin/python'), ['-m', 'pip', 'install', ...flags, ...packages]);
+  };
 }
 
 function fromGo(module) {
