@@ -2,8 +2,9 @@
  * The objects under one location. Paths are relative to it, and made of letters, digits and `- _ . = /`.
  *
  * Failures are `GemingaError`s that name the object and the cause, and never a secret: `NotFound` for an object
- * that is not there, `PermissionDenied`, `InvalidArgument` for a bucket or a setting that is wrong, and else
- * `Unavailable`. No call hangs. A write that fails may still take effect, even later.
+ * that is not there, `PermissionDenied`, `InvalidArgument` for a bucket or a setting that is wrong, `DataDamaged`
+ * for an object that ends before the range asked for, and else `Unavailable`. No call hangs. A write that fails may
+ * still take effect, even later.
  */
 export interface ObjectStore {
   /** Without a slash at its end, as other engines write it: `file:///data/t` or `s3://bucket/t`. */

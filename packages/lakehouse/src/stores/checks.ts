@@ -1,0 +1,44 @@
+import { GemingaError } from '@geminga/protocol';
+import type { ByteRange } from './api.ts';
+
+/** Paths also come from stored metadata, and none may lead out of its store. */
+export function checkPath(path: string): string {
+  const names = path.split('/');
+  if (names[0] === '' || path.includes('\0') || names.some((name) => name === '.' || name === '..')) {
+    throw new GemingaError('InvalidArgument', `${JSON.stringify(path)} is not a path within the store`);
+  }
+  return path;
+}
+
+export function checkDirectory(directory: string): string {
+  if (directory === '') return directory;
+  if (!directory.endsWith('/')) {
+    throw new GemingaError(
+      'InvalidArgument',
+      `The directory ${JSON.stringify(directory)} must end in a slash`,
+    );
+  }
+  return checkPath(directory);
+}
+
+export function checkRange(range: ByteRange | undefined): void {
+  if (range === undefined) return;
+  const { start, end } = range;
+  if (!Number.isSafeInteger(start) || !Number.isSafeInteger(end) || start < 0 || end < start) {
+    throw new GemingaError('InvalidArgument', `${start} to ${end} is not a range of bytes`);
+  }
+}
+
+export function notFound(url: string): GemingaError {
+  return new GemingaError('NotFound', `${url} does not exist`);
+}
+
+export function tooShort(url: string, range: ByteRange): GemingaError {
+  return new GemingaError('DataDamaged', `${url} is shorter than the ${range.end} bytes that it should have`);
+}
+
+/** For a `catch`: an object that is not there becomes undefined. */
+export function ignoreNotFound(error: unknown): undefined {
+  if (error instanceof GemingaError && error.code === 'NotFound') return undefined;
+  throw error;
+}
