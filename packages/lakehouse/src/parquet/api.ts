@@ -11,6 +11,8 @@ export interface WrittenParquet {
 }
 
 export interface ParquetSource {
+  /** For errors. */
+  readonly name?: string;
   readonly byteCount: number;
   read(range: ByteRange): Promise<Buffer>;
 }
