@@ -3,15 +3,11 @@
 import base64
 import json
 import math
-import operator
 import os
 import sys
 import traceback
 
 import pyarrow as pa
-import pyarrow.compute as pc
-
-COMPARISONS = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 def literal(value):
@@ -68,15 +64,14 @@ def read_delta(request):
 
 
 def read_hudi(request):
-    from hudi import HudiTableBuilder
+    from hudi import HudiReadOptions, HudiTableBuilder
 
     table = HudiTableBuilder.from_base_uri(request["location"]).with_options(rust_storage_options(request)).build()
-    batches = table.read_snapshot()
-    rows = pa.Table.from_batches(batches) if batches else pa.table({})
-    for column, op, value in request.get("filter", []) if batches else []:
-        field = pc.field(*column.split("."))
-        rows = rows.filter(COMPARISONS[op](field, value))
-    return rows, None
+    filters = request.get("filter", [])
+    options = HudiReadOptions(filters=[(c, op, v if isinstance(v, str) else json.dumps(v)) for c, op, v in filters])
+    batches = table.read(options)
+    rows = pa.Table.from_batches(batches) if batches else table.get_schema().empty_table()
+    return rows, len(table.get_file_slices(options))
 
 
 def is_list(kind):
