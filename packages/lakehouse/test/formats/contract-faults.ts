@@ -51,7 +51,7 @@ export function describeFaults(start: () => Fixture): void {
     const model = start();
     await churn(model, model.writer(), 'old', MANY);
     await atEveryStep(async (step) => {
-      const fixture = copyOf(model, start());
+      const fixture = model.copy();
       const trap = crashTrap();
       const { table } = fixture.writer(trap.hook);
       await table.load();
@@ -94,11 +94,14 @@ export function describeFaults(start: () => Fixture): void {
         await rival.table.sweep();
         newest = await rival.table.load();
       });
-      const sleeper = fixture.writer(async () => {
-        await trap.hook();
+      const sleeper = fixture.writer(async ({ operation, when }) => {
+        const hasWritten = when === 'after' && (operation === 'create' || operation === 'write');
+        // To sleep after any other operation is to sleep before the next.
+        if (when === 'before' || hasWritten) await trap.hook();
+        if (!newest || !hasWritten) return;
         // What a sleeper leaves for a moment must not mislead anyone, for it may crash then.
-        if (newest) expect(plain(await follower.table.load())).toEqual(plain(newest));
-        if (newest) expect((await fixture.load())?.version).toBe(newest.version);
+        expect(plain(await follower.table.load())).toEqual(plain(newest));
+        expect((await fixture.load())?.version).toBe(newest.version);
       });
       await churn(fixture, sleeper, 'old', version);
       const idler = fixture.writer();
@@ -193,10 +196,4 @@ export function describeFaults(start: () => Fixture): void {
       expect(plain(await writer.table.load())).toEqual(plain(made));
       return trap;
     }));
-}
-
-function copyOf(model: Fixture, copy: Fixture): Fixture {
-  for (const [path, bytes] of model.store.objects) copy.store.objects.set(path, bytes);
-  copy.clock.advance(model.clock.monotonic());
-  return copy;
 }

@@ -41,6 +41,13 @@ export class Fixture {
     return this.writer().table.load();
   }
 
+  copy(): Fixture {
+    const copy = new Fixture(this.open, this.isPartitioned);
+    for (const [path, bytes] of this.store.objects) copy.store.objects.set(path, bytes);
+    copy.clock.advance(this.clock.monotonic());
+    return copy;
+  }
+
   has(path: string): boolean {
     return this.store.objects.has(path);
   }

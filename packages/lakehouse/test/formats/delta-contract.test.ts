@@ -1,0 +1,4 @@
+import { openDelta } from '../../src/formats/delta/index.ts';
+import { describeTableContract } from './contract.ts';
+
+describeTableContract('Delta', openDelta);
