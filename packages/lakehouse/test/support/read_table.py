@@ -59,6 +59,9 @@ def read_delta(request):
     table = DeltaTable(
         request["location"], version=request.get("version"), storage_options=rust_storage_options(request)
     )
+    # Its SQL engine cannot read a map whose values have gained a field, even in a table that it wrote itself.
+    if "filter" not in request:
+        return table.to_pyarrow_table(), None
     query = f"SELECT * FROM t WHERE {condition(request) or 'true'}"
     return pa.table(QueryBuilder().register("t", table).execute(query).read_all()), None
 

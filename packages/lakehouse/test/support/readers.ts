@@ -12,7 +12,7 @@ export interface ReadRequest {
   readonly catalog?: { uri: string; table: readonly string[]; properties?: Record<string, string> };
   /** Delta: the number of a log entry, to read the table as it was. */
   readonly version?: number;
-  /** All must hold. A column can be `a.b`. Dates and times are ISO text. */
+  /** All must hold. A column can be `a.b`. Times are ISO text. With any list, Delta is read by SQL and not PyArrow. */
   readonly filter?: readonly (readonly [string, '=' | '<' | '<=' | '>' | '>=', string | number | boolean])[];
 }
 
