@@ -95,6 +95,9 @@ function writeLevels(page: ByteSink, levels: Uint32Array, largest: number): void
 /** Cuts between rows, before the first that starts with a value which the page has no room for. */
 function spansOf(leaf: Leaf, stripe: Stripe, valueByteCount: number | undefined): Span[] {
   const { definitions, repetitions, values } = stripe;
+  if (definitions.length + values.length * (valueByteCount ?? PAGE_BYTES) <= PAGE_BYTES) {
+    return [{ firstEntry: 0, endEntry: definitions.length, firstValue: 0, endValue: values.length }];
+  }
   const spans: Span[] = [];
   let [firstEntry, firstValue, value, pageBytes] = [0, 0, 0, 0];
   for (let entry = 0; entry < definitions.length; entry++) {

@@ -10,13 +10,15 @@ export function shred(leaf: Leaf, cells: readonly Cell[], rowCount: number): Str
 
 function shredFlat(leaf: Leaf, cells: readonly Cell[], rowCount: number): Stripe {
   const definitions = new Uint32Array(rowCount);
-  const values: Value[] = [];
+  const values = new Array<Value>(rowCount);
+  let count = 0;
   for (let row = 0; row < rowCount; row++) {
     const cell = cells[row] ?? null;
     if (cell === null) continue;
     definitions[row] = 1;
-    values.push(leaf.plain.accept(cell) ?? refuse(leaf, cell));
+    values[count++] = leaf.plain.accept(cell) ?? refuse(leaf, cell);
   }
+  values.length = count;
   return { definitions, repetitions: new Uint32Array(), values };
 }
 
