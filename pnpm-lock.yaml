@@ -372,6 +372,16 @@ importers:
       snappy:
         specifier: 7.4.4
         version: 7.4.4
+      yaml:
+        specifier: 2.9.1
+        version: 2.9.1
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@geminga/metadata':
+        specifier: workspace:*
+        version: link:../metadata
     optionalDependencies:
       '@duckdb/node-api':
         specifier: 2.0.0-r.1

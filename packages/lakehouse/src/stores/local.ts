@@ -1,14 +1,10 @@
-import { randomUUID } from 'node:crypto';
 import { link, lstat, mkdir, open, readdir, readFile, rename, rmdir, unlink } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { GemingaError } from '@geminga/protocol';
 import type { ByteRange, ObjectStore, StoredObject } from './api.ts';
 import { checkDirectory, checkPath, checkRange, notFound, tooShort } from './checks.ts';
+import { ABANDONED_AFTER_MS, isTemporary, temporaryName } from './temporary.ts';
 
-/** Engines pass over names that start with a dot. All lie in the root, where one look finds them. */
-const TEMPORARY = /^\.geminga-[0-9a-f-]{36}\.tmp$/;
-/** Removing one that is still in use only fails its write. */
-const ABANDONED_AFTER_MS = 10 * 60_000;
 /** A delete can take an empty directory from under a writer, who then makes it again. */
 const ATTEMPTS_MAX = 20;
 const STATS_AT_ONCE = 64;
@@ -89,7 +85,7 @@ export class LocalStore implements ObjectStore {
     bytes: Uint8Array,
     place: (temporary: string, file: string) => Promise<T>,
   ): Promise<T> {
-    const temporary = join(this.directory, `.geminga-${randomUUID()}.tmp`);
+    const temporary = join(this.directory, temporaryName());
     try {
       await this.removeAbandoned();
       const top = await inDirectory(this.directory, async (firstMade = this.directory) => {
@@ -112,7 +108,7 @@ export class LocalStore implements ObjectStore {
     if (nowMs - this.tidiedAtMs < ABANDONED_AFTER_MS) return;
     this.tidiedAtMs = nowMs;
     const names = (await readdir(this.directory).catch(ignoreMissing)) ?? [];
-    for (const file of names.filter((name) => TEMPORARY.test(name)).map((name) => this.fileOf(name))) {
+    for (const file of names.filter(isTemporary).map((name) => this.fileOf(name))) {
       const stats = await lstat(file).catch(ignoreMissing);
       if (stats && nowMs - stats.mtimeMs > ABANDONED_AFTER_MS) await unlink(file).catch(ignoreMissing);
     }

@@ -30,11 +30,6 @@ export function locationUnder(location: string, relativePath: string): string {
   return locationOf(checked({ ...place, names: [...place.names, ...namesIn(relativePath)] }));
 }
 
-/** As Hadoop and Iceberg write it: they decode nothing, so nothing is escaped. */
-export function urlOf({ scheme, authority, names }: Place): string {
-  return `${scheme}://${[authority, ...names].join('/')}`;
-}
-
 export function placeOf(text: string): Place {
   if (text.startsWith('/')) return checked({ scheme: 'file', authority: '', names: namesIn(text) });
   const [, written, authority = '', path = ''] = /^([a-z][a-z0-9+.-]*):\/\/([^/]*)(.*)$/is.exec(text) ?? [];
@@ -51,8 +46,8 @@ export function placeOf(text: string): Place {
   return checked({ scheme, authority: authority.toLowerCase(), names: namesIn(unescaped(path)) });
 }
 
-function locationOf(place: Place): string {
-  return urlOf(place).replace(/%(?=[0-9a-f]{2})/gi, '%25');
+function locationOf({ scheme, authority, names }: Place): string {
+  return `${scheme}://${[authority, ...names].join('/')}`.replace(/%(?=[0-9a-f]{2})/gi, '%25');
 }
 
 function namesIn(path: string): string[] {

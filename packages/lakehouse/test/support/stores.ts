@@ -5,6 +5,8 @@ import type { ByteRange, ObjectStore, Register, StoredObject } from '../../src/s
 import { checkDirectory, checkPath, checkRange, notFound, tooShort } from '../../src/stores/checks.ts';
 import { LocalStore } from '../../src/stores/local.ts';
 
+export { type LocalS3, startS3 } from './s3.ts';
+
 /* eslint-disable @typescript-eslint/require-await -- A store rejects, and never throws. */
 export class MemoryStore implements ObjectStore {
   readonly objects = new Map<string, Buffer>();
