@@ -53,7 +53,11 @@ export class CatalogKeeper implements Keeper {
       location: store.url,
       schema: schemaToJson(SYSTEM_SCHEMA, 0),
       'partition-spec': partitionSpec(isPartitioned),
-      properties: { ...initialProperties(id), 'format-version': String(ICEBERG_VERSION) },
+      properties: {
+        ...initialProperties(id),
+        'format-version': String(ICEBERG_VERSION),
+        'write.metadata.delete-after-commit.enabled': 'true',
+      },
     });
     const head = answer.status === CONFLICT ? await this.read() : this.headIn(answer);
     if (head === undefined) throw new GemingaError('AlreadyExists', answer.failure().message);
@@ -96,6 +100,7 @@ export class CatalogKeeper implements Keeper {
     return answer.status === CONFLICT || answer.status === NOT_FOUND ? undefined : this.headIn(answer);
   }
 
+  /** Not every catalog deletes the files that leave its log, or those of commits that failed. */
   async tidy({ metadata, url }: Head): Promise<void> {
     const kept = [url ?? '', ...(metadata['metadata-log'] ?? []).map((entry) => entry['metadata-file'])];
     const oldest = Math.min(...kept.map((each) => catalogNumberOf(each) ?? 0));
@@ -106,12 +111,11 @@ export class CatalogKeeper implements Keeper {
 
   async forget(): Promise<void> {
     const found = await this.requestTable('GET');
-    if (!found.isOk && found.status !== NOT_FOUND) throw found.failure();
-    const { metadata } = found.json;
+    const metadata = found.status === NOT_FOUND ? undefined : metadataIn(found);
     if (ownerOf(metadata) === this.options.id) {
       const answer = await this.requestTable('DELETE');
       if (!answer.isOk && answer.status !== NOT_FOUND) throw answer.failure();
-    } else if (isObject(metadata) && metadata.location === this.options.store.url) {
+    } else if (metadata?.location === this.options.store.url) {
       throw new GemingaError('AlreadyExists', `${this.title} is another table, and is kept at our location`);
     } else {
       await checkStoreIsOurs(this.options);
@@ -155,13 +159,16 @@ export class CatalogKeeper implements Keeper {
   }
 
   private headIn(answer: Answer): Head {
-    const { metadata, 'metadata-location': url } = answer.json;
-    if (!answer.isOk) throw answer.failure();
-    if (!isObject(metadata))
-      throw new GemingaError('Unavailable', `${answer.failure().message} and no table`);
+    const url = answer.json['metadata-location'];
     return {
-      metadata: checkMetadata(metadata, this.title, this.options),
+      metadata: checkMetadata(metadataIn(answer), this.title, this.options),
       url: typeof url === 'string' ? url : undefined,
     };
   }
+}
+
+function metadataIn(answer: Answer): Record<string, unknown> {
+  if (!answer.isOk) throw answer.failure();
+  if (isObject(answer.json.metadata)) return answer.json.metadata;
+  throw new GemingaError('Unavailable', `${answer.failure().message}, but without a table`);
 }
