@@ -25,7 +25,7 @@ export function rowReader(info: SchemaInfo, budget: Budget): RowReader {
     return info.type === 'KEY_VALUE' ? pairReader(info, budget) : valueReader(codecOf(info, budget));
   } catch (error) {
     // Names can lead further than the definition is deep, and overflow the stack.
-    throw error instanceof RangeError ? invalidSchema('its types are nested too deeply') : error;
+    throw error instanceof RangeError ? invalidSchema("the schema's types are nested too deeply") : error;
   }
 }
 

@@ -13,6 +13,8 @@ export class Digits {
 /** Made once, since a stack trace would cost more than the message does. */
 const DIGITS_NEEDED = new Error('the payload must be parsed without loss');
 const SAFE_INTEGER = /^-?\d{1,15}$/;
+/** A double keeps 15 digits. This also matches inside strings, which only costs time. */
+const LONG_NUMBER = /\d[\d.]{15,}(?:[eE][+-]?\d+)?/g;
 
 const LOSSLESS = {
   parseNumber: (text: string): unknown => (SAFE_INTEGER.test(text) ? Number(text) : new Digits(text)),
@@ -24,12 +26,13 @@ export class Payload {
   private text = '';
   private isLossless = false;
   private hasWholeSeconds: boolean | undefined;
+  private longMagnitudes: Set<number> | undefined;
 
   constructor(private readonly budget: Budget) {}
 
   read(bytes: Buffer, convert: (json: unknown) => Cell): Cell {
     this.text = utf8Text(bytes);
-    this.hasWholeSeconds = undefined;
+    this.hasWholeSeconds = this.longMagnitudes = undefined;
     const rewind = this.budget.mark();
     try {
       return convert(this.parse(false));
@@ -40,6 +43,13 @@ export class Payload {
     } finally {
       this.text = '';
     }
+  }
+
+  /** Text that has the number's exact value, though maybe not its spelling. */
+  exactTextOf(number: number | Digits): string {
+    if (typeof number !== 'number' || this.isLossless) return this.digitsOf(number);
+    this.longMagnitudes ??= new Set(this.text.match(LONG_NUMBER)?.map(Number));
+    return this.longMagnitudes.has(Math.abs(number)) ? this.digitsOf(number) : String(number);
   }
 
   digitsOf(number: number | Digits): string {

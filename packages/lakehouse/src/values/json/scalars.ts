@@ -37,7 +37,7 @@ export function scalarConverter(type: AvroType, payload: Payload, budget: Budget
       shape,
       convert(json) {
         if (!isNumber(json) && typeof json !== 'string') throw wrongType('a decimal', json);
-        return cellOf(unscaledOfText(isNumber(json) ? payload.digitsOf(json) : json, logical.scale));
+        return cellOf(unscaledOfText(isNumber(json) ? payload.exactTextOf(json) : json, logical.scale));
       },
     };
   }

@@ -85,7 +85,8 @@ export class MessageReader {
     const { field, index, oneofIndex, decoder } = slot;
     if (field.label === 'repeated') {
       if (cells[index] === NO_CELLS) cells[index] = [];
-      return this.readItems(cells[index] as Cell[], slot, wireType);
+      this.readItems(cells[index] as Cell[], slot, wireType);
+      return;
     }
     if (oneofIndex !== undefined) {
       const previous = cells[oneofIndex] as number | null;
