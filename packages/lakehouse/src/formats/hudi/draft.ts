@@ -7,7 +7,7 @@ export interface DraftOptions {
   readonly isPartitioned: boolean;
   /** Reserved for this draft alone. Without one, its files are staged where no engine looks. */
   readonly instant: Instant | undefined;
-  readonly commit: (change: Change) => Promise<Snapshot>;
+  readonly commit: (change: Change, instant: Instant | undefined) => Promise<Snapshot>;
 }
 
 /** Names files, and sees to it that only those are committed, once. */
@@ -40,6 +40,7 @@ export class HudiDraft implements Draft {
         throw new GemingaError('InvalidArgument', `${path} is not a new file of this draft, for that day`);
       }
     }
-    return this.options.commit(change);
+    // A file that was named and then left out would show with the others, so the instant has to be given up.
+    return this.options.commit(change, this.dayByPath.size === 0 ? this.options.instant : undefined);
   }
 }

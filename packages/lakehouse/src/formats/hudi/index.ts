@@ -53,7 +53,7 @@ class HudiTable implements Table {
       version: (base?.last.version ?? 0) + 1,
       isPartitioned: this.options.isPartitioned,
       instant,
-      commit: (change) => this.commit(base, change, instant),
+      commit: (change, reserved) => this.commit(base, change, reserved),
     });
   }
 
@@ -87,7 +87,7 @@ class HudiTable implements Table {
     toAvroSchema(change.schema, this.options.name);
     const planned = planEntry(base, change, this.options.clock.now());
     const entry = { ...planned, instant: reserved ?? (await this.takeOver(base)) };
-    await this.copyStagedFiles(base, entry);
+    await this.copyToInstant(base, entry);
     const next = await reserveInstant(this.options, entry.instant);
     const state = await this.releasingOnFailure(next, () => this.log.append(base, entry));
     await publish(this.options, entry, base?.last);
@@ -113,7 +113,7 @@ class HudiTable implements Table {
     }
   }
 
-  private async copyStagedFiles(base: TableState | undefined, { added, instant }: Entry): Promise<void> {
+  private async copyToInstant(base: TableState | undefined, { added, instant }: Entry): Promise<void> {
     const { store } = this.options;
     for (const file of added) {
       const path = publishedPathOf({ file, instant });

@@ -69,9 +69,8 @@ export function fileIdOf({ path }: DataFile): string {
   return path.slice(path.lastIndexOf('/') + 1).replace(/[_.].*/, '');
 }
 
-/** Where engines find it. That is its own path, unless it was staged. */
+/** Where engines find it. If that is not its own path, then its commit put a copy there. */
 export function publishedPathOf({ file, instant }: BaseFile): string {
-  if (!file.path.startsWith(STAGED_DIRECTORY)) return file.path;
   return baseFilePath(partitionOf(file.day), fileIdOf(file), instant);
 }
 

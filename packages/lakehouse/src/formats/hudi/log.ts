@@ -97,9 +97,10 @@ export class Log {
     if (newest - first > CHECKPOINT_INTERVAL && (await this.line.floor()) > first) return undefined;
     const versions = Array.from({ length: newest - first + 1 }, (_, at) => first + at);
     const found = await pLimit(READS_MAX).map(versions, (each) => this.read<Entry>(pathOf(ENTRIES, each)));
+    if (found.includes(undefined) || (await this.line.floor()) > first) return undefined;
     const entries = found.filter((entry) => entry !== undefined);
-    if (entries.length < versions.length || (await this.line.floor()) > first) return undefined;
-    return advance(start, entries.slice(0, -1), entries.at(-1)!);
+    const last = entries.pop();
+    return last && advance(start, entries, last);
   }
 
   private async newestCheckpoint(): Promise<TableState | undefined> {

@@ -81,6 +81,10 @@ export function advance(base: TableState | undefined, earlier: readonly Entry[],
   };
 }
 
+export function oldestKeptInstant({ kept, last }: TableState): Instant {
+  return (kept[0] ?? last).instant;
+}
+
 /** The files of every version that has not expired. */
 export function keptFiles({ files, kept }: TableState): BaseFile[] {
   return files.concat(kept.slice(1).flatMap(({ removed }) => removed));

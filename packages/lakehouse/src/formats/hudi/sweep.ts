@@ -6,7 +6,7 @@ import {
   versionOfDataFile,
 } from './layout.ts';
 import { isPassedReservation } from './reservations.ts';
-import { keptFiles, type TableState } from './state.ts';
+import { keptFiles, oldestKeptInstant, type TableState } from './state.ts';
 import { FIRST_INSTANT } from './timeline.ts';
 
 /** To be done in this order, or a replaced file would outlast the commit that hides it. */
@@ -42,7 +42,7 @@ export function planSweep(state: TableState, paths: readonly string[]): SweepPla
   const toRestate: Instant[] = [];
   for (const path of paths) {
     const { instant, action } = parseTimelinePath(path) ?? {};
-    if (instant === undefined || instant >= state.kept[0]!.instant) continue;
+    if (instant === undefined || instant >= oldestKeptInstant(state)) continue;
     if (!neededInstants.has(instant)) expiredInstants.push(path);
     else if (action === 'replacecommit') {
       // It goes a sweep later than its stand-in comes, so that an engine's listing cannot miss both.

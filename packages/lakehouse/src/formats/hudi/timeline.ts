@@ -15,7 +15,7 @@ import {
   publishedPathOf,
   timelinePath,
 } from './layout.ts';
-import type { Entry, TableState } from './state.ts';
+import { type Entry, oldestKeptInstant, type TableState } from './state.ts';
 
 /**
  * Engines count a file as committed if it is older than the whole timeline, and a writer that has slept can leave
@@ -60,13 +60,13 @@ export async function restateAsCommit(store: ObjectStore, instant: Instant): Pro
 }
 
 /** A timeline file that another program wrote, if any. `state` was loaded after `paths` were listed. */
-export function findForeignInstant(paths: readonly string[], { kept }: TableState): string | undefined {
-  const ours = new Set(kept.map(({ instant }) => instant));
+export function findForeignInstant(paths: readonly string[], state: TableState): string | undefined {
+  const ours = new Set(state.kept.map(({ instant }) => instant));
   return paths.find((path) => {
     const instant = parseTimelinePath(path)?.instant;
     return instant === undefined
       ? ANNOUNCED_INSTANT.test(path)
-      : instant > kept[0]!.instant && !ours.has(instant);
+      : instant > oldestKeptInstant(state) && !ours.has(instant);
   });
 }
 
