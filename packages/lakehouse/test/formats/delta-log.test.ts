@@ -1,3 +1,6 @@
+import { createHash } from 'node:crypto';
+import { jest } from '@jest/globals';
+import { openCheckpoint } from '../../src/formats/delta/checkpoint-objects.ts';
 import { readCheckpoint } from '../../src/formats/delta/checkpoint.ts';
 import { openDelta } from '../../src/formats/delta/index.ts';
 import { CHECKPOINTS, ENTRIES, LAST_CHECKPOINT } from '../../src/formats/delta/paths.ts';
@@ -135,11 +138,63 @@ describe('checkpoints', () => {
     await writer.table.sweep();
     expect(plain(await fixture.load())).toEqual(plain(await writer.table.load()));
     const stats: string[] = [];
-    for await (const actions of readCheckpoint(await fixture.store.read(CHECKPOINTS.pathOf(26)), true)) {
+    for await (const actions of readCheckpoint(await openCheckpoint(fixture.store, 26), true)) {
       stats.push(...actions.flatMap(({ add }) => add?.stats ?? []));
     }
     expect(stats).toHaveLength(2526);
     expect(JSON.parse(stats[0]!).maxValues).toEqual({ _offset: 'first-0'.length });
+  });
+
+  test('are loaded without their statistics, and whole if the hint has the wrong size', async () => {
+    const fixture = new Fixture(openDelta, false);
+    const { table } = fixture.writer();
+    const draft = table.draft(
+      await fixture
+        .writer()
+        .commit()
+        .then(() => table.load()),
+    );
+    const added = Array.from({ length: 100 }, (_, index) => {
+      const key = createHash('shake256', { outputLength: 20_000 }).update(String(index)).digest('base64');
+      const stats = [
+        {
+          fieldId: SYSTEM.key.id,
+          byteCount: 1,
+          valueCount: 1,
+          nullCount: 0,
+          bounds: { lower: key, upper: key },
+        },
+      ];
+      return {
+        path: draft.pathOf('a', undefined),
+        label: 'a',
+        day: undefined,
+        rowCount: 1,
+        byteCount: 1,
+        stats,
+      };
+    });
+    await draft.commit({
+      schema: SYSTEM_SCHEMA,
+      state: '{}',
+      added,
+      removed: [],
+      isRewrite: false,
+      keepVersionsMs: 0,
+    });
+    await append(fixture, fixture.writer(), 7);
+    const version = checkpointsOf(fixture)[0]!;
+    const size = fixture.store.objects.get(CHECKPOINTS.pathOf(version))!.length;
+    const read = jest.spyOn(fixture.store, 'read');
+    expect((await fixture.load())?.files).toHaveLength(107);
+    const fetched = await Promise.allSettled(read.mock.results.map(({ value }) => value as Promise<Buffer>));
+    expect(
+      fetched.reduce((sum, each) => sum + (each.status === 'fulfilled' ? each.value.length : 0), 0),
+    ).toBeLessThan(size / 2);
+    for (const sizeInBytes of [size - 1, size + 1]) {
+      await fixture.store.write(LAST_CHECKPOINT, Buffer.from(JSON.stringify({ version, sizeInBytes })));
+      expect((await fixture.load())?.files).toHaveLength(107);
+    }
   });
 
   test('are found without the hint, and not believed if their files are wrong', async () => {

@@ -7,6 +7,7 @@ import {
   type SchemaTree,
 } from 'hyparquet';
 import { uncompressSync } from 'snappy';
+import type { ParquetSource } from '../../parquet/api.ts';
 import { ParquetWriter } from '../../parquet/writer.ts';
 import type { Cell, ColumnType, Field, ScalarKind } from '../../schema.ts';
 import type { Action } from './actions.ts';
@@ -65,17 +66,20 @@ export class CheckpointWriter {
 }
 
 /** A row group at a time. It goes by names, not ids, since another engine may have written over ours. */
-export async function* readCheckpoint(bytes: Buffer, withStats: boolean): AsyncGenerator<Action[]> {
+export async function* readCheckpoint(source: ParquetSource, withStats: boolean): AsyncGenerator<Action[]> {
   const file = {
-    byteLength: bytes.length,
-    slice: (start: number, end?: number) => new Uint8Array(bytes.subarray(start, end)).buffer,
+    byteLength: source.byteCount,
+    slice: async (start: number, end = source.byteCount) =>
+      new Uint8Array(await source.read({ start, end })).buffer,
   };
   const compressors = { SNAPPY: (page: Uint8Array) => uncompressSync(page) as Buffer };
   const shape = withStats ? SHAPE : { ...SHAPE, add: { path: 'string', size: 'long', tags: 'map' } as const };
   const metadata = pruned(await parquetMetadataAsync(file), shape);
+  // Unless it is given columns, hyparquet fetches what lies between them too.
+  const columns = parquetSchema(metadata).children.map(({ element }) => element.name);
   for (const group of metadata.row_groups) {
     const one = { ...metadata, row_groups: [group], num_rows: group.num_rows };
-    const rows = await parquetReadObjects({ file, metadata: one, compressors });
+    const rows = await parquetReadObjects({ file, metadata: one, columns, compressors });
     yield rows.map((row) => actionOf(valueOf(row, shape) as Action));
   }
 }

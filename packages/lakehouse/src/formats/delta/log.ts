@@ -1,12 +1,13 @@
 import { GemingaError } from '@geminga/protocol';
 import type { ObjectStore } from '../../stores/api.ts';
 import type { TableOptions } from '../api.ts';
-import { isNotFound, listPaths, readIfPresent } from '../objects.ts';
+import { isNotFound, listPaths } from '../objects.ts';
 import { VersionLine, type VersionNames } from '../versions.ts';
 import { type Action, decodeEntry, encodeEntry, noteOf, PROTOCOL } from './actions.ts';
+import { openCheckpoint, readHint, storeCheckpoint } from './checkpoint-objects.ts';
 import { CheckpointWriter, readCheckpoint } from './checkpoint.ts';
 import { checkHarmless, checkOwner } from './checks.ts';
-import { CHECKPOINTS, ENTRIES, LAST_CHECKPOINT, LOG_DIRECTORY } from './paths.ts';
+import { CHECKPOINTS, ENTRIES, LOG_DIRECTORY } from './paths.ts';
 import { type DeltaSnapshot, SnapshotBuilder } from './snapshot.ts';
 
 const READS_AT_ONCE = 16;
@@ -45,10 +46,7 @@ export class DeltaLog {
     const version = snapshot.version - 1;
     const start = await this.startFor(version);
     const written = await this.unlessExpired(start, () => this.encodeCheckpoint(snapshot, start));
-    if (!written) return;
-    await this.store.write(CHECKPOINTS.pathOf(version), written.bytes);
-    const hint = { version, size: written.rowCount };
-    await this.store.write(LAST_CHECKPOINT, Buffer.from(JSON.stringify(hint)));
+    if (written) await storeCheckpoint(this.store, version, written);
   }
 
   /** Deletes all before the last checkpoint that only expired versions precede. */
@@ -125,10 +123,9 @@ export class DeltaLog {
     return writer.finish();
   }
 
-  /** The checkpoint to read from, or 0. `_last_checkpoint` is only a hint: it can be late, or another engine's. */
+  /** The checkpoint to read from, or 0. Its entry must be ours, as only that has the state. */
   private async startFor(end: number): Promise<number> {
-    const hint = await readIfPresent(this.store, LAST_CHECKPOINT);
-    const hinted = Number(/"version":\s*(\d+)/.exec(hint?.toString() ?? '')?.[1]);
+    const { version: hinted = 0 } = await readHint(this.store);
     const floor = await this.line.floor();
     const isUsable = hinted > floor && hinted <= end && (await this.timeOf(hinted)) !== undefined;
     return isUsable ? hinted : Math.min(floor, end);
@@ -168,7 +165,7 @@ export class DeltaLog {
   }
 
   private async *checkpointParts(number: number, withStats: boolean): AsyncGenerator<Action[]> {
-    yield* readCheckpoint(await this.store.read(CHECKPOINTS.pathOf(number)), withStats);
+    yield* readCheckpoint(await openCheckpoint(this.store, number), withStats);
   }
 }
 

@@ -1,5 +1,5 @@
 import { GemingaError } from '@geminga/protocol';
-import { type ColumnType, type Field, type ScalarKind, type TableSchema } from '../../schema.ts';
+import type { ColumnType, Field, ScalarKind, TableSchema } from '../../schema.ts';
 
 type DeltaType =
   | string
