@@ -3,6 +3,8 @@ import type { Policies, PolicyName, PolicyOverrides } from './policies/values.ts
 
 export { LABEL_PATTERN } from './policies/checks.ts';
 export type { PolicyDefinition } from './policies/definition.ts';
+export { lakehouseSettingsOf, TABLE_FORMATS } from './policies/lakehouse.ts';
+export type { LakehousePolicy, LakehouseSettings, TableFormat } from './policies/lakehouse.ts';
 export * from './policies/table.ts';
 export * from './policies/values.ts';
 

@@ -72,6 +72,9 @@ export interface AdminMethods {
   compactTopic: [OfTopic, Nothing];
   trimTopic: [OfTopic, Nothing];
   truncateTopic: [OfTopic, Nothing];
+  offloadTopic: [OfTopic, Nothing];
+  getOffloadStatus: [OfTopic, admin.OffloadStatus];
+  readLog: [OfTopic & Optional<{ offset: number }>, admin.LogPage];
 
   getLastPosition: [OfTopic, admin.FoundPosition];
   getPositionAt: [OfTopic & Readonly<{ timeMs: number }>, admin.FoundPosition];

@@ -108,7 +108,7 @@ export interface Cursor {
 export interface Ledger {
   readonly ledgerId: number;
   readonly kind: 'data' | 'compacted' | 'state';
-  readonly state: 'open' | 'recovering' | 'closed';
+  readonly state: 'open' | 'recovering' | 'closed' | 'offloaded';
   readonly entries?: number | undefined;
   readonly messages?: number | undefined;
   readonly bytes?: number | undefined;
@@ -124,6 +124,7 @@ export interface Ledger {
 }
 
 export interface LedgerHold {
-  readonly kind: 'open' | 'subscription' | 'retention' | 'compaction' | 'no_subscription';
+  readonly kind:
+    'open' | 'subscription' | 'retention' | 'compaction' | 'no_subscription' | 'offload' | 'table';
   readonly subscription?: string | undefined;
 }

@@ -15,4 +15,8 @@ export const peerService = {
   produce: defineMethod<peer.ProduceRequest, peer.ProduceResponse>(service, 'Produce'),
   consume: defineMethod<peer.ConsumeRequest, peer.ConsumeResponse>(service, 'Consume'),
   getLastMessage: defineMethod<peer.Target, peer.GetLastMessageResponse>(service, 'GetLastMessage'),
+  listOffloadDemands: defineMethod<peer.OffloadDemandsRequest, peer.OffloadDemands>(
+    service,
+    'ListOffloadDemands',
+  ),
 };

@@ -126,3 +126,21 @@ export interface Outcome {
 export interface GetLastMessageResponse {
   last?: (EntryId & { batchSize: number | undefined; batchIndex?: number | undefined }) | undefined;
 }
+
+export interface OffloadDemandsRequest {
+  committer: string;
+}
+
+export interface OffloadDemands {
+  demands: readonly OffloadDemand[];
+}
+
+export interface OffloadDemand {
+  tableId: string;
+  partition: number;
+  position: number;
+  end: number;
+  floor: number;
+  pendingBytes: number;
+  hurriedAtMs: number;
+}

@@ -21,6 +21,8 @@ export interface OpenedEntry {
   readonly batchSize: number | undefined;
   /** Its one message has only a piece of a value, as it is stored. Give the entry to a `ChunkAssembler`. */
   readonly isChunk?: true;
+  /** That of each of its messages. */
+  readonly schemaVersion?: Buffer | undefined;
 }
 
 /**
@@ -66,9 +68,30 @@ export function openEntry(entry: Buffer, plainBytesMax = UNCOMPRESSED_BYTES_MAX)
   const codec = COMPRESSIONS[compression];
   if (codec === undefined) throw malformed(`compression type ${compression} is unknown`);
   const plain = codec === 'none' ? payload : decompress(codec, payload, uncompressedBytes, plainBytesMax);
-  if (batchSize !== undefined) return { messages: openBatch(plain, batchSize, head), batchSize };
+  const { schemaVersion } = head;
+  if (batchSize !== undefined)
+    return { messages: openBatch(plain, batchSize, head), batchSize, schemaVersion };
   head.value = plain;
-  return { messages: [head], batchSize };
+  return { messages: [head], batchSize, schemaVersion };
+}
+
+/** An entry that cannot be opened, as one message: what can be read of its metadata, and its payload as it is stored. */
+export function unopenedMessageOf(entry: Buffer): StoredMessage {
+  const head = new OpenedMessage('', 0, undefined, 0);
+  try {
+    const payloadAt = metadataEnd(entry);
+    head.value = entry.subarray(payloadAt);
+    const outer = new MetadataReader(new Views(entry), METADATA_AT, payloadAt, ENTRY);
+    for (let field; (field = outer.nextOther(head)) !== undefined;) {
+      if (field === ENTRY.producerName) head.producerName = outer.text(lastProducerName);
+      else if (field === ENTRY.publishTime) head.publishTimeMs = outer.uint64();
+      else if (field === ENTRY.schemaVersion) head.schemaVersion = outer.slice();
+      else outer.skip(field);
+    }
+  } catch {
+    // The rest of the metadata is lost in the damage.
+  }
+  return head;
 }
 
 /** A field of the entry's metadata, or 0. As in `openEntry`, the last of its kind counts. */

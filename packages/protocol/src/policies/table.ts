@@ -11,6 +11,7 @@ import {
   single,
   toggle,
 } from './definition.ts';
+import { LAKEHOUSE } from './lakehouse.ts';
 import {
   BACKLOG_ACTIONS,
   COMPATIBILITY_STRATEGIES,
@@ -138,6 +139,7 @@ export const POLICIES: { readonly [Name in PolicyName]: PolicyDefinition<Policie
     { bytes: limit('Bytes published since the last compaction') },
     { bytes: -1 },
   ),
+  lakehouse: LAKEHOUSE,
   schemaCompatibilityStrategy: single(
     'What a new version of a schema must be compatible with',
     choice('The strategy', COMPATIBILITY_STRATEGIES),

@@ -1,3 +1,5 @@
+import type { LakehousePolicy } from './lakehouse.ts';
+
 /** Where a policy can be set. Each level overrides the ones before it, a whole policy at a time. */
 export type PolicyLevel = 'cluster' | 'namespace' | 'topic';
 
@@ -28,7 +30,7 @@ export interface DispatchRate {
   readonly periodSeconds: number;
 }
 
-/** -1 is no limit. So is 0, except in `retention` and the two quotas. Limits apply to each partition. */
+/** -1 is no limit. So is 0, except in `retention`, `lakehouse` and the two quotas. Limits apply to each partition. */
 export interface Policies {
   readonly persistence: {
     readonly ensemble: number;
@@ -64,6 +66,7 @@ export interface Policies {
   readonly subscribeRate: { readonly subscribes: number; readonly periodSeconds: number };
   readonly redeliveryCountOnDisconnect: boolean;
   readonly compactionThreshold: { readonly bytes: number };
+  readonly lakehouse: LakehousePolicy;
   readonly schemaCompatibilityStrategy: CompatibilityStrategy;
   readonly schemaValidationEnforced: boolean;
   readonly schemaAutoUpdate: boolean;

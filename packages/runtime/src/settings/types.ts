@@ -21,6 +21,12 @@ export const directory: SettingType<string> = {
   parse: (text) => (text.trim() === '' ? undefined : resolve(text.replace(/^~(?=\/|$)/, () => homedir()))),
 };
 
+export const file: SettingType<string> = {
+  ...directory,
+  placeholder: 'file',
+  expected: 'the path of a file',
+};
+
 export const port: SettingType<number> = {
   placeholder: 'port',
   expected: 'a port from 0 to 65535',
