@@ -4,6 +4,7 @@ import type { Policies, TopicName } from '@geminga/protocol';
 import type { ByteBudget, Clock, Logger, TurnQueue } from '@geminga/runtime';
 import type { Compactor } from './compaction/compactor.ts';
 import type { SharedCache } from './log/cache.ts';
+import type { Tables } from './tiering/api.ts';
 
 /** The world as a topic sees it. Writes through `metadata` and `ledgers` fail once its bundle has moved. */
 export interface TopicContext {
@@ -13,6 +14,7 @@ export interface TopicContext {
   readonly ledgers: Ledgers;
   readonly cache: SharedCache;
   readonly compactor: Compactor;
+  readonly tables: Tables;
   /** Published bytes that are not yet durable. */
   readonly publishBudget: ByteBudget;
   /** The logs that have entries to send. */

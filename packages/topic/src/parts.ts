@@ -17,6 +17,7 @@ import { DurableIntake } from './publishing/intake.ts';
 import { Producers } from './publishing/producers.ts';
 import type { TopicScope } from './scope.ts';
 import { Subscriptions } from './subscribing/subscriptions.ts';
+import { TableTier } from './tiering/table-tier.ts';
 import { type Creation, type Link, TopicRecordStore } from './topic-record.ts';
 import { Upkeep, type UpkeepParts } from './upkeep/upkeep.ts';
 
@@ -31,6 +32,7 @@ export class Parts implements LogEvents, CursorStoreEvents, UpkeepParts {
   readonly durableIntake: DurableIntake;
   readonly producers: Producers;
   readonly subscriptions: Subscriptions;
+  readonly tier: TableTier;
   readonly upkeep: Upkeep;
   closing: Promise<void> | undefined;
   private isTerminating: boolean;
@@ -67,6 +69,7 @@ export class Parts implements LogEvents, CursorStoreEvents, UpkeepParts {
         : new PassingLog(context.clock, store, (block, link) => this.passed(block, link)),
     );
     this.subscriptions = new Subscriptions(scope, this.cursors, () => this.upkeep.release());
+    this.tier = new TableTier(scope);
     this.upkeep = new Upkeep(scope, this);
   }
 
@@ -77,7 +80,7 @@ export class Parts implements LogEvents, CursorStoreEvents, UpkeepParts {
       recoverOpenLedger(context.ledgers, store),
     ]);
     const chain = new Chain(store.closed, store.record.lastClosed);
-    const reader = new LogReader(context, chain);
+    const reader = new LogReader(context, chain, store);
     const compaction = await Compaction.open(context, store, { chain, reader }, () => parts.upkeep.release());
     const parts: Parts = new Parts({ name, context, store, chain, reader }, state, compaction);
     reader.audience = parts.subscriptions;
@@ -97,6 +100,7 @@ export class Parts implements LogEvents, CursorStoreEvents, UpkeepParts {
 
   policiesChanged(): void {
     this.configure();
+    this.tier.policiesChanged();
     this.upkeep.policiesChanged();
   }
 
@@ -129,6 +133,7 @@ export class Parts implements LogEvents, CursorStoreEvents, UpkeepParts {
     this.scope.chain.extend(link);
     this.digest.confirmed(block);
     if (this.subscriptions.dispatch(block)) this.scope.reader.keep(block);
+    this.tier.announce();
     this.upkeep.published(block.run.bytes.length);
   }
 
@@ -192,6 +197,7 @@ export class Parts implements LogEvents, CursorStoreEvents, UpkeepParts {
     const { upkeep, scope } = this;
     const mayTrim = upkeep.stop();
     scope.delays.close();
+    this.tier.close();
     // What is sent from now on would be acknowledged too late, and sent again by the next owner.
     for (const { durable, session } of this.subscriptions.all()) if (durable) session?.close();
     await Promise.all([this.producers.drain(reason), this.compaction.close()]);

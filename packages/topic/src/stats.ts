@@ -39,7 +39,7 @@ export interface LedgerStats extends Link {
 }
 
 export type Hold =
-  | { readonly kind: 'open' | 'retention' | 'compaction' | 'no_subscription' }
+  | { readonly kind: 'open' | 'retention' | 'compaction' | 'no_subscription' | 'offload' | 'table' }
   | { readonly kind: 'subscription'; readonly name: string };
 
 export interface CompactionStats {

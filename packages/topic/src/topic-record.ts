@@ -19,6 +19,8 @@ export interface Link {
   readonly byteCount: number;
   /** The broker's time of its last entry. */
   readonly lastTimeMs: number;
+  /** The ledger has been deleted, and its entries are read from the topic's table. */
+  readonly offloaded?: true;
 }
 
 export interface TopicRecord {
@@ -33,6 +35,10 @@ export interface TopicRecord {
   readonly compacted?: Compacted;
   /** The ledger that a compaction is writing, or was when it was interrupted. */
   readonly compactingLedgerId?: number | null;
+  /** Of the table that it is offloaded to. A topic that is created again under the same name gets another. */
+  readonly tableId?: string;
+  /** The table may drop what lies below this offset. */
+  readonly tableFloor?: number;
 }
 
 /** The outcome of the last compaction. */
@@ -48,6 +54,8 @@ export interface TopicEdit extends Partial<Omit<TopicRecord, 'lastClosed'>> {
   /** The open ledger has been closed, and holds this. */
   readonly closed?: Link | undefined;
   readonly trimmedLedgerIds?: ReadonlySet<number>;
+  /** Closed ledgers that stay in the chain, as they are from now on. */
+  readonly relinked?: readonly Link[];
 }
 
 // These versions also cover the header that `log/block.ts` gives each entry: a link's for its own ledger, and
@@ -69,6 +77,11 @@ const NEW_TOPIC: TopicRecord = {
   openLedgerId: null,
   stateLedgerIds: [],
 };
+
+export function withReplaced(links: readonly Link[], replacements: readonly Link[]): Link[] {
+  const byId = new Map(replacements.map((link) => [link.ledgerId, link]));
+  return links.map((link) => byId.get(link.ledgerId) ?? link);
+}
 
 export async function topicExists(metadata: MetadataStore, name: TopicName): Promise<boolean> {
   return (await topicRecords.get(metadata, topicIdOf(name))) !== undefined;
@@ -159,20 +172,23 @@ export class TopicRecordStore {
   }
 
   private async commit(edit: TopicEdit, changes: readonly MetadataChange[]): Promise<number> {
-    const { closed, trimmedLedgerIds, ...fields } = edit;
+    const { closed, trimmedLedgerIds, relinked = [], ...fields } = edit;
     const key = topicIdOf(this.name);
     const linkKey = (ledgerId: number): string => `${key}/${ledgerKey(ledgerId)}`;
     const value = { ...this.record, ...fields, lastClosed: closed ?? this.record.lastClosed };
     const revision = await this.apply(
       [
         topicRecords.put(key, value),
-        ...(closed ? [linkRecords.put(linkKey(closed.ledgerId), closed)] : []),
+        ...[...relinked, ...(closed ? [closed] : [])].map((link) =>
+          linkRecords.put(linkKey(link.ledgerId), link),
+        ),
         ...[...(trimmedLedgerIds ?? [])].map((ledgerId) => linkRecords.delete(linkKey(ledgerId))),
       ],
       changes,
     );
     this.current = { value, revision };
     if (closed) this.links.push(closed);
+    if (relinked.length > 0) this.links = withReplaced(this.links, relinked);
     if (trimmedLedgerIds) this.links = this.links.filter((link) => !trimmedLedgerIds.has(link.ledgerId));
     return revision;
   }

@@ -13,6 +13,8 @@ import { Parts } from './parts.ts';
 import type { TopicStats, Traffic } from './stats.ts';
 import { offsetInBacklog, statsOf } from './subscribing/backlog.ts';
 import { controlOf, peeked } from './subscribing/control.ts';
+import type { LogPage, OffloadLag } from './tiering/api.ts';
+import { readPage } from './tiering/pages.ts';
 import type { Creation } from './topic-record.ts';
 import { isInactive } from './upkeep/inactivity.ts';
 
@@ -56,8 +58,10 @@ export class Topic {
 
   /** The policy on inactive topics says to delete it. */
   get isInactive(): boolean {
-    const { scope, subscriptions } = this.parts;
+    const { scope, subscriptions, tier } = this.parts;
     if (!scope.policies.inactiveTopics.delete || this.hasClients || this.hadClients) return false;
+    // Its table would go with it.
+    if (tier.hasHistory) return false;
     return isInactive(scope, subscriptions.durable, this.context.clock.monotonic() - this.usedAtMs);
   }
 
@@ -91,12 +95,37 @@ export class Topic {
     if (!this.closing) this.parts.policiesChanged();
   }
 
+  /** Its table's committer has recorded some progress. */
+  tableChanged(): void {
+    if (!this.closing) this.parts.upkeep.release();
+  }
+
+  /** Has all that it holds now committed without waiting for the interval. */
+  async offloadNow(): Promise<void> {
+    this.checkPersistent('offloaded');
+    const { tier, writer } = this.parts;
+    await tier.hurry();
+    // Only a closed ledger can leave the bookies.
+    if (tier.isOpenLedgerUnwanted) await writer.rollOver();
+  }
+
+  offloadLag(): Promise<OffloadLag> {
+    return this.parts.tier.lag();
+  }
+
+  /** About a megabyte of one ledger, from the first entry that is held at or after `offset`. */
+  async readLog(offset: number): Promise<LogPage> {
+    const { scope } = this.parts;
+    scope.checkOpen();
+    return readPage(scope, offset);
+  }
+
   async openProducer(request: ProducerRequest, listener: ProducerListener): Promise<Producer> {
     const { producers, subscriptions, upkeep } = this.parts;
     this.noteArrival();
     if (request.initialSubscription !== undefined)
       await subscriptions.ensureDurable(request.initialSubscription, 'earliest', { isAutomatic: true });
-    if (upkeep.limits.mayRefuse) await upkeep.applyLimits();
+    if (upkeep.limits.mayRefuse) await upkeep.applyLimitsBriefly();
     return producers.open(request, listener);
   }
 
@@ -104,7 +133,7 @@ export class Topic {
     const { scope, subscriptions, upkeep } = this.parts;
     this.noteArrival();
     // Or a consumer that comes back after a long time would first be sent what has expired.
-    if (scope.policies.messageTtl.seconds > 0) await upkeep.applyLimits();
+    if (scope.policies.messageTtl.seconds > 0) await upkeep.applyLimitsBriefly();
     return subscriptions.openConsumer(request, sink);
   }
 

@@ -23,7 +23,7 @@ export async function load(world, compactor = new Compactor()) {
   const store = await TopicRecordStore.claim(context.metadata, parseTopicName('orders'), undefined);
   const chain = new Chain(store.closed, store.record.lastClosed);
   const horizons: number[] = [];
-  const log = { chain, reader: new LogReader(context, chain) };
+  const log = { chain, reader: new LogReader(context, chain, store) };
   const compaction = await Compaction.open(context, store, log, () => horizons.push(compaction.horizon));
   const trim = async (links) => {
     const trimmedLedgerIds = new Set<number>(links.map((link) => link.ledgerId));

@@ -96,6 +96,7 @@ export async function startWorld({
     ledgers: new Ledgers(storage),
     cache: new SharedCache({ tailBytesMax: cacheBytes, catchUpBytesMax: cacheBytes, readsMax: 2 }),
     compactor: new Compactor(),
+    tables: { waiting: new Set() } as any,
     publishBudget: new ByteBudget(1 << 20),
     flushes: new TurnQueue(base.clock, 256),
     policiesOf: () => effectivePolicies([policies]),

@@ -36,6 +36,16 @@ export function storedBytesOf(entry: Buffer): number {
   return RUN_PREFIX_BYTES + HEADER_BYTES + entry.length;
 }
 
+/* For those who go through a run's bytes themselves. `start` is where an entry's length is. */
+
+export function storedTimeAt(bytes: Buffer, start: number): number {
+  return bytes.readUIntBE(start + RUN_PREFIX_BYTES + TIME_AT, U48);
+}
+
+export function entryBetween(bytes: Buffer, start: number, end: number): Buffer {
+  return bytes.subarray(start + RUN_PREFIX_BYTES + HEADER_BYTES, end);
+}
+
 /** Gathers entries into a block, copying each once, before it is known where in which ledger they will go. */
 export class BlockBuilder {
   /** How much of `bytes` is filled. */

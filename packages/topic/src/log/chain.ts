@@ -1,6 +1,6 @@
 import { firstIndex } from '@geminga/runtime';
 import type { EntryId } from '../api.ts';
-import type { Link } from '../topic-record.ts';
+import { type Link, withReplaced } from '../topic-record.ts';
 
 export function endOffsetOf(link: Link): number {
   return link.firstOffset + link.entryCount;
@@ -56,6 +56,10 @@ export class Chain {
     this.links = this.links.filter((link) => !ledgerIds.has(link.ledgerId));
   }
 
+  replace(links: readonly Link[]): void {
+    this.links = withReplaced(this.links, links);
+  }
+
   linkHolding(offset: number): Link | undefined {
     const link = this.links[this.firstLink((candidate) => endOffsetOf(candidate) > offset)];
     return link && link.firstOffset <= offset ? link : undefined;
@@ -67,6 +71,16 @@ export class Chain {
     while (this.links[index]?.entryCount === 0) index++;
     const link = this.links[index];
     return link ? Math.max(from, link.firstOffset) : this.end;
+  }
+
+  /** The bytes from `offset` on. Within a ledger, entries count at its average size. */
+  bytesFrom(offset: number): number {
+    let bytes = 0;
+    for (const link of this.links.slice(this.firstLink((candidate) => endOffsetOf(candidate) > offset))) {
+      const entryCount = Math.min(link.entryCount, endOffsetOf(link) - offset);
+      if (entryCount > 0) bytes += (link.byteCount * entryCount) / link.entryCount;
+    }
+    return Math.round(bytes);
   }
 
   offsetOf({ ledgerId, entryId }: EntryId): number | undefined {

@@ -1,13 +1,14 @@
 import type { LedgerReader } from '@geminga/ledger';
-import { batchSizeOf, GemingaError } from '@geminga/protocol';
+import { batchSizeOf, type EntryRun, GemingaError } from '@geminga/protocol';
 import { TransientMap } from '@geminga/runtime';
 import type { LastMessage } from '../api.ts';
 import type { TopicContext } from '../context.ts';
+import type { Link, TopicRecordStore } from '../topic-record.ts';
 import { Block, type StampedEntry } from './block.ts';
 import { READ_BYTES_MIN, Shelf } from './cache.ts';
-import type { Chain } from './chain.ts';
+import { type Chain, endOffsetOf } from './chain.ts';
 
-/** Serves a topic's confirmed entries: from memory if it can, and else from the bookies, reading ahead. */
+/** Serves a topic's confirmed entries: from memory if it can, and else from the bookies or its table, reading ahead. */
 export class LogReader {
   /** Those that it serves, once they exist. */
   audience: { readonly firstUnsent: number } | undefined;
@@ -19,6 +20,7 @@ export class LogReader {
   constructor(
     private readonly context: TopicContext,
     private readonly chain: Chain,
+    private readonly store: Pick<TopicRecordStore, 'name' | 'record'>,
   ) {}
 
   /** Keeps a block that was just confirmed, for consumers that are a little behind. */
@@ -37,9 +39,8 @@ export class LogReader {
     if (!read) {
       const { cache } = this.context;
       const bytesMax = cache.readBytesFor(asker);
-      read = cache
-        .limitReads(async () => {
-          const block = await this.read(offset, Math.min(bytesMax, bytesWanted));
+      read = this.read(offset, Math.min(bytesMax, bytesWanted))
+        .then((block) => {
           this.shelve((this.catchUp ??= new Shelf(cache.catchUp)), block);
           return block;
         })
@@ -47,6 +48,22 @@ export class LogReader {
       reads.add(offset, read);
     }
     return read;
+  }
+
+  /** The block that starts at `offset`, from wherever it is stored. It is not cached. */
+  async read(offset: number, bytesMax: number): Promise<Block> {
+    const link = this.linkHolding(offset);
+    try {
+      // A slow store must not take the turns of those who read from the bookies.
+      const run = await (link.offloaded
+        ? this.readTable(link, offset, bytesMax)
+        : this.context.cache.limitReads(() => this.readLedger(offset, bytesMax)));
+      return new Block(link, run).unpin();
+    } catch (error) {
+      const hasMoved = !link.offloaded && this.chain.linkHolding(offset)?.offloaded;
+      if (hasMoved) return this.read(offset, bytesMax);
+      throw error;
+    }
   }
 
   /** Starts on a block that will be wanted soon. A failure shows when it is really wanted. */
@@ -59,8 +76,7 @@ export class LogReader {
   async probe(offset: number): Promise<StampedEntry | undefined> {
     if (!this.chain.linkHolding(offset)) return undefined;
     try {
-      const block =
-        this.cached(offset) ?? (await this.context.cache.limitReads(() => this.read(offset, READ_BYTES_MIN)));
+      const block = this.cached(offset) ?? (await this.read(offset, READ_BYTES_MIN));
       return block.stampedAt(offset);
     } catch (error) {
       if (this.chain.linkHolding(offset)) throw error;
@@ -97,13 +113,24 @@ export class LogReader {
     shelf.add(block);
   }
 
-  private async read(offset: number, bytesMax: number): Promise<Block> {
+  private linkHolding(offset: number): Link {
     const link = this.chain.linkHolding(offset);
     if (!link) throw new GemingaError('Unavailable', `the entry at offset ${offset} has been trimmed`);
-    const reader =
-      this.ledgerReaders.get(link.ledgerId) ?? (await this.context.ledgers.recover(link.ledgerId)).reader;
+    return link;
+  }
+
+  private async readLedger(offset: number, bytesMax: number): Promise<EntryRun> {
+    const { ledgerId, firstOffset, entryCount, offloaded } = this.linkHolding(offset);
+    if (offloaded) throw new GemingaError('Unavailable', `ledger ${ledgerId} has left the bookies`);
+    const reader = this.ledgerReaders.get(ledgerId) ?? (await this.context.ledgers.recover(ledgerId)).reader;
     this.adopt(reader);
-    const run = await reader.read(offset - link.firstOffset, link.entryCount - 1, bytesMax);
-    return new Block(link, run).unpin();
+    return reader.read(offset - firstOffset, entryCount - 1, bytesMax);
+  }
+
+  private async readTable(link: Link, offset: number, bytesMax: number): Promise<EntryRun> {
+    const { name, record } = this.store;
+    const span = { from: offset, to: endOffsetOf(link), bytesMax };
+    const { count, bytes } = await this.context.tables.read(name, record.tableId ?? '', span);
+    return { firstEntryId: offset - link.firstOffset, count, bytes };
   }
 }

@@ -1,22 +1,24 @@
 import { CoalescedTask } from '@geminga/runtime';
 import type { Compaction } from '../compaction/compaction.ts';
 import type { CursorStore } from '../cursor/cursor-store.ts';
-import { endOffsetOf } from '../log/chain.ts';
 import type { LogWriter } from '../log/log-writer.ts';
 import type { TopicScope } from '../scope.ts';
 import type { Subscriptions } from '../subscribing/subscriptions.ts';
+import type { TableTier } from '../tiering/table-tier.ts';
 import { BacklogLimits } from './backlog-limits.ts';
 import { expiredSubscriptions } from './inactivity.ts';
 import { Retention } from './retention.ts';
 import { trim } from './trimmer.ts';
 
 const COMPACTION_RETRY_MS = 60_000;
+const ARRIVAL_WAIT_MS_MAX = 2000;
 
 export interface UpkeepParts {
   readonly writer: LogWriter;
   readonly cursors: CursorStore;
   readonly subscriptions: Subscriptions;
   readonly compaction: Compaction;
+  readonly tier: TableTier;
   /** `limits.refusal` may have changed. */
   reviewBarrier(): void;
 }
@@ -36,9 +38,8 @@ export class Upkeep {
     private readonly scope: TopicScope,
     private readonly parts: UpkeepParts,
   ) {
-    const { subscriptions, compaction } = parts;
-    this.retention = new Retention(scope, subscriptions, compaction);
-    this.limits = new BacklogLimits(scope, subscriptions);
+    this.retention = new Retention(scope, parts);
+    this.limits = new BacklogLimits(scope, parts.subscriptions);
   }
 
   policiesChanged(): void {
@@ -61,7 +62,7 @@ export class Upkeep {
   }
 
   run(storageIsFull: boolean): void {
-    const { writer, cursors, subscriptions } = this.parts;
+    const { writer, cursors, subscriptions, tier } = this.parts;
     const ageMs = writer.ledgerAgeMs;
     if (
       ageMs !== undefined &&
@@ -69,6 +70,7 @@ export class Upkeep {
     )
       writer.closeLedger();
     cursors.maintain();
+    tier.maintain();
     if (this.limits.areSet) void this.applyLimits();
     // A deletion that is not saved at once is saved later, by itself.
     for (const expired of expiredSubscriptions(this.scope, subscriptions))
@@ -85,10 +87,20 @@ export class Upkeep {
       .catch((err: unknown) => this.warn(err, 'TTL and backlog quotas could not be applied yet'));
   }
 
+  /** For a client that is arriving. Limits can take a look at the table, whose store must not keep it out. */
+  async applyLimitsBriefly(): Promise<void> {
+    const applied = this.applyLimits();
+    if (!this.parts.tier.hasTable) return applied;
+    await new Promise<void>((resolve) => {
+      const timeout = this.scope.context.clock.after(ARRIVAL_WAIT_MS_MAX, resolve);
+      void applied.then(() => timeout.cancel()).then(resolve);
+    });
+  }
+
   trim(): Promise<void> {
     this.isTrimDue = false;
     if (!this.trimming && this.scope.store.closed.length === 0) return Promise.resolve();
-    this.trimming ??= new CoalescedTask(() => trim(this.scope, this.parts.cursors, this.retention));
+    this.trimming ??= new CoalescedTask(() => trim(this.scope, this.parts, this.retention));
     return this.trimming.run().catch((error: unknown) => {
       this.isTrimDue = true;
       throw error;
@@ -117,12 +129,7 @@ export class Upkeep {
     const { compaction } = this.parts;
     const { bytes } = policies.compactionThreshold;
     if (bytes <= 0 || compaction.isRunning || context.clock.monotonic() < this.mayCompactAtMs) return;
-    let newBytes = 0;
-    for (const link of chain.all) {
-      const newEntries = Math.min(link.entryCount, endOffsetOf(link) - compaction.horizon);
-      if (newEntries > 0) newBytes += (link.byteCount * newEntries) / link.entryCount;
-    }
-    if (newBytes < bytes) return;
+    if (chain.bytesFrom(compaction.horizon) < bytes) return;
     compaction.run().catch((err: unknown) => {
       this.mayCompactAtMs = context.clock.monotonic() + COMPACTION_RETRY_MS;
       this.warn(err, 'the topic could not be compacted');
