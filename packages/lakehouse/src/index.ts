@@ -1,1 +1,4 @@
-export type * from './schema.ts';
+export type * from './api.ts';
+export { directoryOf } from './names.ts';
+export { locationUnder, parseLocation } from './stores/location.ts';
+export { threadedLakehouse } from './threads/threaded.ts';

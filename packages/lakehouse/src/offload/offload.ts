@@ -1,0 +1,98 @@
+import type { Clock } from '@geminga/runtime';
+import type { LimitFunction } from 'p-limit';
+import type { Cluster, Round, RoundOutcome, TablePlace, TopicSource } from '../api.ts';
+import type { OpenTable } from '../formats/open.ts';
+import { locate } from '../labels.ts';
+import { append, type Appended } from './append.ts';
+import { Committer } from './committer.ts';
+import { merge } from './merge.ts';
+import { planMerges } from './merge-plan.ts';
+import { withEach } from './state.ts';
+
+export interface OffloadContext {
+  readonly cluster: Cluster;
+  readonly clock: Clock;
+  /** Bounds how many tables have files in memory at once. */
+  readonly limitWork: LimitFunction;
+}
+
+/** Keeps one table up with its topic, a round at a time. */
+export class Offload {
+  private readonly committer: Committer;
+  private readonly source: TopicSource;
+  private floors: readonly number[] = [];
+
+  constructor(
+    private readonly place: TablePlace,
+    opened: OpenTable,
+    private readonly context: OffloadContext,
+  ) {
+    const { cluster, clock } = context;
+    this.committer = new Committer(opened, clock, () => cluster.checkClaim(place));
+    this.source = {
+      readLog: (partition, offset) => cluster.readLog(place, partition, offset),
+      schemaOf: (version) => cluster.schemaOf(place, version),
+    };
+  }
+
+  async run(round: Round): Promise<RoundOutcome> {
+    const { committer } = this;
+    committer.keepVersionsMs = round.settings.snapshotSeconds * 1000;
+    await committer.refresh();
+    // The last committer may have stopped before it could say what it had done.
+    await this.record();
+    const appended = await this.appendDue(round);
+    await this.dropExpired(round);
+    // Under a backlog the files are large, and new rows come first.
+    const hasMoreMerges = !appended?.isFull && (await this.mergeSome());
+    const tidyInMs = await committer.tidy();
+    if (appended?.failure && !appended.isFull) throw appended.failure;
+    return { hasMore: appended?.isFull === true || hasMoreMerges, tidyInMs };
+  }
+
+  private async appendDue(round: Round): Promise<Appended | undefined> {
+    const { committer, context } = this;
+    const { positions } = committer.state;
+    if (round.partitions.every(({ partition, end }) => end <= (positions[partition] ?? 0))) return undefined;
+    await committer.fence();
+    await this.record();
+    const appended = await context.limitWork(() =>
+      append(committer, round, this.source, context.clock.now()),
+    );
+    await this.record();
+    return appended;
+  }
+
+  private async dropExpired({ partitions }: Round): Promise<void> {
+    const { committer } = this;
+    const { positions } = committer.state;
+    const raised = partitions
+      .map(({ partition, floor }) => [partition, Math.min(floor, positions[partition] ?? 0)] as const)
+      .filter(([partition, floor]) => floor > (this.floors[partition] ?? 0));
+    if (raised.length === 0) return;
+    const floors = withEach(this.floors, raised);
+    const expired = (committer.snapshot?.files ?? [])
+      .map(locate)
+      .filter(({ partition, to }) => to <= (floors[partition] ?? 0));
+    if (expired.length > 0)
+      await committer.commit(() => Promise.resolve({ removed: expired.map(({ file }) => file) }));
+    this.floors = floors;
+    await this.record();
+  }
+
+  /** Returns whether there is more to merge. */
+  private async mergeSome(): Promise<boolean> {
+    const { committer, context } = this;
+    const { merges, hasMore } = planMerges(committer.snapshot?.files ?? [], this.floors);
+    if (merges.length === 0) return false;
+    await committer.fence();
+    await context.limitWork(() => merge(committer, merges));
+    return hasMore;
+  }
+
+  private async record(): Promise<void> {
+    const { committer, place, context, floors } = this;
+    if (committer.snapshot)
+      await context.cluster.record(place, { positions: committer.state.positions, floors });
+  }
+}

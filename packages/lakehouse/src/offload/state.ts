@@ -1,0 +1,31 @@
+import { checkFormatVersion } from '@geminga/protocol';
+import { type Snapshot, TABLE_FORMAT_VERSION } from '../formats/api.ts';
+
+/** What each commit records. Both lists are by partition, with 0 for those that they are too short for. */
+export interface TableState {
+  /** The table has every entry below it that the partition held. */
+  readonly positions: readonly number[];
+  /** When the last of those was stored. */
+  readonly storedAtMs: readonly number[];
+}
+
+export function stateOf(snapshot: Snapshot | undefined): TableState {
+  if (!snapshot) return { positions: [], storedAtMs: [] };
+  const { format, ...state } = JSON.parse(snapshot.state) as TableState & { format: number };
+  checkFormatVersion("the table's state", format, TABLE_FORMAT_VERSION);
+  return state;
+}
+
+export function encodeState(state: TableState): string {
+  return JSON.stringify({ format: TABLE_FORMAT_VERSION, ...state });
+}
+
+/** A copy of a list by partition, with some replaced. */
+export function withEach(list: readonly number[], changes: Iterable<readonly [number, number]>): number[] {
+  const result = [...list];
+  for (const [partition, value] of changes) {
+    while (result.length < partition) result.push(0);
+    result[partition] = value;
+  }
+  return result;
+}

@@ -1,0 +1,80 @@
+import { type ErrorCode, GemingaError } from '@geminga/protocol';
+
+type Note =
+  | { readonly id: number; readonly method: string; readonly args: readonly unknown[] }
+  | { readonly id: number; readonly result: unknown }
+  | { readonly id: number; readonly code: ErrorCode; readonly message: string };
+
+interface Port {
+  postMessage(note: Note): void;
+  on(event: 'message', listener: (note: Note) => void): unknown;
+}
+
+type Methods = Record<string, (...args: readonly unknown[]) => Promise<unknown>>;
+
+/** One end of calls that go both ways between two threads. Arguments and results are copied. */
+export class Calls<Remote extends object> {
+  readonly remote = new Proxy({} as Remote, {
+    get:
+      (_, method: string) =>
+      (...args: unknown[]) =>
+        this.call(method, args),
+  });
+  private readonly pending = new Map<
+    number,
+    { resolve(result: unknown): void; reject(error: Error): void }
+  >();
+  private nextId = 0;
+  private failure: GemingaError | undefined;
+
+  constructor(
+    private readonly port: Port,
+    private readonly local: () => object,
+  ) {
+    port.on('message', (note) => this.receive(note));
+  }
+
+  get isIdle(): boolean {
+    return this.pending.size === 0;
+  }
+
+  /** The other end is gone. */
+  fail(reason: GemingaError): void {
+    this.failure ??= reason;
+    for (const caller of this.pending.values()) caller.reject(this.failure);
+    this.pending.clear();
+  }
+
+  private call(method: string, args: readonly unknown[]): Promise<unknown> {
+    if (this.failure) return Promise.reject(this.failure);
+    const id = this.nextId++;
+    return new Promise((resolve, reject) => {
+      this.port.postMessage({ id, method, args });
+      this.pending.set(id, { resolve, reject });
+    });
+  }
+
+  private receive(note: Note): void {
+    if ('method' in note) return void this.answer(note.id, note.method, note.args);
+    const caller = this.pending.get(note.id);
+    this.pending.delete(note.id);
+    if ('result' in note) caller?.resolve(withBuffer(note.result));
+    else caller?.reject(new GemingaError(note.code, note.message));
+  }
+
+  private async answer(id: number, method: string, args: readonly unknown[]): Promise<void> {
+    try {
+      this.port.postMessage({ id, result: await (this.local() as Methods)[method]?.(...args) });
+    } catch (error) {
+      const { code, message } = GemingaError.from(error);
+      this.port.postMessage({ id, code, message });
+    }
+  }
+}
+
+/** A `Buffer` arrives as a plain `Uint8Array`. Our results have theirs in the field `bytes`. */
+function withBuffer(result: unknown): unknown {
+  const bytes = (result as { bytes?: unknown } | undefined)?.bytes;
+  if (!(bytes instanceof Uint8Array)) return result;
+  return { ...(result as object), bytes: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length) };
+}
