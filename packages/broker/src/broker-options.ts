@@ -2,9 +2,10 @@ import { type BookieDirectory, Ledgers, type Quorums } from '@geminga/ledger';
 import type { MetadataContext } from '@geminga/metadata';
 import type { Authorizer, Policies, PolicyOverrides } from '@geminga/protocol';
 import { ByteBudget, type Random, TurnQueue } from '@geminga/runtime';
-import { type CacheLimits, Compactor, SharedCache, type TopicContext } from '@geminga/topic';
+import { type CacheLimits, Compactor, SharedCache, type Tables, type TopicContext } from '@geminga/topic';
 import type { BalancingOptions, ProcessProbe } from './balancer/index.ts';
 import type { ClusterView } from './cluster/view.ts';
+import type { TieringOptions } from './offload/options.ts';
 import type { WatchPeer } from './ownership/peer-watch.ts';
 
 const MiB = 1024 * 1024;
@@ -33,6 +34,7 @@ export interface BrokerOptions extends MetadataContext {
   readonly repair: { readonly graceMs: number; readonly bytesPerSecondMax: number };
   /** Otherwise compaction shares the broker's own thread, as tests and the simulation need. */
   readonly compactsInThread?: boolean;
+  readonly tiering?: TieringOptions;
   /** How often time-based policies are applied. Only tests shorten it. */
   readonly housekeepingIntervalMs?: number;
 }
@@ -41,6 +43,7 @@ export interface BrokerOptions extends MetadataContext {
 export function topicContextOf(
   options: BrokerOptions,
   view: ClusterView,
+  tables: Tables,
   producerPrefix: string,
 ): TopicContext {
   const { metadata, ledgerBytesMax, clock, logger } = options;
@@ -50,6 +53,7 @@ export function topicContextOf(
     logger,
     metadata,
     ledgerBytesMax,
+    tables,
     ledgers: new Ledgers(options),
     cache: new SharedCache(CACHE_LIMITS),
     compactor: new Compactor({ inThread: options.compactsInThread }),

@@ -33,6 +33,9 @@ import { namespaceIdOf } from './cluster/records.ts';
 import { ClusterView } from './cluster/view.ts';
 import type { MessagingService } from './door.ts';
 import { Housekeeper } from './housekeeper.ts';
+import { applyProgressLive } from './offload/live-progress.ts';
+import { DEFAULT_TIERING } from './offload/options.ts';
+import { BrokerTables } from './offload/tables.ts';
 import { applyPoliciesLive } from './ownership/live-policies.ts';
 import { type Location, Locator } from './ownership/locator.ts';
 import { Membership } from './ownership/membership.ts';
@@ -54,6 +57,7 @@ export class Broker implements MessagingService {
   readonly incarnation: string;
   readonly locator: Locator;
   readonly schemas: SchemaRegistry;
+  readonly tables: BrokerTables;
   /** Set by `join`. */
   id: string | undefined;
   private readonly context: BundleContext;
@@ -69,15 +73,16 @@ export class Broker implements MessagingService {
   ) {
     const { metadata, bookies, housekeepingIntervalMs: intervalMs } = options;
     this.incarnation = randomName(options.random);
-    const topics = topicContextOf(options, view, `${cluster}-${this.incarnation}`);
+    this.tables = this.parts.add(new BrokerTables(options, view, options.tiering ?? DEFAULT_TIERING));
+    const topics = topicContextOf(options, view, this.tables, `${cluster}-${this.incarnation}`);
     this.publishBudget = topics.publishBudget;
     this.schemas = new StoredSchemas(topics);
     this.context = { topics, firstUse: new FirstUse(metadata, view), limitLoads: pLimit(LOADS_AT_ONCE) };
     const locator = (this.locator = new Locator(view, this, options));
-    const following = applyPoliciesLive(view, this);
+    const following = [applyPoliciesLive(view, this), applyProgressLive(view, this)];
     const retirePartitioned = (topic: TopicName): Promise<boolean> => this.retirePartitioned(topic);
     this.parts.add(view);
-    this.parts.add({ close: () => following.cancel() });
+    this.parts.add({ close: () => following.forEach((subscription) => subscription.cancel()) });
     this.parts.add(
       new Housekeeper({ context: topics, bookies, view, self: this, locator, retirePartitioned, intervalMs }),
     );

@@ -1,3 +1,5 @@
 export * from './balancer/index.ts';
 export * from './broker.ts';
+export * from './offload/dedicated.ts';
+export type { TieringOptions } from './offload/options.ts';
 export * from './server.ts';

@@ -7,6 +7,7 @@ import { Broker, type BrokerOptions } from './broker.ts';
 import type { Door } from './door.ts';
 import { openGrpcDoor } from './grpc/door.ts';
 import { openHttpDoor } from './http/door.ts';
+import { Offloader } from './offload/offloader.ts';
 import type { BrokerEndpoints } from './ownership/records.ts';
 import { PeerChannels } from './peers/channels.ts';
 import { watchPeerOverGrpc } from './peers/watch.ts';
@@ -86,6 +87,9 @@ export function startBrokerServer(options: BrokerServerOptions): Promise<BrokerS
     );
     const endpoints = { pulsarUrl: `pulsar://${pulsar}`, grpcAddress, httpUrl: `http://${http}` };
     await broker.join(http, endpoints, forward);
+    const { view, locator, incarnation, tables: ownTables } = broker;
+    const { tiering } = ownTables;
+    parts.add(new Offloader({ ...options, id: http, incarnation, view, locator, peers, tiering, ownTables }));
     return { broker, admin, endpoints, pulsarRelayUrl, close: () => parts.close() };
   });
 }

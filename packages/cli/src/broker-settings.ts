@@ -1,5 +1,6 @@
 import { duration, labels, name, port, size, within, type SettingTable } from '@geminga/runtime/settings';
 import { BALANCING_SETTINGS } from './balancing-settings.ts';
+import { LAKEHOUSE_SETTINGS, threads } from './lakehouse-settings.ts';
 import { METADATA_SETTINGS } from './metadata-settings.ts';
 import { SERVER_SETTINGS, SERVING_SETTINGS } from './server-settings.ts';
 
@@ -15,6 +16,12 @@ export const BROKER_SETTINGS = {
     type: port,
     description:
       'A further port, for Pulsar clients that reach the cluster through one address; 0 picks a free one',
+  },
+  ...LAKEHOUSE_SETTINGS,
+  'offload-threads': {
+    type: within(threads, '0', '64'),
+    default: '1',
+    description: 'How many threads write tables; 0 leaves that to geminga offloader',
   },
   ...SERVER_SETTINGS,
   ...BALANCING_SETTINGS,

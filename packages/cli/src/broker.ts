@@ -9,6 +9,7 @@ import { advertisedHost } from './listening.ts';
 import { openMetadata } from './open-metadata.ts';
 import type { RunningServer, ServerContext } from './server-command.ts';
 import { describeBroker, servingOptions } from './serving.ts';
+import { tieringOf } from './tiering.ts';
 
 /** Runs a broker on etcd and on the bookies that are registered there. */
 export function startBroker(
@@ -16,6 +17,7 @@ export function startBroker(
   { logger, stopping }: ServerContext,
 ): Promise<RunningServer> {
   return Closer.assemble(async (parts) => {
+    const tiering = await tieringOf(settings);
     const metadata = parts.add(await openMetadata(settings, logger, stopping));
     const dial = dialBookie({ clock, logger });
     const bookies = parts.add(await RegisteredBookies.open({ metadata, clock, logger, dial }));
@@ -28,6 +30,7 @@ export function startBroker(
         metadata,
         bookies,
         defaultPolicies: {},
+        tiering,
         labels: settings.label ?? {},
         leaseTtlSeconds: settings['lease-ttl'] / 1000,
         balancing: balancingOptions(settings),

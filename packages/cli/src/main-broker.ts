@@ -1,10 +1,11 @@
 #!/usr/bin/env node
-// The broker's image, which also serves as the client's.
+// The broker's image, which also serves as the offloader's and the client's.
 import * as admin from './commands/admin.ts';
 import * as broker from './commands/broker.ts';
 import * as consume from './commands/consume.ts';
+import * as offloader from './commands/offloader.ts';
 import * as perf from './commands/perf.ts';
 import * as produce from './commands/produce.ts';
 import { runProgram } from './program.ts';
 
-await runProgram([broker, produce, consume, admin, perf]);
+await runProgram([broker, offloader, produce, consume, admin, perf]);

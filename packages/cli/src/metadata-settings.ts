@@ -1,6 +1,6 @@
 import { ETCD_URL_FORM, parseEtcdUrl } from '@geminga/metadata/etcd-url';
 import {
-  directory,
+  file,
   duration,
   type SettingTable,
   type SettingType,
@@ -21,8 +21,6 @@ const etcdUrl: SettingType<string> = {
     return parseEtcdUrl(text) && text.trim();
   },
 };
-
-const file: SettingType<string> = { ...directory, placeholder: 'file', expected: 'the path of a file' };
 
 const user: SettingType<string> = {
   placeholder: 'name',

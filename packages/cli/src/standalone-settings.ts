@@ -1,4 +1,5 @@
 import { directory, name, type SettingTable } from '@geminga/runtime/settings';
+import { LAKEHOUSE_SETTINGS } from './lakehouse-settings.ts';
 import { SERVER_SETTINGS, SERVING_SETTINGS, STORAGE_SETTINGS } from './server-settings.ts';
 
 export const STANDALONE_SETTINGS = {
@@ -10,5 +11,6 @@ export const STANDALONE_SETTINGS = {
   cluster: { type: name, default: 'standalone', description: 'The name of the cluster' },
   ...SERVING_SETTINGS,
   ...STORAGE_SETTINGS,
+  ...LAKEHOUSE_SETTINGS,
   ...SERVER_SETTINGS,
 } as const satisfies SettingTable;

@@ -8,6 +8,7 @@ import type { SettingValues } from '@geminga/runtime/settings';
 import { describeBroker, servingOptions } from './serving.ts';
 import type { RunningServer, ServerContext } from './server-command.ts';
 import type { STANDALONE_SETTINGS } from './standalone-settings.ts';
+import { tieringOf } from './tiering.ts';
 
 /** Ledger records name it, so it never changes. */
 const BOOKIE_ID = 'standalone';
@@ -20,6 +21,7 @@ export function startStandalone(
   const directory = settings['data-dir'];
   const world = { disk, clock, logger, onFatal };
   return Closer.assemble(async (parts) => {
+    const tiering = await tieringOf(settings, directory);
     await disk.makeDirectory(directory);
     const lock = await disk.lock(directory);
     parts.add({ close: () => lock.release() });
@@ -43,6 +45,7 @@ export function startStandalone(
         metadata,
         bookies: localBookies(new Map([[BOOKIE_ID, bookie]])),
         defaultPolicies: { persistence: { ensemble: 1, writeQuorum: 1, ackQuorum: 1 } },
+        tiering,
         labels: {},
         // With one process there is no lease to outlive, and nothing to balance or to repair from.
         leaseTtlSeconds: Infinity,

@@ -10,6 +10,7 @@ import { getTopicActivity } from './inactive-topics.ts';
 import * as inspection from './inspection.ts';
 import * as namespaceSubscriptions from './namespace-subscriptions.ts';
 import * as namespaces from './namespaces.ts';
+import * as offload from './offload.ts';
 import * as permissions from './permissions.ts';
 import * as policies from './policies.ts';
 import * as schemas from './schemas.ts';
@@ -32,6 +33,7 @@ export const HANDLERS: { readonly [Method in AdminMethod]: Handler<Method> } = {
   ...topicStats,
   ...topicInternals,
   ...topicStorage,
+  ...offload,
   getTopicActivity,
   ...inspection,
   ...subscriptions,

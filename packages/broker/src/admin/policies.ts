@@ -3,7 +3,7 @@ import type { PolicyScope, PolicyValue } from '@geminga/protocol/admin';
 import type { Timer } from '@geminga/runtime';
 import type { Handler } from './api.ts';
 import type { AdminCall } from './call.ts';
-import { checkPolicies, checkPolicyName } from './policy-checks.ts';
+import { checkPolicies, checkPolicyName, checkTableStays } from './policy-checks.ts';
 import { IN_FORCE_WITHIN_MS, type ReadLayers, resolveScope } from './policy-layers.ts';
 
 export const describePolicies: Handler<'describePolicies'> = (call) => {
@@ -32,6 +32,8 @@ export const getPolicies: Handler<'getPolicies'> = async (call, request) => {
 export const setPolicy: Handler<'setPolicy'> = async (call, request) => {
   const readLayers = resolveScope(call, 'administer', request);
   const given = await checkPolicies(call, request.level, { [request.name]: request.value });
+  if (given.lakehouse && request.level === 'topic')
+    await checkTableStays(call, call.topic('administer', request.target ?? ''), given.lakehouse);
   await change(call, readLayers, (policies) => ({ ...policies, ...given }));
   await bringIntoForce(call, request);
 };

@@ -2,6 +2,7 @@ import { BookieAdmin } from '@geminga/ledger';
 import {
   GemingaError,
   isPolicyName,
+  type LakehousePolicy,
   POLICIES,
   POLICY_NAMES,
   type PolicyDefinition,
@@ -9,8 +10,12 @@ import {
   type PolicyName,
   type PolicyOverrides,
   quote,
+  topicIdOf,
+  type TopicName,
 } from '@geminga/protocol';
 import type { Ajv, DefinedError } from 'ajv';
+import { baseLocationOf, fitsPolicy } from '../offload/places.ts';
+import { resolvedPlace, tableRecords } from '../offload/records.ts';
 import type { AdminCall } from './call.ts';
 
 let validator: Promise<Ajv> | undefined;
@@ -36,7 +41,25 @@ export async function checkPolicies(
   for (const [name, value] of Object.entries(given)) await checkValue(checkPolicyName(name, level), value);
   const policies: PolicyOverrides = given;
   if (policies.persistence) await checkAckQuorum(call, policies.persistence.ackQuorum);
+  if (policies.lakehouse && policies.lakehouse.format !== 'none')
+    baseLocationOf(policies.lakehouse, call.broker.tables.tiering);
   return policies;
+}
+
+/** A table that has had a commit cannot be moved, or given another format. */
+export async function checkTableStays(
+  call: AdminCall,
+  topic: TopicName,
+  policy: LakehousePolicy,
+): Promise<void> {
+  const { tiering } = call.broker.tables;
+  const table = (await tableRecords.get(call.metadata, topicIdOf(topic)))?.value;
+  if (!table?.positions || fitsPolicy(table.place, policy, tiering)) return;
+  const { format, location, catalog } = resolvedPlace(table.place, tiering.dataDirectory);
+  throw new GemingaError(
+    'NotAllowed',
+    `${topic.full} has its ${format} table at ${location}, ${catalog ? `in the catalog ${catalog}` : 'in no catalog'}, and that cannot change`,
+  );
 }
 
 async function checkValue(name: PolicyName, value: unknown): Promise<void> {

@@ -3,7 +3,7 @@ import { GemingaError, partitionOf, type TopicName } from '@geminga/protocol';
 import { topicExists } from '@geminga/topic';
 import { dropSpec, partitionsOf } from '../cluster/catalog.ts';
 import { topicIdOf, type TopicSpec, topicSpecs } from '../cluster/records.ts';
-
+import { tableDeletion } from '../offload/records.ts';
 import { topicsWithSchemas } from '../schemas/history.ts';
 import type { Handler } from './api.ts';
 import { type AdminCall, ignoring, mapFew } from './call.ts';
@@ -70,7 +70,8 @@ async function deletePartitioned(
         deletePiece(call, partition, true),
       );
       await call.broker.schemas.delete(topic, true);
-      await metadata.transact(unchanged, [topicSpecs.delete(id)]);
+      const { conditions, operations } = await tableDeletion(metadata, topic);
+      await metadata.transact([...unchanged, ...conditions], [topicSpecs.delete(id), ...operations]);
     } else {
       await metadata.transact(unchanged, [topicSpecs.put(id, { ...spec.value, deleting: true })]);
     }

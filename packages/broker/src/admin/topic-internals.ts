@@ -14,7 +14,17 @@ import { parsePosition, positionOf } from './positions.ts';
 import { checkIsPiece, loadIfStored, persistentTopic } from './stored-topics.ts';
 
 /** What the topic knows of a ledger. The rest is in the ledger's own record. */
-type Known = Omit<Ledger, 'state' | 'ensemble' | 'writeQuorum' | 'ackQuorum' | 'fragments'>;
+type Known = Omit<Ledger, 'state' | 'ensemble' | 'writeQuorum' | 'ackQuorum' | 'fragments'> & {
+  readonly offloaded?: true | undefined;
+};
+
+const ONLY_IN_TABLE = {
+  state: 'offloaded',
+  ensemble: 0,
+  writeQuorum: 0,
+  ackQuorum: 0,
+  fragments: [],
+} as const;
 
 export const getTopicInternals: Handler<'getTopicInternals'> = async (call, request) => {
   const topic = call.topic('inspect', request.topic);
@@ -63,6 +73,7 @@ function ledgersIn({ ledgers, compaction }: TopicStats): Known[] {
   const data = ledgers.map((ledger): Known => ({
     ledgerId: ledger.ledgerId,
     kind: 'data',
+    offloaded: ledger.offloaded,
     entries: ledger.entryCount,
     messages: ledger.messageCount,
     bytes: ledger.byteCount,
@@ -88,7 +99,8 @@ function cursorOf(stats: SubscriptionStats): Cursor {
 }
 
 /** Undefined if it has been deleted meanwhile. */
-async function describeLedger(call: AdminCall, known: Known): Promise<Ledger | undefined> {
+async function describeLedger(call: AdminCall, { offloaded, ...known }: Known): Promise<Ledger | undefined> {
+  if (offloaded) return { ...known, ...ONLY_IN_TABLE };
   const record = await ledgerRecords.get(call.metadata, ledgerKey(known.ledgerId));
   if (!record) return undefined;
   const { state, quorums, fragments } = record.value;

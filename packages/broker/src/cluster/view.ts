@@ -18,6 +18,13 @@ import {
 } from '@geminga/protocol';
 import { Closer, Signal } from '@geminga/runtime';
 import {
+  type DroppedTable,
+  droppedTables,
+  offloaderRecords,
+  type TableRecord,
+  tableRecords,
+} from '../offload/records.ts';
+import {
   type BrokerRecord,
   brokerRecords,
   bundleIdOf,
@@ -49,6 +56,9 @@ export class ClusterView {
     readonly brokers: Mirror<BrokerRecord>,
     readonly owners: Mirror<OwnerRecord>,
     readonly leaders: Mirror<LeaderRecord>,
+    readonly tables: Mirror<TableRecord>,
+    readonly droppedTables: Mirror<DroppedTable>,
+    readonly offloaders: Mirror<object>,
     /** What this kind of deployment has in place of the policy table's defaults. */
     readonly defaultPolicies: PolicyOverrides,
     private readonly mirrors: Closer,
@@ -68,6 +78,9 @@ export class ClusterView {
         await mirror(brokerRecords),
         await mirror(ownerRecords),
         await mirror(leaderRecords),
+        await mirror(tableRecords),
+        await mirror(droppedTables),
+        await mirror<object>(offloaderRecords),
         defaultPolicies,
         mirrors,
       );

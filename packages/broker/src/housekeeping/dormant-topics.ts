@@ -140,7 +140,7 @@ function hasWork({ isPersistent }: TopicName, policies: Policies): boolean {
 /** Whether any of these changes a topic that no client uses. */
 function actsUnasked(policies: PolicyOverrides): boolean {
   const { retention, messageTtl, subscriptionExpiration, inactiveTopics, compactionThreshold } = policies;
-  const { backlogQuota, backlogAgeQuota } = policies;
+  const { backlogQuota, backlogAgeQuota, lakehouse } = policies;
   const eviction = 'consumer_backlog_eviction';
   return (
     (retention !== undefined && retention.timeSeconds !== 0) ||
@@ -148,6 +148,7 @@ function actsUnasked(policies: PolicyOverrides): boolean {
       (limit = 0) => limit > 0,
     ) ||
     inactiveTopics?.delete === true ||
+    (lakehouse !== undefined && lakehouse.format !== 'none') ||
     (backlogQuota?.action === eviction && backlogQuota.limitBytes >= 0) ||
     (backlogAgeQuota?.action === eviction && backlogAgeQuota.limitSeconds >= 0)
   );

@@ -13,6 +13,7 @@ import { Reply } from './route.ts';
 import { Router } from './router.ts';
 import { clusterRoutes } from './routes/cluster.ts';
 import { internalsRoutes } from './routes/internals.ts';
+import { offloadRoutes } from './routes/offload.ts';
 import { lookupRoutes } from './routes/lookup.ts';
 import { messageRoutes } from './routes/messages.ts';
 import { namespaceRoutes } from './routes/namespaces.ts';
@@ -50,6 +51,7 @@ export async function openHttpDoor(options: HttpDoorOptions): Promise<Door> {
     ...messageRoutes,
     ...statsRoutes,
     ...internalsRoutes,
+    ...offloadRoutes,
     ...schemaRoutes,
     ...replicationRoutes,
     ...policyRoutes,

@@ -4,6 +4,7 @@ import { every, LazyChildLogger, type Timer } from '@geminga/runtime';
 import { deleteTopic, Topic, type TopicContext, topicExists } from '@geminga/topic';
 import { reprieve } from '../cluster/catalog.ts';
 import type { FirstUse } from '../cluster/first-use.ts';
+import { tableDeletion } from '../offload/records.ts';
 import { StoredSchemas } from '../schemas/registry.ts';
 import { CLOSE_STALL_MS, LoadedTopics } from './loaded-topics.ts';
 import { ownerRecords } from './records.ts';
@@ -102,7 +103,12 @@ export class OwnedBundle {
     return this.topics.unloadIf(name, isDue, reason, async () => {
       const hasOwnSchemas = !partitionOf(name) && (await topicExists(context.metadata, name));
       if (hasOwnSchemas) await new StoredSchemas(context).delete(name, true);
-      await deleteTopic(name, context);
+      // The table of a partitioned topic goes with the last of it.
+      await deleteTopic(
+        name,
+        context,
+        partitionOf(name) ? [] : [await tableDeletion(context.metadata, name)],
+      );
     });
   }
 

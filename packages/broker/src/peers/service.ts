@@ -29,6 +29,13 @@ export function addPeerService(server: Server, context: CallContext): { close():
       const target = requestOf(call);
       return { last: await service.lastMessage(...admit(service, target), target.readCompacted) };
     }),
+    listOffloadDemands: answer(
+      logger,
+      (call: ServerUnaryCall<Decoded<peer.OffloadDemandsRequest>, unknown>) => {
+        authorizePeer(service);
+        return Promise.resolve({ demands: service.tables.demandsFor(requestOf(call).committer) });
+      },
+    ),
   });
   return {
     close() {

@@ -43,7 +43,8 @@ function showInternals({ topic, broker, ledgers, cursors, terminated }: TopicInt
       STATE: (row) => row.state,
       ENTRIES: (row) => row.entries,
       SIZE: (row) => (row.bytes === undefined ? undefined : bytes(row.bytes)),
-      QUORUMS: (row) => `${row.ensemble}/${row.writeQuorum}/${row.ackQuorum}`,
+      QUORUMS: (row) =>
+        row.ensemble > 0 ? `${row.ensemble}/${row.writeQuorum}/${row.ackQuorum}` : undefined,
       BOOKIES: showFragments,
       'HELD BY': (row) => row.heldBy.map(showHold).join(', '),
     }),

@@ -18,6 +18,10 @@ export interface Setting {
 export function addPolicyFlags(command: Command, name: PolicyName): () => Setting {
   const given: Given = {};
   for (const [field, schema] of fieldsOf(name)) {
+    if (schema.type === 'boolean' && mayOmit(name, field)) {
+      command.option(`--${kebabCase(field)}`, schema.description ?? '', () => (given[field] = true));
+      continue;
+    }
     addFieldFlags(command, field, schema, SPELLINGS[name] ?? {}, given);
     if (schema.type === 'boolean') addSwitches(command, field, SPELLINGS[name] ?? {}, given);
   }
@@ -54,6 +58,12 @@ function fieldsOf(name: PolicyName): [string, FieldSchema][] {
   );
 }
 
+/** Whether the policy itself can do without the field. */
+function mayOmit(name: PolicyName, field: string): boolean {
+  const schema: FieldSchema = POLICIES[name].schema;
+  return schema.required?.includes(field) === false;
+}
+
 function addFieldFlags(
   command: Command,
   field: string,
@@ -61,7 +71,7 @@ function addFieldFlags(
   spelling: Spelling,
   given: Given,
 ): void {
-  const own = `--${kebabCase(field)}`;
+  const own = spelling.renamed?.[field] ?? `--${kebabCase(field)}`;
   for (const flags of [own, ...(spelling.flags?.[field] ?? [])]) {
     const isInMinutes = spelling.inMinutes?.includes(flags);
     const type = typeOf(field, schema, isInMinutes);
@@ -91,7 +101,7 @@ function addSwitches(command: Command, field: string, { switches = ['', ''] }: S
 
 function assemble(command: Command, name: PolicyName, given: Given): unknown {
   const { optional = [], flags = {} } = SPELLINGS[name] ?? {};
-  const fields = fieldsOf(name);
+  const fields = fieldsOf(name).filter(([field]) => field in given || !mayOmit(name, field));
   const flagOf = ([field, { type }]: [string, FieldSchema]): string => {
     if (type === 'boolean') return '--enable or --disable';
     const own = `--${kebabCase(field)}`;

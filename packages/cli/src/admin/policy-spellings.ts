@@ -6,6 +6,8 @@ export interface Spelling {
   readonly nouns?: readonly string[];
   /** Further flags, by field. A policy that is a single value has the one field `value`. */
   readonly flags?: Readonly<Record<string, readonly string[]>>;
+  /** Flags in place of those that the fields' names would give. */
+  readonly renamed?: Readonly<Record<string, string>>;
   /** Other names for `--enable` and `--disable`. */
   readonly switches?: readonly [on: string, off: string];
   /** The fields that have their default if no flag gives them. */
@@ -82,6 +84,17 @@ export const SPELLINGS: Partial<Record<PolicyName, Spelling>> = {
     optional: ['subscribes', 'periodSeconds'],
   },
   compactionThreshold: { flags: { bytes: ['-t, --threshold'] } },
+  lakehouse: {
+    renamed: {
+      commitIntervalMs: '--commit-interval',
+      commitBytes: '--commit-size',
+      bookieSeconds: '--bookie-time',
+      bookieBytes: '--bookie-size',
+      retentionSeconds: '--retention-time',
+      retentionBytes: '--retention-size',
+      snapshotSeconds: '--snapshot-time',
+    },
+  },
   schemaCompatibilityStrategy: { flags: { value: ['-c, --compatibility', '-s, --strategy'] } },
   schemaValidationEnforced: { nouns: ['schema-validation-enforce'] },
   schemaAutoUpdate: { nouns: ['is-allow-auto-update-schema'] },
@@ -101,8 +114,8 @@ export const POLICY_LONG_FORMS: readonly (readonly [string, string])[] = [
 
 /** pulsar-admin's policies that do not exist here, with what they are for. */
 export const ABSENT_NOUNS: Readonly<Record<string, string>> = {
-  'offload-policies': 'tiered storage',
-  'offload-threshold': 'tiered storage',
+  'offload-policies': "Pulsar's offloaders: use set-lakehouse",
+  'offload-threshold': "Pulsar's offloaders: use set-lakehouse",
   'replicator-dispatch-rate': 'geo-replication',
   'delayed-delivery': 'a policy for delayed delivery, which is always on',
   'deduplication-snapshot-interval': 'an interval for deduplication snapshots',

@@ -5,6 +5,7 @@ import { commaList } from './verb.ts';
 export interface FieldSchema {
   readonly type?: string;
   readonly description?: string;
+  readonly required?: readonly string[];
   readonly enum?: readonly string[];
   readonly properties?: Readonly<Record<string, FieldSchema>>;
 }
@@ -43,6 +44,12 @@ const boolean: SettingType<boolean> = {
   parse: (text) => (/^(true|false)$/i.test(text) ? text.toLowerCase() === 'true' : undefined),
 };
 
+const url: SettingType<string> = {
+  placeholder: 'url',
+  expected: 'a URL',
+  parse: (text) => text.trim() || undefined,
+};
+
 const pairs: SettingType<Record<string, string>> = {
   placeholder: 'key=value',
   expected: 'KEY=VALUE',
@@ -72,6 +79,8 @@ export function typeOf(field: string, schema: FieldSchema, isInMinutes = false):
   if (schema.enum) return choice(schema.enum);
   if (schema.type === 'boolean') return boolean;
   if (schema.type === 'object') return pairs;
+  if (schema.type === 'string') return url;
+  if (field.endsWith('Ms')) return duration;
   if (/seconds$/i.test(field)) return seconds(isInMinutes ? 60 : 1);
   return /bytes/i.test(field) ? bytes : integer;
 }

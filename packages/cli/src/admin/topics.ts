@@ -9,6 +9,7 @@ import { addInternalsVerbs } from './internals.ts';
 import { addPermissionVerbs } from './permissions.ts';
 import { addPolicyVerbs } from './policies.ts';
 import { addStatsVerbs } from './stats.ts';
+import { addOffloadVerbs } from './offload.ts';
 import { addStorageVerbs } from './storage.ts';
 import { addSubscriptionVerbs } from './subscriptions.ts';
 import { gather, type Invocation, perform, unsupported } from './verb.ts';
@@ -26,6 +27,7 @@ export function addTopicVerbs(group: Command): void {
   addCursorVerbs(group);
   addInspectionVerbs(group);
   addStorageVerbs(group);
+  addOffloadVerbs(group);
   addPermissionVerbs(group, 'topic');
   addPolicyVerbs(group, 'topic');
 }

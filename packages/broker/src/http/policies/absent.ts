@@ -12,13 +12,14 @@ interface Absent {
 }
 
 const BOTH = ['namespace', 'topic'] as const;
+const OFFLOADERS = "Pulsar's offloaders, and has the lakehouse policy in their place";
 
 const ABSENT: readonly Absent[] = [
-  { path: 'offloadPolicies', feature: 'tiered storage', levels: BOTH },
-  { path: 'removeOffloadPolicies', feature: 'tiered storage', levels: ['namespace'] },
-  { path: 'offloadThreshold', feature: 'tiered storage', levels: ['namespace'], off: -1 },
-  { path: 'offloadThresholdInSeconds', feature: 'tiered storage', levels: ['namespace'], off: -1 },
-  { path: 'offloadDeletionLagMs', feature: 'tiered storage', levels: ['namespace'] },
+  { path: 'offloadPolicies', feature: OFFLOADERS, levels: BOTH },
+  { path: 'removeOffloadPolicies', feature: OFFLOADERS, levels: ['namespace'] },
+  { path: 'offloadThreshold', feature: OFFLOADERS, levels: ['namespace'], off: -1 },
+  { path: 'offloadThresholdInSeconds', feature: OFFLOADERS, levels: ['namespace'], off: -1 },
+  { path: 'offloadDeletionLagMs', feature: OFFLOADERS, levels: ['namespace'] },
   { path: 'replicatorDispatchRate', feature: 'geo-replication', levels: BOTH },
   { path: 'delayedDelivery', feature: 'a policy for delayed delivery, which is always on', levels: BOTH },
   { path: 'deduplicationSnapshotInterval', feature: 'an interval for deduplication snapshots', levels: BOTH },

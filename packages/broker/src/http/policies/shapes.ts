@@ -89,6 +89,7 @@ export const SHAPES: { readonly [Name in PolicyName]: Shape<Policies[Name]> } = 
   subscribeRate: { codec: json.subscribeRate, field: 'clusterSubscribeRate', isByCluster: true },
   redeliveryCountOnDisconnect: { codec: json.asItIs() },
   compactionThreshold: { codec: json.bare('bytes'), field: 'compaction_threshold', takesPut: true },
+  lakehouse: { codec: json.asItIs(), isBadRequest: true },
   schemaCompatibilityStrategy: {
     codec: json.asItIs(),
     field: 'schema_compatibility_strategy',

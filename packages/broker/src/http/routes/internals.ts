@@ -95,7 +95,7 @@ function ledgerJson(
   const metadata = withMetadata
     ? JSON.stringify({ state, ensemble, writeQuorum, ackQuorum, fragments })
     : undefined;
-  return { ledgerId, entries, size: bytes, offloaded: false, metadata, heldBy };
+  return { ledgerId, entries, size: bytes, offloaded: state === 'offloaded', metadata, heldBy };
 }
 
 function infoJson(topic: TopicInternals): object {
@@ -105,12 +105,12 @@ function infoJson(topic: TopicInternals): object {
       return [subscription, { cursorsLedgerId: cursorLedgerOf(topic), markDelete: ackedThrough }] as const;
     });
   return {
-    ledgers: ledgersOf(topic, 'data').map(({ ledgerId, entries, bytes, lastTimeMs }) => ({
+    ledgers: ledgersOf(topic, 'data').map(({ ledgerId, entries, bytes, lastTimeMs, state }) => ({
       ledgerId,
       entries,
       size: bytes,
       timestamp: lastTimeMs,
-      isOffloaded: false,
+      isOffloaded: state === 'offloaded',
     })),
     terminatedPosition: topic.terminated ? (lastEntryOf(topic) ?? NO_POSITION) : undefined,
     cursors: Object.fromEntries(cursors),

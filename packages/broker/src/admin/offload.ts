@@ -1,0 +1,96 @@
+import { GemingaError, partitionOf, topicIdOf, type TopicName } from '@geminga/protocol';
+import type { OffloadStatus, PartitionLag } from '@geminga/protocol/admin';
+import { fitsPolicy } from '../offload/places.ts';
+import { resolvedPlace, type TableRecord, tableRecords } from '../offload/records.ts';
+import { wholeOf } from '../offload/tables.ts';
+import type { Handler } from './api.ts';
+import { type AdminCall, mapFew } from './call.ts';
+import { storedPieces } from './partitions.ts';
+import { sum } from './stats-sum.ts';
+import { checkIsPiece, loadIfStored, onTopic, persistentTopic } from './stored-topics.ts';
+
+const NO_OFFLOADER = 'no offloader is running, and the brokers have --offload-threads 0';
+const EMPTY_LOG = {
+  firstOffset: 0,
+  end: 0,
+  ledgerId: 0,
+  firstEntryId: 0,
+  count: 0,
+  bytes: Buffer.alloc(0),
+  tableId: '',
+};
+
+export const offloadTopic: Handler<'offloadTopic'> = async (call, request) => {
+  const topic = persistentTopic(call, 'administer', request.topic);
+  const pieces = await storedPieces(call.metadata, topic);
+  if (!isOn(call, topic))
+    throw new GemingaError(
+      'NotAllowed',
+      `${topic.full} has no lakehouse policy: give it one with set-lakehouse`,
+    );
+  await mapFew(pieces, (piece) =>
+    onTopic(call, piece, 'offloadTopic', {}, async (loaded) => {
+      await loaded.offloadNow();
+      return {};
+    }),
+  );
+};
+
+export const getOffloadStatus: Handler<'getOffloadStatus'> = async (call, request) => {
+  const topic = persistentTopic(call, 'inspect', request.topic);
+  const pieces = await storedPieces(call.metadata, topic);
+  const answers = await mapFew(pieces, (piece) =>
+    onTopic(call, piece, 'getOffloadStatus', {}, async (loaded) => {
+      const lag = { ...(await loaded.offloadLag()), partition: partitionOf(piece)?.index ?? 0 };
+      return statusOf(call, piece, undefined, [lag]);
+    }),
+  );
+  // A topic gets its table in the background, and one whose partitions have never been used gets none.
+  if (isOn(call, topic)) await call.broker.tables.bind(topic);
+  const record = await tableRecords.get(call.metadata, topicIdOf(wholeOf(topic)));
+  const lags = answers
+    .flatMap(({ partitions }) => partitions)
+    .sort((one, other) => one.partition - other.partition);
+  return statusOf(call, topic, record?.value, lags);
+};
+
+export const readLog: Handler<'readLog'> = async (call, request) => {
+  const topic = persistentTopic(call, 'inspect', request.topic);
+  if (!call.broker.locator.find(topic)?.local?.topics.peek(topic)) await checkIsPiece(call, topic);
+  return call.atOwner(topic, 'readLog', request, async (bundle) => {
+    return (await loadIfStored(bundle, topic))?.readLog(request.offset ?? 0) ?? EMPTY_LOG;
+  });
+};
+
+function isOn({ broker }: AdminCall, topic: TopicName): boolean {
+  return broker.view.policyOf('lakehouse', topic).format !== 'none';
+}
+
+function statusOf(
+  call: AdminCall,
+  topic: TopicName,
+  record: TableRecord | undefined,
+  partitions: readonly PartitionLag[],
+): OffloadStatus {
+  const { view, tables } = call.broker;
+  const { tiering } = tables;
+  const isUnattended = isOn(call, topic) && !tiering.offloads && view.offloaders.records.size === 0;
+  const error = isUnattended ? NO_OFFLOADER : record?.failure?.message;
+  const lagEntries = sum(partitions, 'entries');
+  const state = error !== undefined ? 'failing' : lagEntries > 0 ? 'lagging' : 'caught_up';
+  return {
+    topic: topic.full,
+    state: isOn(call, topic) ? state : 'off',
+    table: record && resolvedPlace(record.place, tiering.dataDirectory),
+    isElsewhere:
+      record !== undefined && !fitsPolicy(record.place, view.policyOf('lakehouse', topic), tiering),
+    committer: record?.committer?.id,
+    committedAtMs: record?.committedAtMs,
+    error,
+    failures: record?.failure?.count ?? 0,
+    lagEntries,
+    lagBytes: sum(partitions, 'bytes'),
+    lagMs: partitions.reduce((most, { ageMs }) => Math.max(most, ageMs), 0),
+    partitions,
+  };
+}

@@ -1,0 +1,84 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Progress, TablePlace } from '@geminga/lakehouse';
+import type { Stored } from '@geminga/metadata';
+import { GemingaError, parseTopicName, topicIdOf } from '@geminga/protocol';
+import type { OffloaderContext } from './context.ts';
+import { isSameSite } from './places.ts';
+import { resolvedPlace, type TableRecord, tableRecords } from './records.ts';
+
+const MESSAGE_LENGTH_MAX = 1000;
+
+/** A committer's changes to the records of its tables. Each compares the record that names it as the committer. */
+export class Claims {
+  constructor(private readonly context: OffloaderContext) {}
+
+  /** Shuts out whoever had it before. */
+  async take(table: TablePlace): Promise<void> {
+    const { id, incarnation } = this.context;
+    await this.change(table, false, (record) => ({ ...record, committer: { id, incarnation } }));
+  }
+
+  async check(table: TablePlace): Promise<void> {
+    await this.read(table, true);
+  }
+
+  /** Positions are the table's, even if it has gone back: the bookies must keep what it lacks. */
+  record(table: TablePlace, { positions, floors }: Progress): Promise<void> {
+    return this.change(table, true, (record) => {
+      const known = record.floors ?? [];
+      const hasMoved = !isDeepStrictEqual(positions, record.positions ?? []);
+      return {
+        ...record,
+        positions,
+        floors: positions.map((_, index) => Math.max(floors[index] ?? 0, known[index] ?? 0)),
+        ...(hasMoved && { committedAtMs: this.context.clock.now() }),
+      };
+    });
+  }
+
+  /** Without an error, it clears the last. */
+  report(table: TablePlace, error: GemingaError | undefined): Promise<void> {
+    return this.change(table, true, ({ failure, ...record }) => {
+      if (!error) return record;
+      const message = error.message.slice(0, MESSAGE_LENGTH_MAX);
+      return { ...record, failure: { message, count: (failure?.count ?? 0) + 1 } };
+    });
+  }
+
+  /** Whether its topic has been deleted. */
+  async isGone(table: TablePlace): Promise<boolean> {
+    return (await tableRecords.get(this.context.metadata, keyOf(table)))?.value.place.id !== table.id;
+  }
+
+  private async change(
+    table: TablePlace,
+    mustHold: boolean,
+    edit: (record: TableRecord) => TableRecord,
+  ): Promise<void> {
+    const key = keyOf(table);
+    for (;;) {
+      const { value, revision } = await this.read(table, mustHold);
+      const edited = edit(value);
+      if (isDeepStrictEqual(edited, value)) return;
+      const change = tableRecords.put(key, edited);
+      if ((await this.context.metadata.transact([tableRecords.at(key, revision)], [change])).applied) return;
+    }
+  }
+
+  private async read(table: TablePlace, mustHold: boolean): Promise<Stored<TableRecord>> {
+    const { metadata, incarnation, tiering } = this.context;
+    const stored = await tableRecords.get(metadata, keyOf(table));
+    if (
+      stored?.value.place.id !== table.id ||
+      !isSameSite(resolvedPlace(stored.value.place, tiering.dataDirectory), table)
+    )
+      throw new GemingaError('Fenced', `the table of ${table.topic} has been deleted or moved`);
+    if (mustHold && stored.value.committer?.incarnation !== incarnation)
+      throw new GemingaError('Fenced', `another process has taken over the table of ${table.topic}`);
+    return stored;
+  }
+}
+
+function keyOf({ topic }: TablePlace): string {
+  return topicIdOf(parseTopicName(topic));
+}

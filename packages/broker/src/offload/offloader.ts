@@ -1,0 +1,178 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Offloads, PartitionDemand, TablePlace } from '@geminga/lakehouse';
+import {
+  GemingaError,
+  type LakehouseSettings,
+  lakehouseSettingsOf,
+  parseTopicName,
+  topicIdOf,
+} from '@geminga/protocol';
+import type { Subscription, Timer } from '@geminga/runtime';
+import type { OffloadDemand } from '@geminga/topic';
+import { committerOf } from './assignment.ts';
+import { Claims } from './claims.ts';
+import { linkToCluster } from './cluster-link.ts';
+import type { OffloaderContext } from './context.ts';
+import { Demands } from './demands.ts';
+import { Drops } from './drops.ts';
+import { resolvedPlace, type TableRecord } from './records.ts';
+import { POLL_MS, Schedule } from './schedule.ts';
+
+const ROUNDS_MAX = 32;
+/** Tables whose store is down must leave room for the others. */
+const RETRIES_MAX = 16;
+
+interface Due {
+  readonly atMs: number;
+  readonly record: TableRecord;
+  readonly settings: LakehouseSettings;
+  readonly demands: readonly OffloadDemand[];
+  readonly schedule: Schedule;
+}
+
+/** Gives rounds to the tables that are assigned to this process. With none, it has no timer. */
+export class Offloader {
+  private readonly claims: Claims;
+  private readonly offloads: Offloads;
+  private readonly demands: Demands;
+  private readonly drops: Drops;
+  /** By topic id. Undefined when it has to be worked out again. */
+  private assigned: readonly string[] | undefined;
+  /** By table id. */
+  private schedules = new Map<string, Schedule>();
+  private readonly running = new Map<string, Schedule>();
+  private readonly changes: Subscription[];
+  private timer: Timer | undefined;
+  private isClosed = false;
+
+  constructor(private readonly context: OffloaderContext) {
+    const { view, tiering } = context;
+    this.claims = new Claims(context);
+    this.offloads = tiering.lakehouse.offloads(linkToCluster(context, this.claims));
+    this.demands = new Demands(context);
+    this.drops = new Drops(context, this.offloads);
+    const reassign = (): void => {
+      this.assigned = undefined;
+      this.wake(POLL_MS);
+    };
+    this.changes = [
+      view.moved.subscribe(reassign),
+      view.offloaders.changed.subscribe(reassign),
+      view.droppedTables.changed.subscribe(() => this.wake(POLL_MS)),
+      view.tables.changed.subscribe((_, now, before) => {
+        if (isDeepStrictEqual(now?.value.place, before?.value.place)) return;
+        // A new place starts without the failures of the old.
+        this.schedules.delete(before?.value.place.id ?? '');
+        reassign();
+      }),
+    ];
+    this.wake(0);
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    this.timer?.cancel();
+    for (const subscription of this.changes) subscription.cancel();
+    await this.offloads.close();
+  }
+
+  private wake(afterMs: number): void {
+    if (this.isClosed || (this.timer && afterMs > 0)) return;
+    this.timer?.cancel();
+    this.timer = this.context.clock.after(afterMs, () => {
+      this.timer = undefined;
+      this.tick();
+    });
+  }
+
+  private tick(): void {
+    const { view } = this.context;
+    const assigned = (this.assigned ??= this.assign());
+    this.drops.maintain((tableId) => this.running.has(tableId));
+    if (assigned.length > 0 || view.droppedTables.records.size > 0) this.wake(POLL_MS);
+    let retries = [...this.running.values()].filter(({ failures }) => failures > 0).length;
+    for (const due of this.findDue(assigned)) {
+      if (this.running.size >= ROUNDS_MAX) break;
+      if (due.schedule.failures === 0 || retries++ < RETRIES_MAX) void this.run(due);
+    }
+  }
+
+  private assign(): string[] {
+    const { id, view, tiering } = this.context;
+    const own = [...view.tables.records].filter(
+      ([, { value }]) => tiering.offloads && committerOf(view, value.place) === id,
+    );
+    this.schedules = new Map(
+      own.map(([, { value }]) => [value.place.id, this.schedules.get(value.place.id) ?? new Schedule()]),
+    );
+    return own.map(([topicId]) => topicId);
+  }
+
+  /** Those with messages waiting come first, and then those that have waited longest. */
+  private findDue(assigned: readonly string[]): Due[] {
+    const { view, clock, ownTables } = this.context;
+    const records = assigned.flatMap((topicId) => view.tables.records.get(topicId)?.value ?? []);
+    const demanded = this.demands.poll(records.some(({ place }) => place.isPartitioned || !ownTables));
+    const nowMs = clock.monotonic();
+    const due: Due[] = [];
+    for (const record of records) {
+      const schedule = this.schedules.get(record.place.id);
+      if (!schedule || this.running.has(record.place.id)) continue;
+      const demands = (demanded.get(record.place.id) ?? []).filter((demand) => isUnmet(demand, record));
+      if (demands.length === 0 && schedule.rest(nowMs)) continue;
+      const settings = lakehouseSettingsOf(view.policyOf('lakehouse', parseTopicName(record.place.topic)));
+      const atMs = schedule.dueAtMs(demands, record, settings, nowMs);
+      if (atMs <= nowMs) due.push({ atMs, record, settings, demands, schedule });
+    }
+    return due.sort(
+      (one, other) =>
+        Math.sign(other.demands.length) - Math.sign(one.demands.length) || one.atMs - other.atMs,
+    );
+  }
+
+  private async run({ record, settings, demands, schedule }: Due): Promise<void> {
+    const { clock, view, tiering } = this.context;
+    const startedAtMs = clock.now();
+    this.running.set(record.place.id, schedule);
+    schedule.started(clock.monotonic());
+    let table = record.place;
+    try {
+      table = resolvedPlace(table, tiering.dataDirectory);
+      await this.claims.take(table);
+      const outcome = await this.offloads.run({ table, settings, partitions: partitionsIn(demands) });
+      if (record.failure) await this.claims.report(table, undefined);
+      schedule.succeeded(outcome, clock.monotonic());
+      if (outcome.hasMore) this.wake(0);
+    } catch (error) {
+      await this.handle(table, GemingaError.from(error)).catch(() => undefined);
+      const committedAtMs = view.tables.records.get(topicIdOf(parseTopicName(record.place.topic)))?.value
+        .committedAtMs;
+      schedule.failed((committedAtMs ?? 0) >= startedAtMs, clock.monotonic());
+    }
+    this.running.delete(record.place.id);
+  }
+
+  private async handle(table: TablePlace, err: GemingaError): Promise<void> {
+    if (this.isClosed) return;
+    // Whoever deleted it may have finished before this round wrote its last file.
+    if (await this.claims.isGone(table)) return this.offloads.drop(table);
+    const isPassing = err.code === 'Fenced' || err.code === 'NotOwner';
+    this.context.logger[isPassing ? 'debug' : 'warn'](
+      { err, topic: table.topic },
+      'a round of offloading failed',
+    );
+    if (!isPassing) await this.claims.report(table, err);
+  }
+}
+
+function isUnmet({ partition, end, floor }: OffloadDemand, { positions, floors }: TableRecord): boolean {
+  return end > (positions?.[partition] ?? 0) || Math.min(floor, end) > (floors?.[partition] ?? 0);
+}
+
+/** A partition that is on the move can be heard of from two brokers. */
+function partitionsIn(demands: readonly OffloadDemand[]): PartitionDemand[] {
+  const sorted = [...demands].sort((one, other) => one.end - other.end);
+  return [
+    ...new Map(sorted.map(({ partition, end, floor }) => [partition, { partition, end, floor }])).values(),
+  ];
+}

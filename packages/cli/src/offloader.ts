@@ -1,0 +1,39 @@
+import { hostname } from 'node:os';
+import { startOffloader } from '@geminga/broker';
+import { Closer, formatAddress, openPort, systemClock, systemRandom } from '@geminga/runtime';
+import { openProbes } from '@geminga/runtime/probes';
+import type { SettingValues } from '@geminga/runtime/settings';
+import type { OFFLOADER_SETTINGS } from './offloader-settings.ts';
+import { openMetadata } from './open-metadata.ts';
+import type { RunningServer, ServerContext } from './server-command.ts';
+import { lakehouseOf } from './tiering.ts';
+
+export function runOffloader(
+  settings: SettingValues<typeof OFFLOADER_SETTINGS>,
+  { logger, stopping }: ServerContext,
+): Promise<RunningServer> {
+  const host = settings.bind;
+  let isReady = (): boolean => false;
+  return Closer.assemble(async (parts) => {
+    const { port } = parts.add(
+      await openPort('--http-port', { host, port: settings['http-port'] }, (address) =>
+        openProbes(address, () => isReady()),
+      ),
+    );
+    const lakehouse = await lakehouseOf(settings);
+    const offloader = parts.add(
+      await startOffloader({
+        name: hostname(),
+        metadata: parts.add(await openMetadata(settings, logger, stopping)),
+        lakehouse,
+        leaseTtlSeconds: settings['lease-ttl'] / 1000,
+        clock: systemClock,
+        random: systemRandom,
+        logger,
+      }),
+    );
+    isReady = () => offloader.isReady;
+    const httpUrl = `http://${formatAddress({ host, port })}`;
+    return { facts: { id: offloader.id, httpUrl }, summary: { HTTP: httpUrl }, close: () => parts.close() };
+  });
+}
