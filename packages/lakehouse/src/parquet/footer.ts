@@ -123,10 +123,8 @@ export function decodeFooter(footer: Buffer): Footer {
   if (version > FORMAT_VERSION) {
     throw new GemingaError('UnsupportedFormat', `A Parquet file has format ${version}, from a newer release`);
   }
-  const metadata = deserializeTCompactProtocol({
-    view: viewOf(footer),
-    offset: PREFIX_BYTES,
-  }) as FileMetaData;
+  const thrift: unknown = deserializeTCompactProtocol({ view: viewOf(footer), offset: PREFIX_BYTES });
+  const metadata = thrift as FileMetaData;
   const text = (bytes: Uint8Array): string => Buffer.from(bytes).toString();
   return {
     columns: treeOf(fieldsOf(metadata.field_2)),

@@ -1,4 +1,4 @@
-import type { ConvertedType, LogicalType } from 'hyparquet';
+import type { ConvertedType } from 'hyparquet';
 import { ConvertedTypes, FieldRepetitionTypes, ParquetTypes } from 'hyparquet/src/constants.js';
 import { logicalType } from 'hyparquet-writer/src/metadata.js';
 import { isDeepStrictEqual } from 'node:util';
@@ -23,6 +23,8 @@ export interface SchemaElement {
   readonly field_9?: number;
   readonly field_10?: unknown;
 }
+
+type LogicalType = Parameters<typeof logicalType>[0];
 
 /** The format asks for the older annotation too, even on times that are not in UTC. */
 const ANNOTATIONS: Partial<Record<ColumnType['kind'], readonly [ConvertedType, LogicalType]>> = {
