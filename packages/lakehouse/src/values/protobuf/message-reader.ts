@@ -107,7 +107,10 @@ export class MessageReader {
     } else if (wireType === decoder.wireType) items.push(decoder.read(input));
     else if (wireType === WIRE.sized) {
       const outerEnd = this.narrow();
-      for (; input.position < input.end; budget.spend(1)) items.push(decoder.read(input));
+      while (input.position < input.end) {
+        budget.spend(1);
+        items.push(decoder.read(input));
+      }
       input.end = outerEnd;
     } else throw wrongWireType(field, wireType);
   }
