@@ -156,7 +156,11 @@ async function writeSynced(file: string, bytes: Uint8Array): Promise<void> {
 
 async function syncDirectory(directory: string): Promise<void> {
   const handle = await open(directory, 'r').catch(ignoreMissing);
-  await handle?.sync().finally(() => handle.close());
+  try {
+    await handle?.sync();
+  } finally {
+    await handle?.close();
+  }
 }
 
 async function readRange(file: string, range: ByteRange): Promise<Buffer> {
