@@ -120,7 +120,8 @@ export async function tellStory(stage: Stage): Promise<void> {
   /** The reader opens just these files, and returns all their rows. */
   async function expectFiles(labels: string[], filter?: ReadRequest['filter']): Promise<void> {
     const { rows, fileCount } = await stage.read(filter);
-    const inOrder = (some: Record<string, any>[]) => some.toSorted((a, b) => Number(a._offset - b._offset));
+    const inOrder = (some: Record<string, any>[]) =>
+      some.toSorted((a, b) => Number(a._offset) - Number(b._offset));
     expect({ filter, fileCount, rows: inOrder(rows) }).toEqual({
       filter,
       fileCount: labels.length,
