@@ -1,0 +1,183 @@
+import { GemingaError, sliceRun } from '@geminga/protocol';
+import { deleteTopic } from '../src/index.ts';
+import { publish, range, readAll, settle, startWorld, subscribe, UNLOADING } from './world.ts';
+
+const HOUR_MS = 3_600_000;
+
+/** A table that is a list of pages, and commits when it is told to. */
+class FakeTable {
+  waiting = new Set<any>();
+  progress: any = { position: 0, floor: 0 };
+  pages: any[] = [];
+  reads = 0;
+  beforeRead: () => unknown = () => undefined;
+  bind = () => Promise.resolve('table');
+  progressOf = () => this.progress;
+
+  async read(_name, _id, { from, to }) {
+    this.reads++;
+    await this.beforeRead();
+    const page = this.pages.find(({ firstOffset, count }) => from < firstOffset + count);
+    return sliceRun({ ...page, firstEntryId: page.firstOffset }, from, to - 1);
+  }
+
+  async commit(topic) {
+    for (let page; (page = await topic.readLog(this.progress.position)).count > 0;) {
+      this.pages.push(page);
+      this.progress = { ...this.progress, position: page.firstOffset + page.count };
+    }
+    topic.tableChanged();
+    await settle();
+  }
+
+  get demand() {
+    return [...this.waiting][0]?.demand();
+  }
+}
+
+/** Three closed ledgers of three entries each. */
+async function startTiered(lakehouse = {}, others = {}) {
+  const world = await startWorld({
+    policies: { lakehouse: { format: 'iceberg', bookieSeconds: 0, ...lakehouse }, ...others },
+  });
+  const table = (world.context.tables = new FakeTable());
+  const topic = await world.open();
+  const ids: any[] = [];
+  for (const first of [0, 3, 6]) {
+    const options = (number) => ({ bytes: 100, publishTimeMs: world.clock.now() + number });
+    ids.push(...(await publish(topic, range(first, first + 3), options)));
+    await topic.trimNow();
+    world.clock.advance(HOUR_MS);
+  }
+  const places = async () =>
+    (await world.record()).closed.map((link) => (link.offloaded ? 'table' : 'bookies'));
+  return { world, table, topic, ids, places };
+}
+
+test('ledgers stay until the table has them, whatever has been acknowledged', async () => {
+  const { topic, table, places, ids } = await startTiered();
+  const { consumer } = await subscribe(topic, { mode: 'exclusive' });
+  consumer.ackThrough(ids.at(-1));
+  await topic.trimNow();
+  expect(await places()).toEqual(['bookies', 'bookies', 'bookies']);
+  expect(topic.stats().ledgers[0]!.heldBy).toEqual([{ kind: 'offload' }]);
+  expect(table.demand).toMatchObject({ position: 0, end: 9, pendingBytes: expect.any(Number) });
+
+  table.progress = { position: 5, floor: 0 };
+  await topic.trimNow();
+  expect(await places()).toEqual(['table', 'bookies', 'bookies']);
+});
+
+test('consumers and seeks cross from the table to the bookies, also after a crash', async () => {
+  const { world, topic, table, ids } = await startTiered();
+  const before = await (await subscribe(topic, { subscription: 'before' })).take();
+  await table.commit(topic);
+  ids.push(...(await publish(topic, [9])));
+
+  const restarted = await world.restart();
+  restarted.context.tables = table;
+  const loaded = await restarted.open();
+  expect(table.reads).toBe(0);
+  const after = await (await subscribe(loaded, { subscription: 'after' })).take();
+  expect(after.slice(0, 9)).toEqual(before);
+  expect(after.map(({ ledgerId, entryId }) => ({ ledgerId, entryId }))).toEqual(ids);
+  expect(table.reads).toBeGreaterThan(0);
+  expect(await readAll(loaded, ids[4])).toEqual(range(4, 10));
+  expect(await readAll(loaded, { timeMs: world.clock.now() - 2 * HOUR_MS + 4 })).toEqual(range(4, 10));
+});
+
+test('a read that loses its ledger goes to the table at once', async () => {
+  const { world, topic, table } = await startTiered({ bookieSeconds: -1 });
+  await table.commit(topic);
+  world.calls.before = async (method) => {
+    if (method !== 'read') return;
+    world.calls.before = () => undefined;
+    world.setPolicies(topic, { lakehouse: { format: 'iceberg', bookieSeconds: 0 } });
+    await topic.trimNow();
+    throw new GemingaError('Unavailable', 'deleted');
+  };
+  expect(await readAll(topic)).toEqual(range(0, 9));
+  expect(table.reads).toBeGreaterThan(0);
+});
+
+test.each([
+  [{ bookieSeconds: 2.5 * 3600 }, ['table', 'bookies', 'bookies']],
+  [{ bookieSeconds: -1, bookieBytes: 100 }, ['table', 'table', 'bookies']],
+  [{ bookieSeconds: -1 }, ['bookies', 'bookies', 'bookies']],
+])('the bookies keep %j', async (lakehouse, expected) => {
+  const { topic, table, places } = await startTiered(lakehouse);
+  await table.commit(topic);
+  expect(await places()).toEqual(expected);
+});
+
+test("the table's retention takes ledgers out, but none that a subscription needs", async () => {
+  const { world, topic, table, ids } = await startTiered({ retentionSeconds: 1.5 * 3600 });
+  const { consumer } = await subscribe(topic, { mode: 'exclusive' });
+  consumer.ackThrough(ids[2]);
+  await table.commit(topic);
+  expect(table.demand).toMatchObject({ floor: 3 });
+  expect(await readAll(topic)).toEqual(range(3, 9));
+
+  consumer.ackThrough(ids[8]);
+  await world.maintain(topic, 1000);
+  expect(table.demand).toMatchObject({ floor: 6 });
+  table.progress = { position: 9, floor: 6 };
+  expect(table.demand).toBeUndefined();
+});
+
+test('without the policy, what is in the table stays readable, and nothing more is asked of it', async () => {
+  const { world, topic, table } = await startTiered(
+    { retentionSeconds: 5 * 3600 },
+    { inactiveTopics: { delete: true, afterSeconds: 1, when: 'no_subscriptions' } },
+  );
+  await table.commit(topic);
+  world.setPolicies(topic, { lakehouse: { format: 'none' } });
+  await publish(topic, [9]);
+  for (let turn = 0; turn < 3; turn++) await world.maintain(topic, 100 * HOUR_MS);
+  expect(topic.isInactive).toBe(false);
+  expect(await readAll(topic)).toEqual(range(0, 10));
+  expect(table.demand).toBeUndefined();
+  await expect(topic.offloadNow()).rejects.toThrow('has no lakehouse policy');
+});
+
+test('truncating gives up the table too', async () => {
+  const { topic, table, places } = await startTiered();
+  await table.commit(topic);
+  await publish(topic, [9]);
+  await topic.truncate();
+  expect(await places()).toEqual([]);
+  expect(table.demand).toMatchObject({ end: 10, floor: 10 });
+  expect(await topic.readLog(9)).toMatchObject({ firstOffset: 10, count: 0 });
+});
+
+test('a store that hangs keeps no producer out, and no reader from the bookies', async () => {
+  const quota = { backlogAgeQuota: { limitSeconds: 2.5 * 3600, action: 'producer_exception' } };
+  const { world, topic, table, ids } = await startTiered();
+  await topic.ensureSubscription('behind', 'earliest');
+  await table.commit(topic);
+  const [last] = await publish(topic, [9]);
+  await topic.close(UNLOADING);
+
+  table.beforeRead = () => new Promise(() => undefined);
+  const loaded = await world.open();
+  world.setPolicies(loaded, quota as any);
+  for (const start of [ids[0], ids[3], ids[6]])
+    await subscribe(loaded, { subscription: `s${start.ledgerId}`, start });
+  const publishing = publish(loaded, [10]);
+  await world.pass(2000);
+  await publishing;
+  expect(await readAll(loaded, last)).toEqual([9, 10]);
+});
+
+test('deleting the topic deletes no ledger twice', async () => {
+  const { world, topic, table } = await startTiered({ bookieBytes: 100, bookieSeconds: -1 });
+  await table.commit(topic);
+  await topic.close(UNLOADING);
+  const deleted: number[] = [];
+  const { ledgers } = world.context;
+  const deletion = ledgers.deletion.bind(ledgers);
+  ledgers.deletion = (id) => (deleted.push(id), deletion(id));
+  const { closed } = await world.record();
+  await deleteTopic(topic.name, world.context);
+  expect(closed.map(({ ledgerId }) => deleted.includes(ledgerId))).toEqual([false, false, true]);
+});
