@@ -408,6 +408,69 @@ spec:
                           maximum: 9007199254740991
                           description: Bytes published since the last compaction
                       description: When a topic is compacted unasked.
+                    lakehouse:
+                      type: object
+                      required:
+                        - format
+                      properties:
+                        format:
+                          type: string
+                          enum:
+                            - none
+                            - iceberg
+                            - delta
+                            - hudi
+                          description: The table's format
+                        location:
+                          type: string
+                          maxLength: 1024
+                          description: The URL under which each topic gets a directory
+                        catalog:
+                          type: string
+                          maxLength: 1024
+                          description: The URL of an Iceberg REST catalog
+                        commitIntervalMs:
+                          type: integer
+                          minimum: 100
+                          maximum: 86400000
+                          description: How long a message waits for its commit
+                        commitBytes:
+                          type: integer
+                          minimum: 1024
+                          maximum: 1073741824
+                          description: How much is committed at once, without waiting
+                        bookieSeconds:
+                          type: integer
+                          minimum: -1
+                          maximum: 9007199254740991
+                          description: For how long what is in the table also stays on the bookies
+                        bookieBytes:
+                          type: integer
+                          minimum: -1
+                          maximum: 9007199254740991
+                          description: Up to what size it also stays on the bookies
+                        retentionSeconds:
+                          type: integer
+                          minimum: -1
+                          maximum: 9007199254740991
+                          description: For how long the table keeps a message
+                        retentionBytes:
+                          type: integer
+                          minimum: -1
+                          maximum: 9007199254740991
+                          description: Up to what size the table keeps messages
+                        snapshotSeconds:
+                          type: integer
+                          minimum: 0
+                          maximum: 86400
+                          description: For how long a replaced version of the table can be read
+                        upsert:
+                          type: boolean
+                          description: Whether a second table holds each key's latest message
+                      description: The table that messages are offloaded to.
+                      x-kubernetes-validations:
+                        - rule: "!has(self.catalog) || self.catalog == '' || self.format == 'iceberg'"
+                          message: only an iceberg table can be in a catalog
                     schemaCompatibilityStrategy:
                       type: string
                       enum:
