@@ -33,7 +33,7 @@ test('a policy that does not exist here is refused by name', async () => {
     server.grpcAddress,
     'namespaces set-offload-policies public/default -d s3',
   );
-  expect(stderr).toContain('does not implement tiered storage');
+  expect(stderr).toContain("does not implement Pulsar's offloaders: use set-lakehouse");
 });
 
 test.each(['direct', 'forwarded'] as const)('a %s client creates topics as policy says', async (routing) => {

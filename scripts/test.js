@@ -9,12 +9,17 @@ const TOOLS_BY_PROJECT = {
   kubernetes: ['kubectl', 'helm', 'pulsar-go'],
   clients: process.env.SERVER === 'pulsar' ? [...CLIENT_TOOLS, 'apache-pulsar'] : CLIENT_TOOLS,
 };
+/** These stay off PATH, where the readers' Python would hide the other. */
+const LAKEHOUSE_TOOLS = ['table-readers', 'seaweedfs'];
+const LAKEHOUSE_PROJECTS = ['unit', 'e2e', 'cluster'];
 
 whenMain(import.meta.url, async ([projects, ...args]) => {
   await build();
   // A suite whose tool is still missing says so itself.
   const tools = TOOLS_BY_PROJECT[projects] ?? ['etcd', 'grpcurl'];
   const PATH = pathWith([...tools, 'python'].map(obtainTool));
+  if (projects.split(',').some((project) => LAKEHOUSE_PROJECTS.includes(project)))
+    LAKEHOUSE_TOOLS.forEach(obtainTool);
   handOver(
     [...NODE_FLAGS, 'node_modules/jest/bin/jest.js', ...args, '--selectProjects', ...projects.split(',')],
     { PATH },

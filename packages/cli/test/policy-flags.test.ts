@@ -11,7 +11,7 @@ function parse(name, args: string) {
   return settingOf();
 }
 
-test.each(POLICY_NAMES.filter((name) => name !== 'isolation'))(
+test.each(POLICY_NAMES.filter((name) => name !== 'isolation' && name !== 'lakehouse'))(
   "%s has a flag for each of the table's fields",
   (name) => {
     const value = POLICIES[name].default;
@@ -45,8 +45,24 @@ test.each([
   ['dispatchRate', '--msg-dispatch-rate 9', { messages: 9, bytes: -1, periodSeconds: 1 }],
   ['schemaCompatibilityStrategy', '-c full-transitive', 'FULL_TRANSITIVE'],
   ['isolation', '-l a=b --broker-labels c=d,e=f', { brokerLabels: { a: 'b', c: 'd', e: 'f' } }],
+  ['lakehouse', '--format delta', { format: 'delta' }],
+  ['lakehouse', '--format Hudi --bookie-time 0', { format: 'hudi', bookieSeconds: 0 }],
 ])('%s takes "%s"', (name, args, value) => {
   expect(parse(name, args)).toEqual({ name, value });
+});
+
+test("the lakehouse policy has a flag for each field, without the field's unit", () => {
+  const { value } = parse(
+    'lakehouse',
+    '--format iceberg --location s3://lake/a --catalog http://catalog --commit-interval 1.5s --commit-size 2M ' +
+      '--bookie-time 1h --bookie-size 1G --retention-time 7d --retention-size -1 --snapshot-time 5m --upsert',
+  );
+  expect(value).toEqual({
+    ...{ format: 'iceberg', location: 's3://lake/a', catalog: 'http://catalog', upsert: true },
+    ...{ commitIntervalMs: 1500, commitBytes: 2 * 1024 ** 2, bookieSeconds: 3600, bookieBytes: GiB },
+    ...{ retentionSeconds: 604_800, retentionBytes: -1, snapshotSeconds: 300 },
+  });
+  expect(Object.keys(value as object).sort()).toEqual(Object.keys(POLICIES.lakehouse.default).sort());
 });
 
 test("a backlog quota's type chooses the policy", () => {
@@ -69,6 +85,9 @@ test.each([
   ['backlogQuota', '-l 1G -p hold', 'one of producer_request_hold'],
   ['autoTopicCreation', '-e -t partitioned', '--num-partitions goes with'],
   ['dispatchRate', '--relative-to-publish-rate', 'does not implement'],
+  ['lakehouse', '--location s3://lake', 'needs --format'],
+  ['lakehouse', '--format parquet', 'one of none, iceberg, delta, hudi'],
+  ['lakehouse', '--format delta --commit-interval soon', 'a duration'],
 ])('%s refuses "%s"', (name, args, complaint) => {
   expect(() => parse(name, args)).toThrow(complaint);
 });

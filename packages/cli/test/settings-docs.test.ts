@@ -4,6 +4,7 @@ import { LABEL_PATTERN } from '@geminga/protocol';
 import { LABEL_PATTERN as FLAG_PATTERN, loadSettings, type SettingTable } from '@geminga/runtime/settings';
 import { BOOKIE_SETTINGS } from '../src/bookie-settings.ts';
 import { BROKER_SETTINGS } from '../src/broker-settings.ts';
+import { OFFLOADER_SETTINGS } from '../src/offloader-settings.ts';
 import { OPERATOR_SETTINGS } from '../src/operator-settings.ts';
 import { STANDALONE_SETTINGS } from '../src/standalone-settings.ts';
 
@@ -30,6 +31,7 @@ test.each([
   ['standalone', STANDALONE_SETTINGS, ['configuration']],
   ['broker', BROKER_SETTINGS, ['configuration', 'metadata', 'balancing']],
   ['bookie', BOOKIE_SETTINGS, ['bookies', 'metadata']],
+  ['offloader', OFFLOADER_SETTINGS, ['configuration', 'metadata']],
   ['operator', OPERATOR_SETTINGS, ['operator', 'configuration']],
 ])('the docs list every setting of %s with its default', (_, table: SettingTable, pages) => {
   const rows = rowsOf(pages);

@@ -29,7 +29,7 @@ const ANY_REQUEST = {
 
 test.each(ADMIN_METHODS)('%s asks the authoriser first, over gRPC', async (method) => {
   allows = (_, action) => action === 'peer';
-  const action = /^(get|list|lookup|describe|peek|examine|check(?!Backlog))/.test(method)
+  const action = /^(get|list|lookup|describe|peek|examine|read|check(?!Backlog))/.test(method)
     ? 'inspect'
     : 'administer';
   const isNamed = !/Cluster|Tenant|Broker|Bookie|Leader|Health|Quotas|describe/.test(method);

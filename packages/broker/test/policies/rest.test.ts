@@ -30,6 +30,7 @@ const QUORUMS = {
 };
 const BY_SIZE = { limit: 10, limitSize: 10, limitTime: -1, policy: 'producer_exception' };
 const BY_AGE = { limit: -1, limitSize: -1, limitTime: 60, policy: 'consumer_backlog_eviction' };
+const LAKEHOUSE = { format: 'none', commitIntervalMs: 500 };
 
 /** The policy, its path on a namespace and on a topic, Pulsar's JSON, and our value. */
 const CASES: [string, string, string | undefined, unknown, unknown][] = [
@@ -113,6 +114,7 @@ const CASES: [string, string, string | undefined, unknown, unknown][] = [
   ],
   ['redeliveryCountOnDisconnect', 'redeliveryCountOnDisconnect', 'redeliveryCountOnDisconnect', true, true],
   ['compactionThreshold', 'compactionThreshold', 'compactionThreshold', 4096, { bytes: 4096 }],
+  ['lakehouse', 'lakehouse', 'lakehouse', LAKEHOUSE, LAKEHOUSE],
   [
     'schemaCompatibilityStrategy',
     'schemaCompatibilityStrategy',
@@ -238,7 +240,7 @@ describe('where nothing is set', () => {
     [404, 'POST', `${T}2/maxProducers`, 1, 'does not exist'],
     [404, 'GET', `${N}2/offloadPolicies`, undefined, 'does not exist'],
     [501, 'POST', `${N}/dispatchRate`, { ...RATE, relativeToPublishRate: true }, 'relativeToPublishRate'],
-    [501, 'POST', `${T}/offloadPolicies`, { managedLedgerOffloadDriver: 's3' }, 'tiered storage'],
+    [501, 'POST', `${T}/offloadPolicies`, { managedLedgerOffloadDriver: 's3' }, 'the lakehouse policy'],
     [501, 'POST', `${T}/maxProducers?isGlobal=true`, 1, 'isGlobal'],
     [501, 'PUT', `${N}2`, { topicDispatchRate: { west: RATE } }, '"west"'],
   ])('%i for %s %s with %j', async (status, method, path, json, reason) => {

@@ -110,11 +110,11 @@ class PolicySettings extends PolicyCase {
   }
 
   @Test
-  void offloadingIsRefusedByName() {
+  void pulsarsOffloadersAreRefusedByName() {
     onlyOnGeminga();
     var offload = OffloadPolicies.builder()
         .managedLedgerOffloadDriver("aws-s3").managedLedgerOffloadBucket("b").build();
     assertThatThrownBy(() -> admin.namespaces().setOffloadPolicies(namespace, offload))
-        .hasMessageMatching("(?is).*offload.*");
+        .hasMessageMatching("(?s).*offloaders.*lakehouse policy.*");
   }
 }
