@@ -14,21 +14,26 @@ export function workspacePackages() {
     .map((directory) => ({ directory, manifest: readManifest(directory) }));
 }
 
+/** The lists of a package.json that are installed with it, and the flags that make pnpm add to each. */
+const ADD_FLAGS = { dependencies: '-w -E', optionalDependencies: '-w -E -O' };
+
 /**
  * The bundle holds our own packages only, so the root package must depend on exactly what they do.
  * Returns a line for each difference.
  */
-export function dependencyMismatches(rootDependencies = readManifest().dependencies ?? {}) {
+export function dependencyMismatches(rootManifest = readManifest()) {
   const manifests = new Map(workspacePackages().map(({ manifest }) => [manifest.name, manifest]));
   const bundled = new Set(['@geminga/cli']);
-  const unused = new Set(Object.keys(rootDependencies));
+  const unused = new Set(Object.keys({ ...rootManifest.dependencies, ...rootManifest.optionalDependencies }));
   const mismatches = [];
   for (const owner of bundled) {
-    for (const [name, version] of Object.entries(manifests.get(owner).dependencies ?? {})) {
-      unused.delete(name);
-      if (manifests.has(name)) bundled.add(name);
-      else if (rootDependencies[name] !== version) {
-        mismatches.push(`${owner} needs ${name}: run \`pnpm add -w -E ${name}@${version}\``);
+    for (const [list, flags] of Object.entries(ADD_FLAGS)) {
+      for (const [name, version] of Object.entries(manifests.get(owner)[list] ?? {})) {
+        unused.delete(name);
+        if (manifests.has(name)) bundled.add(name);
+        else if (rootManifest[list]?.[name] !== version) {
+          mismatches.push(`${owner} needs ${name}: run \`pnpm add ${flags} ${name}@${version}\``);
+        }
       }
     }
   }

@@ -31,9 +31,16 @@ async function borrowConfiguration() {
 
 test('the root package depends on exactly what the bundled packages do', () => {
   expect(dependencyMismatches()).toEqual([]);
-  expect(dependencyMismatches({ ...readManifest().dependencies, pino: '1.0.0', spare: '1.0.0' })).toEqual([
+  const { dependencies, optionalDependencies } = readManifest();
+  const changed = {
+    dependencies: { ...dependencies, pino: '1.0.0', spare: '1.0.0' },
+    optionalDependencies: { ...optionalDependencies, '@duckdb/node-api': '1.0.0', extra: '1.0.0' },
+  };
+  expect(dependencyMismatches(changed)).toEqual([
+    expect.stringContaining('@geminga/lakehouse needs @duckdb/node-api: run `pnpm add -w -E -O'),
     expect.stringContaining('@geminga/runtime needs pino'),
     expect.stringContaining('nothing bundled needs spare'),
+    expect.stringContaining('nothing bundled needs extra'),
   ]);
 });
 
