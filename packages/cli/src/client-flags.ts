@@ -11,14 +11,20 @@ export interface ClientFlags {
   readonly output: 'table' | 'json';
 }
 
-export function addClientFlags(command: Command): Command {
+export function addClientFlags(command: Command, formats: readonly string[] = ['table', 'json']): Command {
+  const format = oneOf('format', formats);
   return command
     .addOption(
       new Option('--url <host:port>', "A broker's gRPC address, or several with commas between")
         .default('localhost:6660')
         .env('GEMINGA_URL'),
     )
-    .option('--output <format>', 'table or json', parseAs(oneOf('format', ['table', 'json'])), 'table');
+    .option(
+      '--output <format>',
+      `${formats.slice(0, -1).join(', ')} or ${formats.at(-1) ?? ''}`,
+      parseAs(format),
+      'table',
+    );
 }
 
 /** The flags of the commands that publish or receive. */

@@ -7,7 +7,8 @@ import * as offloader from './commands/offloader.ts';
 import * as operator from './commands/operator.ts';
 import * as perf from './commands/perf.ts';
 import * as produce from './commands/produce.ts';
+import * as sql from './commands/sql.ts';
 import * as standalone from './commands/standalone.ts';
 import { runProgram } from './program.ts';
 
-await runProgram([standalone, broker, bookie, offloader, operator, produce, consume, admin, perf]);
+await runProgram([standalone, broker, bookie, offloader, operator, produce, consume, sql, admin, perf]);

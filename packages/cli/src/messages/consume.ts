@@ -1,5 +1,6 @@
 import { GemingaError, type Consumer, type Message, type SubscriptionMode } from '@geminga/client';
 import { withClient, type MessagingFlags } from '../client-flags.ts';
+import { writeOutput } from '../write-output.ts';
 import { binarySchemas } from './decoded.ts';
 import { toJsonLine } from './json-message.ts';
 import { retryReporter } from './retries.ts';
@@ -73,18 +74,8 @@ async function print(consumer: Consumer<unknown>, flags: ConsumeFlags, signal: A
       output === 'json' ? toJsonLine(message) : toTableRow(message, withTopic),
     );
     if (count === 0 && output === 'table') lines.unshift(tableHeader(withTopic));
-    if (!(await write(`${lines.join('\n')}\n`))) return;
+    if (!(await writeOutput(`${lines.join('\n')}\n`))) return;
     for (const message of messages) consumer.acknowledge(message);
     count += messages.length;
   }
-}
-
-/** False if the reader of the pipe has gone. */
-function write(text: string): Promise<boolean> {
-  return new Promise((resolve, reject) => {
-    process.stdout.write(text, (cause?: NodeJS.ErrnoException | null) => {
-      if (!cause || cause.code === 'EPIPE') resolve(!cause);
-      else reject(new Error(`cannot write the output: ${cause.message}`, { cause }));
-    });
-  });
 }

@@ -49,9 +49,10 @@ export class ParquetFile {
     }));
   }
 
-  static async open(source: ParquetSource): Promise<ParquetFile> {
+  /** It fetches the last `tailBytes`, and then the rest of a footer that is longer. */
+  static async open(source: ParquetSource, tailBytes = TAIL_BYTES): Promise<ParquetFile> {
     const end = source.byteCount;
-    let tail = await readExactly(source, { start: Math.max(0, end - TAIL_BYTES), end });
+    let tail = await readExactly(source, { start: Math.max(0, end - tailBytes), end });
     const byteCount = decoding(source, () => footerByteCountOf(tail, end));
     if (byteCount > tail.length) {
       tail = Buffer.concat([
