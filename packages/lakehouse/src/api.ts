@@ -14,6 +14,8 @@ export interface TablePlace {
   readonly location: string;
   /** Empty for none. */
   readonly catalog: string;
+  /** Only on what `upsertPlaceOf` returns. Calls take the place of the first table, also for the upsert table. */
+  readonly isUpsert?: true;
 }
 
 export interface Lakehouse {
@@ -24,7 +26,9 @@ export interface Lakehouse {
 export interface Offloads {
   /** Commits what is due, and then tidies. One table has one round at a time. */
   run(round: Round): Promise<RoundOutcome>;
-  /** Deletes the table and all its files. */
+  /** The same for its upsert table, which has rounds of its own. */
+  upsert(round: UpsertRound): Promise<RoundOutcome>;
+  /** Deletes both tables and all their files. */
   drop(table: TablePlace): Promise<void>;
   /** What is under way may be cut off, as by a crash. */
   close(): Promise<void>;
@@ -32,6 +36,8 @@ export interface Offloads {
 
 export interface Replays {
   read(table: TablePlace, partition: number, span: WantedSpan): Promise<StoredEntries>;
+  /** From the upsert table. `Tables` says how. */
+  readKept(table: TablePlace, partition: number, from: number, horizon: number): Promise<StoredEntries>;
   close(): Promise<void>;
 }
 
@@ -40,6 +46,13 @@ export interface Round {
   readonly settings: LakehouseSettings;
   /** Those that want something of the table. */
   readonly partitions: readonly PartitionDemand[];
+}
+
+export interface UpsertRound {
+  readonly table: TablePlace;
+  readonly settings: LakehouseSettings;
+  /** By partition, how far to go. */
+  readonly ends: readonly number[];
 }
 
 export interface PartitionDemand {
@@ -78,6 +91,7 @@ export interface Cluster {
   checkClaim(table: TablePlace): Promise<void>;
   /** The same, and lets the partitions act on it. From the first time, the table stays where it is. */
   record(table: TablePlace, progress: Progress): Promise<void>;
+  recordUpserted(table: TablePlace, positions: readonly number[]): Promise<void>;
   readRegister(key: string): Promise<{ readonly value: string | undefined; readonly revision: number }>;
   writeRegister(key: string, value: string, revision: number): Promise<boolean>;
 }

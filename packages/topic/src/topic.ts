@@ -15,6 +15,7 @@ import { offsetInBacklog, statsOf } from './subscribing/backlog.ts';
 import { controlOf, peeked } from './subscribing/control.ts';
 import type { LogPage, OffloadLag } from './tiering/api.ts';
 import { readPage } from './tiering/pages.ts';
+import { compactedViewOf } from './tiering/upsert-view.ts';
 import type { Creation } from './topic-record.ts';
 import { isInactive } from './upkeep/inactivity.ts';
 
@@ -157,8 +158,9 @@ export class Topic {
 
   /** With `readCompacted`, the last that a new consumer of the compacted topic would get. */
   async lastMessage(readCompacted = false): Promise<LastMessage | undefined> {
-    const { compacted, chain, reader } = this.parts.scope;
-    return readCompacted && compacted.horizon >= chain.end ? compacted.lastMessage : reader.lastMessage();
+    const { scope } = this.parts;
+    const view = readCompacted ? compactedViewOf(scope) : undefined;
+    return view && view.horizon >= scope.chain.end ? view.lastMessage() : scope.reader.lastMessage();
   }
 
   entry(id: EntryId): Promise<PeekedEntry | undefined> {

@@ -36,13 +36,13 @@ describe('what is kept', () => {
     expect(valuesOf(entry)).toEqual([undefined, '2', undefined, undefined, undefined]);
     expect([kept, messageCount]).toEqual([Uint8Array.of(0b10), 5]);
     expect(splitEntry(entry).payload.includes('secret')).toBe(false);
-    expect(compaction.lastMessage).toEqual({ ...ids[0], batchSize: 5, batchIndex: 1 });
+    expect(await compaction.lastMessage()).toEqual({ ...ids[0], batchSize: 5, batchIndex: 1 });
   });
 
   test('may be nothing', async () => {
     const { compaction, world } = await compacted(singles('a=1'), singles('a='));
     for (const view of [compaction, (await load(world)).compaction]) {
-      expect([view.horizon, view.lastMessage, await view.read(0)]).toEqual([2, undefined, []]);
+      expect([view.horizon, await view.lastMessage(), await view.read(0)]).toEqual([2, undefined, []]);
       expect([view.offsetFrom({ ledgerId: 0, entryId: 0 }), view.idBefore(2)]).toEqual([2, undefined]);
     }
   });
@@ -111,7 +111,7 @@ describe('a chunked message', () => {
     const [first, second, third] = chunks('a', 'big', 3);
     const early = await compacted([...singles('a=1'), first], [second]);
     expect(await keptValues(early.compaction)).toEqual(['1', 'big/0', 'big/1']);
-    expect(early.compaction.lastMessage).toMatchObject(early.ids[0]);
+    expect(await early.compaction.lastMessage()).toMatchObject(early.ids[0]);
 
     const late = await compacted([...singles('a=1'), first], [second, ...singles('a=2')], [third]);
     expect(await keptValues(late.compaction)).toEqual(['big/0', 'big/1', 'big/2']);

@@ -1,13 +1,14 @@
 import { GemingaError, sliceRun } from '@geminga/protocol';
 import { deleteTopic } from '../src/index.ts';
-import { publish, range, readAll, settle, startWorld, subscribe, UNLOADING } from './world.ts';
+import { encodeKept } from '../src/keeping.ts';
+import { entryOf, publish, range, readAll, settle, startWorld, subscribe, UNLOADING } from './world.ts';
 
 const HOUR_MS = 3_600_000;
 
 /** A table that is a list of pages, and commits when it is told to. */
 class FakeTable {
   waiting = new Set<any>();
-  progress: any = { position: 0, floor: 0 };
+  progress: any = { position: 0, floor: 0, upserted: 0 };
   pages: any[] = [];
   reads = 0;
   beforeRead: () => unknown = () => undefined;
@@ -180,4 +181,70 @@ test('deleting the topic deletes no ledger twice', async () => {
   const { closed } = await world.record();
   await deleteTopic(topic.name, world.context);
   expect(closed.map(({ ledgerId }) => deleted.includes(ledgerId))).toEqual([false, false, true]);
+});
+
+describe('with an upsert table', () => {
+  const COMPACTED = { subscription: 'view', mode: 'exclusive', durable: false, readCompacted: true };
+
+  /** The first table's retention has taken every ledger, and the upsert table has kept these entries. */
+  async function startUpserted(numbers, options: (number) => object = () => ({})) {
+    const tiered = await startTiered({ upsert: true, retentionSeconds: 60 });
+    const { topic, table, ids } = tiered;
+    const kept = numbers.map((offset) => {
+      const entry = entryOf(offset, { publishTimeMs: offset, ...options(offset) });
+      return { ...ids[offset], offset, messageCount: 1, kept: undefined, entry };
+    });
+    const readKept = (_name, _id, from) => {
+      const some = kept.filter(({ offset }) => offset >= from).slice(0, 1);
+      return Promise.resolve(Buffer.concat(some.map(encodeKept)));
+    };
+    Object.assign(table, { readKept });
+    await table.commit(topic);
+    await topic.trimNow();
+    expect(await tiered.places()).toHaveLength(3);
+    table.progress = { ...table.progress, upserted: 9 };
+    await topic.trimNow();
+    expect(await tiered.places()).toEqual([]);
+    const read = async (start) => {
+      const reader = await subscribe(topic, { ...COMPACTED, start });
+      const found = await reader.takeNumbers();
+      await reader.consumer.close();
+      return found;
+    };
+    return { ...tiered, read };
+  }
+
+  test('compacted reads get what it kept, and then the log', async () => {
+    const { topic, read, ids } = await startUpserted([1, 4, 5, 7]);
+    expect(await topic.lastMessage(true)).toMatchObject(ids[7]);
+    await publish(topic, [9]);
+    expect(await read('earliest')).toEqual([1, 4, 5, 7, 9]);
+    expect(await readAll(topic)).toEqual([9]);
+  });
+
+  test.each(range(0, 9))('a reader resumes from the id of entry %i, whose ledger is gone', async (start) => {
+    const { read, ids } = await startUpserted([1, 2, 7]);
+    expect(await read(ids[start])).toEqual([1, 2, 7].filter((number) => number >= start));
+  });
+
+  test('a reader can start at a time', async () => {
+    const { read } = await startUpserted([1, 4, 7]);
+    expect(await read({ timeMs: 3 })).toEqual([4, 7]);
+  });
+
+  test('a durable consumer does not get again what it has acknowledged', async () => {
+    const { topic, ids } = await startUpserted([1, 4, 7]);
+    const first = await subscribe(topic, { ...COMPACTED, durable: true });
+    expect(await first.takeNumbers()).toEqual([1, 4, 7]);
+    first.consumer.ackThrough(ids[4]);
+    await first.consumer.close();
+    expect(await (await subscribe(topic, { ...COMPACTED, durable: true })).takeNumbers()).toEqual([7]);
+  });
+
+  test('the last message is never the beginning of an unfinished one', async () => {
+    const { topic, ids } = await startUpserted([1, 7], (number) =>
+      number === 7 ? { chunk: ['u', 0, 2] } : {},
+    );
+    expect(await topic.lastMessage(true)).toMatchObject(ids[1]);
+  });
 });

@@ -1,4 +1,5 @@
-import { GemingaError, partitionOf, topicIdOf, type TopicName } from '@geminga/protocol';
+import { upsertPlaceOf } from '@geminga/lakehouse';
+import { GemingaError, lakehouseSettingsOf, partitionOf, topicIdOf, type TopicName } from '@geminga/protocol';
 import type { OffloadStatus, PartitionLag } from '@geminga/protocol/admin';
 import { fitsPolicy } from '../offload/places.ts';
 import { resolvedPlace, type TableRecord, tableRecords } from '../offload/records.ts';
@@ -70,24 +71,33 @@ function statusOf(
   call: AdminCall,
   topic: TopicName,
   record: TableRecord | undefined,
-  partitions: readonly PartitionLag[],
+  lags: readonly PartitionLag[],
 ): OffloadStatus {
   const { view, tables } = call.broker;
   const { tiering } = tables;
   const isUnattended = isOn(call, topic) && !tiering.offloads && view.offloaders.records.size === 0;
-  const error = isUnattended ? NO_OFFLOADER : record?.failure?.message;
+  const policy = view.policyOf('lakehouse', topic);
+  const table = record && resolvedPlace(record.place, tiering.dataDirectory);
+  const isUpsertOn = lakehouseSettingsOf(policy).upsert;
+  const failure = record?.failure ?? (isUpsertOn ? record?.upsertFailure : undefined);
+  const error = isUnattended ? NO_OFFLOADER : failure?.message;
+  const partitions = lags.map((lag) =>
+    isUpsertOn ? { ...lag, upsertPosition: record?.upserted?.[lag.partition] ?? 0 } : lag,
+  );
   const lagEntries = sum(partitions, 'entries');
-  const state = error !== undefined ? 'failing' : lagEntries > 0 ? 'lagging' : 'caught_up';
+  const isBehind =
+    lagEntries > 0 || partitions.some(({ position, upsertPosition = position }) => upsertPosition < position);
+  const state = error !== undefined ? 'failing' : isBehind ? 'lagging' : 'caught_up';
   return {
     topic: topic.full,
     state: isOn(call, topic) ? state : 'off',
-    table: record && resolvedPlace(record.place, tiering.dataDirectory),
-    isElsewhere:
-      record !== undefined && !fitsPolicy(record.place, view.policyOf('lakehouse', topic), tiering),
+    table,
+    upsertLocation: table && (isUpsertOn || record.upserted) ? upsertPlaceOf(table).location : undefined,
+    isElsewhere: record !== undefined && !fitsPolicy(record.place, policy, tiering),
     committer: record?.committer?.id,
     committedAtMs: record?.committedAtMs,
     error,
-    failures: record?.failure?.count ?? 0,
+    failures: failure?.count ?? 0,
     lagEntries,
     lagBytes: sum(partitions, 'bytes'),
     lagMs: partitions.reduce((most, { ageMs }) => Math.max(most, ageMs), 0),

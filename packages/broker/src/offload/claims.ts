@@ -4,7 +4,7 @@ import type { Stored } from '@geminga/metadata';
 import { GemingaError, parseTopicName, topicIdOf } from '@geminga/protocol';
 import type { OffloaderContext } from './context.ts';
 import { isSameSite } from './places.ts';
-import { resolvedPlace, type TableRecord, tableRecords } from './records.ts';
+import { type FailureField, resolvedPlace, type TableRecord, tableRecords } from './records.ts';
 
 const MESSAGE_LENGTH_MAX = 1000;
 
@@ -36,12 +36,16 @@ export class Claims {
     });
   }
 
+  recordUpserted(table: TablePlace, upserted: readonly number[]): Promise<void> {
+    return this.change(table, true, (record) => ({ ...record, upserted }));
+  }
+
   /** Without an error, it clears the last. */
-  report(table: TablePlace, error: GemingaError | undefined): Promise<void> {
-    return this.change(table, true, ({ failure, ...record }) => {
+  report(table: TablePlace, field: FailureField, error: GemingaError | undefined): Promise<void> {
+    return this.change(table, true, ({ [field]: failure, ...record }) => {
       if (!error) return record;
       const message = error.message.slice(0, MESSAGE_LENGTH_MAX);
-      return { ...record, failure: { message, count: (failure?.count ?? 0) + 1 } };
+      return { ...record, [field]: { message, count: (failure?.count ?? 0) + 1 } };
     });
   }
 

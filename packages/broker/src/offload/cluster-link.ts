@@ -29,6 +29,7 @@ export function linkToCluster(context: OffloaderContext, claims: Claims): Cluste
     schemaOf: ({ topic }, version) => readVersion(metadata, parseTopicName(topic), version),
     checkClaim: (table) => claims.check(table),
     record: (table, progress) => claims.record(table, progress),
+    recordUpserted: (table, positions) => claims.recordUpserted(table, positions),
     async readRegister(key) {
       const stored = await tableRegisters.get(metadata, key);
       return { value: stored?.value.value, revision: stored?.revision ?? 0 };

@@ -1,4 +1,4 @@
-import type { Offloads } from '@geminga/lakehouse';
+import { type Offloads, upsertPlaceOf } from '@geminga/lakehouse';
 import { GemingaError } from '@geminga/protocol';
 import { dropperOf } from './assignment.ts';
 import type { OffloaderContext } from './context.ts';
@@ -47,7 +47,8 @@ export class Drops {
     try {
       await this.empty(table);
       if (attempts.hasEmptied) {
-        await metadata.transact([], [droppedTables.delete(id), tableRegisters.delete(id)]);
+        const registers = [id, upsertPlaceOf(table.place).id].map((key) => tableRegisters.delete(key));
+        await metadata.transact([], [droppedTables.delete(id), ...registers]);
         logger.info({ topic, location }, 'deleted the table of a deleted topic');
       } else attempts.dueAtMs = clock.monotonic() + SECOND_PASS_AFTER_MS;
       attempts.hasEmptied = true;

@@ -7,7 +7,10 @@ import { pieceOf } from './records.ts';
 export function applyProgressLive(view: ClusterView, self: Self): Subscription {
   return view.tables.changed.subscribe((_, now, before) => {
     for (const [partition, position] of now?.value.positions?.entries() ?? []) {
-      if (!now || position === before?.value.positions?.[partition]) continue;
+      const isSame =
+        position === before?.value.positions?.[partition] &&
+        now?.value.upserted?.[partition] === before.value.upserted?.[partition];
+      if (!now || isSame) continue;
       const piece = pieceOf(now.value.place, partition);
       self.bundles
         ?.get(view.bundleOf(piece) ?? '')

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Offloads, PartitionDemand, TablePlace } from '@geminga/lakehouse';
+import type { Offloads, PartitionDemand, RoundOutcome, TablePlace } from '@geminga/lakehouse';
 import {
   GemingaError,
   type LakehouseSettings,
@@ -15,8 +15,9 @@ import { linkToCluster } from './cluster-link.ts';
 import type { OffloaderContext } from './context.ts';
 import { Demands } from './demands.ts';
 import { Drops } from './drops.ts';
-import { resolvedPlace, type TableRecord } from './records.ts';
+import { type FailureField, resolvedPlace, type TableRecord } from './records.ts';
 import { POLL_MS, Schedule } from './schedule.ts';
+import { type Upserted, Upserts } from './upserts.ts';
 
 const ROUNDS_MAX = 32;
 /** Tables whose store is down must leave room for the others. */
@@ -30,14 +31,21 @@ interface Due {
   readonly schedule: Schedule;
 }
 
+/** By topic id. */
+interface Assigned {
+  readonly all: readonly string[];
+  readonly withUpsert: readonly string[];
+}
+
 /** Gives rounds to the tables that are assigned to this process. With none, it has no timer. */
 export class Offloader {
   private readonly claims: Claims;
   private readonly offloads: Offloads;
   private readonly demands: Demands;
   private readonly drops: Drops;
-  /** By topic id. Undefined when it has to be worked out again. */
-  private assigned: readonly string[] | undefined;
+  private readonly upserts: Upserts;
+  /** Undefined when it has to be worked out again. */
+  private assigned: Assigned | undefined;
   /** By table id. */
   private schedules = new Map<string, Schedule>();
   private readonly running = new Map<string, Schedule>();
@@ -51,6 +59,7 @@ export class Offloader {
     this.offloads = tiering.lakehouse.offloads(linkToCluster(context, this.claims));
     this.demands = new Demands(context);
     this.drops = new Drops(context, this.offloads);
+    this.upserts = new Upserts(context.clock, (table) => this.upsert(table));
     const reassign = (): void => {
       this.assigned = undefined;
       this.wake(POLL_MS);
@@ -58,6 +67,8 @@ export class Offloader {
     this.changes = [
       view.moved.subscribe(reassign),
       view.offloaders.changed.subscribe(reassign),
+      view.cluster.changed.subscribe(reassign),
+      view.topicSpecs.changed.subscribe((topicId) => view.tables.records.has(topicId) && reassign()),
       view.droppedTables.changed.subscribe(() => this.wake(POLL_MS)),
       view.tables.changed.subscribe((_, now, before) => {
         if (isDeepStrictEqual(now?.value.place, before?.value.place)) return;
@@ -87,8 +98,11 @@ export class Offloader {
 
   private tick(): void {
     const { view } = this.context;
-    const assigned = (this.assigned ??= this.assign());
-    this.drops.maintain((tableId) => this.running.has(tableId));
+    const { all: assigned, withUpsert } = (this.assigned ??= this.assign());
+    this.drops.maintain((tableId) => this.running.has(tableId) || this.upserts.isBusy(tableId));
+    // Until its first commit, a table can still be moved.
+    const committed = this.recordsOf(withUpsert).filter(({ positions }) => positions);
+    this.upserts.maintain(committed.map((record) => ({ record, settings: this.settingsOf(record) })));
     if (assigned.length > 0 || view.droppedTables.records.size > 0) this.wake(POLL_MS);
     let retries = [...this.running.values()].filter(({ failures }) => failures > 0).length;
     for (const due of this.findDue(assigned)) {
@@ -97,7 +111,7 @@ export class Offloader {
     }
   }
 
-  private assign(): string[] {
+  private assign(): Assigned {
     const { id, view, tiering } = this.context;
     const own = [...view.tables.records].filter(
       ([, { value }]) => tiering.offloads && committerOf(view, value.place) === id,
@@ -105,13 +119,22 @@ export class Offloader {
     this.schedules = new Map(
       own.map(([, { value }]) => [value.place.id, this.schedules.get(value.place.id) ?? new Schedule()]),
     );
-    return own.map(([topicId]) => topicId);
+    const withUpsert = own.filter(([, { value }]) => this.settingsOf(value).upsert);
+    return { all: own.map(([topicId]) => topicId), withUpsert: withUpsert.map(([topicId]) => topicId) };
+  }
+
+  private recordsOf(topicIds: readonly string[]): TableRecord[] {
+    return topicIds.flatMap((topicId) => this.context.view.tables.records.get(topicId)?.value ?? []);
+  }
+
+  private settingsOf({ place }: TableRecord): LakehouseSettings {
+    return lakehouseSettingsOf(this.context.view.policyOf('lakehouse', parseTopicName(place.topic)));
   }
 
   /** Those with messages waiting come first, and then those that have waited longest. */
   private findDue(assigned: readonly string[]): Due[] {
-    const { view, clock, ownTables } = this.context;
-    const records = assigned.flatMap((topicId) => view.tables.records.get(topicId)?.value ?? []);
+    const { clock, ownTables } = this.context;
+    const records = this.recordsOf(assigned);
     const demanded = this.demands.poll(records.some(({ place }) => place.isPartitioned || !ownTables));
     const nowMs = clock.monotonic();
     const due: Due[] = [];
@@ -120,7 +143,7 @@ export class Offloader {
       if (!schedule || this.running.has(record.place.id)) continue;
       const demands = (demanded.get(record.place.id) ?? []).filter((demand) => isUnmet(demand, record));
       if (demands.length === 0 && schedule.rest(nowMs)) continue;
-      const settings = lakehouseSettingsOf(view.policyOf('lakehouse', parseTopicName(record.place.topic)));
+      const settings = this.settingsOf(record);
       const atMs = schedule.dueAtMs(demands, record, settings, nowMs);
       if (atMs <= nowMs) due.push({ atMs, record, settings, demands, schedule });
     }
@@ -131,28 +154,48 @@ export class Offloader {
   }
 
   private async run({ record, settings, demands, schedule }: Due): Promise<void> {
-    const { clock, view, tiering } = this.context;
+    const { clock } = this.context;
     const startedAtMs = clock.now();
     this.running.set(record.place.id, schedule);
     schedule.started(clock.monotonic());
-    let table = record.place;
-    try {
-      table = resolvedPlace(table, tiering.dataDirectory);
-      await this.claims.take(table);
-      const outcome = await this.offloads.run({ table, settings, partitions: partitionsIn(demands) });
-      if (record.failure) await this.claims.report(table, undefined);
-      schedule.succeeded(outcome, clock.monotonic());
-      if (outcome.hasMore) this.wake(0);
-    } catch (error) {
-      await this.handle(table, GemingaError.from(error)).catch(() => undefined);
-      const committedAtMs = view.tables.records.get(topicIdOf(parseTopicName(record.place.topic)))?.value
-        .committedAtMs;
-      schedule.failed((committedAtMs ?? 0) >= startedAtMs, clock.monotonic());
+    const outcome = await this.underClaim(record, 'failure', (table) =>
+      this.offloads.run({ table, settings, partitions: partitionsIn(demands) }),
+    );
+    if (outcome) schedule.succeeded(outcome, clock.monotonic());
+    else {
+      const [now] = this.recordsOf([topicIdOf(parseTopicName(record.place.topic))]);
+      schedule.failed((now?.committedAtMs ?? 0) >= startedAtMs, clock.monotonic());
     }
     this.running.delete(record.place.id);
+    if (outcome?.hasMore) this.wake(0);
   }
 
-  private async handle(table: TablePlace, err: GemingaError): Promise<void> {
+  private upsert({ record, settings }: Upserted): Promise<RoundOutcome | undefined> {
+    return this.underClaim(record, 'upsertFailure', (table) =>
+      this.offloads.upsert({ table, settings, ends: record.positions ?? [] }),
+    );
+  }
+
+  /** Undefined if the round fails, which the record then says. */
+  private async underClaim(
+    record: TableRecord,
+    field: FailureField,
+    round: (table: TablePlace) => Promise<RoundOutcome>,
+  ): Promise<RoundOutcome | undefined> {
+    let table = record.place;
+    try {
+      table = resolvedPlace(table, this.context.tiering.dataDirectory);
+      await this.claims.take(table);
+      const outcome = await round(table);
+      if (record[field]) await this.claims.report(table, field, undefined);
+      return outcome;
+    } catch (error) {
+      await this.handle(table, field, GemingaError.from(error)).catch(() => undefined);
+      return undefined;
+    }
+  }
+
+  private async handle(table: TablePlace, field: FailureField, err: GemingaError): Promise<void> {
     if (this.isClosed) return;
     // Whoever deleted it may have finished before this round wrote its last file.
     if (await this.claims.isGone(table)) return this.offloads.drop(table);
@@ -161,7 +204,7 @@ export class Offloader {
       { err, topic: table.topic },
       'a round of offloading failed',
     );
-    if (!isPassing) await this.claims.report(table, err);
+    if (!isPassing) await this.claims.report(table, field, err);
   }
 }
 

@@ -16,8 +16,18 @@ export interface TableRecord {
   readonly floors?: readonly number[];
   readonly committedAtMs?: number;
   /** Of the last round, if it failed. */
-  readonly failure?: { readonly message: string; readonly count: number } | undefined;
+  readonly failure?: Failure | undefined;
+  /** The positions and the failure of its upsert table. */
+  readonly upserted?: readonly number[];
+  readonly upsertFailure?: Failure | undefined;
 }
+
+export interface Failure {
+  readonly message: string;
+  readonly count: number;
+}
+
+export type FailureField = 'failure' | 'upsertFailure';
 
 export interface DroppedTable {
   readonly place: TablePlace;

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Replays } from '@geminga/lakehouse';
+import type { Replays, TablePlace } from '@geminga/lakehouse';
 import type { Condition, MetadataContext, Stored } from '@geminga/metadata';
 import { GemingaError, partitionOf, topicIdOf, type TopicName } from '@geminga/protocol';
 import type {
@@ -59,19 +59,19 @@ export class BrokerTables implements Tables {
   progressOf(piece: TopicName, tableId: string): TableProgress | undefined {
     const record = this.recordOf(piece, tableId)?.value;
     const index = partitionOf(piece)?.index ?? 0;
-    return record && { position: record.positions?.[index] ?? 0, floor: record.floors?.[index] ?? 0 };
+    const own = (list: readonly number[] | undefined): number => list?.[index] ?? 0;
+    return (
+      record && { position: own(record.positions), floor: own(record.floors), upserted: own(record.upserted) }
+    );
   }
 
   async read(piece: TopicName, tableId: string, span: WantedSpan): Promise<StoredEntries> {
-    const heard = this.recordOf(piece, tableId);
-    // One that has no positions is from before the first commit, and may name another place.
-    const record = heard?.value.positions
-      ? heard
-      : await tableRecords.get(this.context.metadata, topicIdOf(wholeOf(piece)));
-    if (record?.value.place.id !== tableId)
-      throw new GemingaError('Unavailable', `${piece.full} has lost its table`);
-    const place = resolvedPlace(record.value.place, this.tiering.dataDirectory);
-    return this.replays.read(place, partitionOf(piece)?.index ?? 0, span);
+    return this.replays.read(await this.placeOf(piece, tableId), partitionOf(piece)?.index ?? 0, span);
+  }
+
+  async readKept(piece: TopicName, tableId: string, from: number, horizon: number): Promise<Buffer> {
+    const place = await this.placeOf(piece, tableId);
+    return (await this.replays.readKept(place, partitionOf(piece)?.index ?? 0, from, horizon)).bytes;
   }
 
   /** What this broker's partitions want of the tables that are assigned to one process. */
@@ -99,6 +99,17 @@ export class BrokerTables implements Tables {
       byCommitter.set(committerId, demands);
     }
     return byCommitter;
+  }
+
+  private async placeOf(piece: TopicName, tableId: string): Promise<TablePlace> {
+    const heard = this.recordOf(piece, tableId);
+    // One that has no positions is from before the first commit, and may name another place.
+    const record = heard?.value.positions
+      ? heard
+      : await tableRecords.get(this.context.metadata, topicIdOf(wholeOf(piece)));
+    if (record?.value.place.id !== tableId)
+      throw new GemingaError('Unavailable', `${piece.full} has lost its table`);
+    return resolvedPlace(record.value.place, this.tiering.dataDirectory);
   }
 
   private recordOf(piece: TopicName, tableId: string): Stored<TableRecord> | undefined {

@@ -6,6 +6,8 @@ import { type Invocation, perform, unsupported } from './verb.ts';
 
 const POLL_INTERVAL_MS = 100;
 
+type PartitionLag = OffloadStatus['partitions'][number];
+
 export function addOffloadVerbs(group: Command): void {
   perform(
     group
@@ -47,7 +49,9 @@ async function committed(admin: AdminClient, first: OffloadStatus): Promise<Offl
     const status = await admin.getOffloadStatus({ topic });
     const { state, error, failures, partitions } = status;
     if (state === 'off') throw new Error(`${topic} has no lakehouse policy`);
-    if (partitions.every(({ partition, position }) => position >= (ends.get(partition) ?? 0))) return status;
+    const isThere = ({ partition, position, upsertPosition = position }: PartitionLag): boolean =>
+      Math.min(position, upsertPosition) >= (ends.get(partition) ?? 0);
+    if (partitions.every(isThere)) return status;
     if (error !== undefined && (failures !== first.failures || failures === 0))
       throw new Error(`${topic} cannot be offloaded: ${error}`);
     await pause(POLL_INTERVAL_MS);
@@ -55,7 +59,7 @@ async function committed(admin: AdminClient, first: OffloadStatus): Promise<Offl
 }
 
 function showStatus(status: OffloadStatus): string[] {
-  const { state, table, error, lagEntries, lagBytes, lagMs, partitions } = status;
+  const { state, table, upsertLocation, error, lagEntries, lagBytes, lagMs, partitions } = status;
   if (!table) return fields({ State: state });
   const total = (field: 'bytesOnBookies' | 'bytesOnlyInTable'): string =>
     bytes(partitions.reduce((sum, partition) => sum + partition[field], 0));
@@ -67,9 +71,15 @@ function showStatus(status: OffloadStatus): string[] {
     ...(table.catalog && { Catalog: table.catalog }),
     ...(status.isElsewhere && { Note: 'the policy names another place, which only new tables take' }),
     Lag: `${lagEntries} entries, ${bytes(lagBytes)}, ${(lagMs / 1000).toFixed(1)} s`,
+    ...(upsertLocation && { 'Upsert table': upsertLocation, 'Upsert lag': upsertLagOf(partitions) }),
     'Last commit': instant(status.committedAtMs),
     Committer: status.committer,
     'On bookies': total('bytesOnBookies'),
     'Only in table': total('bytesOnlyInTable'),
   });
+}
+
+function upsertLagOf(partitions: readonly PartitionLag[]): string {
+  if (partitions.some(({ upsertPosition }) => upsertPosition === undefined)) return 'not kept up';
+  return `${partitions.reduce((sum, { end, upsertPosition = 0 }) => sum + end - upsertPosition, 0)} entries`;
 }

@@ -32,8 +32,8 @@ export async function openTable(
     clock,
     id: place.id,
     namespace: [tenant, namespace].map(identifierOf),
-    name: identifierOf(local),
-    isPartitioned: true,
+    name: identifierOf(local) + (place.isUpsert ? '__latest' : ''),
+    isPartitioned: !place.isUpsert,
   };
   switch (place.format) {
     case 'iceberg': {

@@ -3,7 +3,7 @@ import type { Round, TopicSource } from '../api.ts';
 import { Bindings } from '../rows/bindings.ts';
 import { gather, type Gathered } from '../rows/gather.ts';
 import type { Committer } from './committer.ts';
-import { withEach } from './state.ts';
+import { advanced } from './state.ts';
 
 export interface Appended {
   readonly isFull: boolean;
@@ -50,17 +50,12 @@ export async function append(
       bytesMax -= result.byteCount;
       isFull = result.isFull;
     }
-    const moved = [...gathered].filter(([partition, { position }]) => position > (positions[partition] ?? 0));
-    if (moved.length === 0) return undefined;
-    const each = (field: 'position' | 'storedAtMs'): [number, number][] =>
-      moved.map(([partition, result]) => [partition, result[field]]);
-    return {
-      schema: bindings.schema,
-      state: {
-        positions: withEach(positions, each('position')),
-        storedAtMs: withEach(storedAtMs, each('storedAtMs')),
-      },
-    };
+    const steps = [...gathered]
+      .map(([partition, result]) => ({ ...result, partition }))
+      .filter(({ partition, position }) => position > (positions[partition] ?? 0));
+    return steps.length > 0
+      ? { schema: bindings.schema, state: advanced(committer.state, steps) }
+      : undefined;
   });
   return { isFull, failure: [...gathered.values()].find(({ failure }) => failure)?.failure };
 }

@@ -1,20 +1,11 @@
-import type { Clock } from '@geminga/runtime';
-import type { LimitFunction } from 'p-limit';
-import type { Cluster, Round, RoundOutcome, TablePlace, TopicSource } from '../api.ts';
+import type { Round, RoundOutcome, TablePlace, TopicSource } from '../api.ts';
 import type { OpenTable } from '../formats/open.ts';
 import { locate } from '../labels.ts';
 import { append, type Appended } from './append.ts';
 import { Committer } from './committer.ts';
-import { merge } from './merge.ts';
-import { planMerges } from './merge-plan.ts';
+import { type OffloadContext, sourceOf } from './context.ts';
+import { mergeSome } from './merge.ts';
 import { withEach } from './state.ts';
-
-export interface OffloadContext {
-  readonly cluster: Cluster;
-  readonly clock: Clock;
-  /** Bounds how many tables have files in memory at once. */
-  readonly limitWork: LimitFunction;
-}
 
 /** Keeps one table up with its topic, a round at a time. */
 export class Offload {
@@ -29,10 +20,7 @@ export class Offload {
   ) {
     const { cluster, clock } = context;
     this.committer = new Committer(opened, clock, () => cluster.checkClaim(place));
-    this.source = {
-      readLog: (partition, offset) => cluster.readLog(place, partition, offset),
-      schemaOf: (version) => cluster.schemaOf(place, version),
-    };
+    this.source = sourceOf(cluster, place);
   }
 
   async run(round: Round): Promise<RoundOutcome> {
@@ -44,7 +32,8 @@ export class Offload {
     const appended = await this.appendDue(round);
     await this.dropExpired(round);
     // Under a backlog the files are large, and new rows come first.
-    const hasMoreMerges = !appended?.isFull && (await this.mergeSome());
+    const hasMoreMerges =
+      !appended?.isFull && (await mergeSome(committer, this.floors, this.context.limitWork));
     const tidyInMs = await committer.tidy();
     if (appended?.failure && !appended.isFull) throw appended.failure;
     return { hasMore: appended?.isFull === true || hasMoreMerges, tidyInMs };
@@ -78,16 +67,6 @@ export class Offload {
       await committer.commit(() => Promise.resolve({ removed: expired.map(({ file }) => file) }));
     this.floors = floors;
     await this.record();
-  }
-
-  /** Returns whether there is more to merge. */
-  private async mergeSome(): Promise<boolean> {
-    const { committer, context } = this;
-    const { merges, hasMore } = planMerges(committer.snapshot?.files ?? [], this.floors);
-    if (merges.length === 0) return false;
-    await committer.fence();
-    await context.limitWork(() => merge(committer, merges));
-    return hasMore;
   }
 
   private async record(): Promise<void> {

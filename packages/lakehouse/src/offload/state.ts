@@ -20,6 +20,20 @@ export function encodeState(state: TableState): string {
   return JSON.stringify({ format: TABLE_FORMAT_VERSION, ...state });
 }
 
+interface Step {
+  readonly partition: number;
+  readonly position: number;
+  readonly storedAtMs: number;
+}
+
+export function advanced({ positions, storedAtMs }: TableState, steps: readonly Step[]): TableState {
+  const each = (field: keyof Step): [number, number][] => steps.map((step) => [step.partition, step[field]]);
+  return {
+    positions: withEach(positions, each('position')),
+    storedAtMs: withEach(storedAtMs, each('storedAtMs')),
+  };
+}
+
 /** A copy of a list by partition, with some replaced. */
 export function withEach(list: readonly number[], changes: Iterable<readonly [number, number]>): number[] {
   const result = [...list];

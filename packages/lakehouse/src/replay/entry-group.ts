@@ -21,7 +21,7 @@ export class EntryGroup {
   /** As many as follow `from` without a gap. Undefined if it lacks that one. */
   read({ from, to, bytesMax }: WantedSpan): StoredEntries | undefined {
     const { items, starts } = this;
-    const first = firstIndex(starts.length, (index) => offsetAt(items, starts[index] as number) >= from);
+    const first = this.indexFrom(from);
     let [count, byteCount] = [0, 0];
     for (let at; (at = starts[first + count]) !== undefined && from + count < to; count++) {
       const bytes = itemAfter(items, at) - at - OFFSET_BYTES;
@@ -35,5 +35,23 @@ export class EntryGroup {
       filled += items.copy(bytes, filled, at + OFFSET_BYTES, itemAfter(items, at));
     }
     return { count, bytes };
+  }
+
+  /** Whole items, whatever gaps lie between them, until they have at least `bytesMin`. */
+  itemsBetween(from: number, to: number, bytesMin: number): Buffer[] {
+    const { items, starts } = this;
+    const found: Buffer[] = [];
+    for (let index = this.indexFrom(from), byteCount = 0; byteCount < bytesMin; index++) {
+      const at = starts[index];
+      if (at === undefined || offsetAt(items, at) >= to) break;
+      found.push(items.subarray(at, itemAfter(items, at)));
+      byteCount += itemAfter(items, at) - at;
+    }
+    return found;
+  }
+
+  private indexFrom(offset: number): number {
+    const { items, starts } = this;
+    return firstIndex(starts.length, (index) => offsetAt(items, starts[index] as number) >= offset);
   }
 }

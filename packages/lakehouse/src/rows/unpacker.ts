@@ -18,7 +18,7 @@ export class Unpacker {
 
   constructor(
     private readonly bindings: Bindings,
-    private readonly chunks: Chunks,
+    private readonly chunks: Pick<Chunks, 'add'>,
     private readonly sink: RowSink,
   ) {
     sink.useSchema(bindings.schema);

@@ -14,13 +14,18 @@ export function threadedLakehouse(offloadThreads: number, options: LakehouseOpti
         threads[Number.parseInt(id.slice(0, 8), 16) % threads.length] as OnDemand;
       return {
         run: (round) => threadOf(round.table).use((remote) => remote.run(round)),
+        upsert: (round) => threadOf(round.table).use((remote) => remote.upsert(round)),
         drop: (table) => threadOf(table).use((remote) => remote.drop(table)),
         close: async () => void (await Promise.all(threads.map((thread) => thread.close()))),
       };
     },
     replays() {
       const thread = new OnDemand(undefined, options);
-      return { read: (...args) => thread.use((remote) => remote.read(...args)), close: () => thread.close() };
+      return {
+        read: (...args) => thread.use((remote) => remote.read(...args)),
+        readKept: (...args) => thread.use((remote) => remote.readKept(...args)),
+        close: () => thread.close(),
+      };
     },
   };
 }

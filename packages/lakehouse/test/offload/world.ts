@@ -23,12 +23,17 @@ function messageOf({ value = 'v', version, ...fields }: any) {
   };
 }
 
-/** One message, or a batch of those that have these values. */
+/** One message, or a batch of those that have these values or fields. */
 export function entryOf(values, { publishTimeMs = DAY_MS, codec, ...fields }: any = {}) {
-  const [first, ...others] = [values].flat().map((value) => messageOf({ value, ...fields }));
+  const fieldsOf = (value) => (value?.constructor === Object ? value : { value });
+  const [first, ...others] = [values].flat().map((value) => messageOf({ ...fields, ...fieldsOf(value) }));
   const draft = new EntryDraft(first, checkMessage(first));
-  for (const [index, other] of others.entries())
-    draft.tryAdd({ ...other, sequenceId: first.sequenceId + 1 + index }, checkMessage(other));
+  for (const [index, other] of others.entries()) {
+    // Unlike Pulsar's clients, a draft takes only messages of one key.
+    const message = { ...other, key: first.key, sequenceId: first.sequenceId + 1 + index };
+    draft.tryAdd(message, checkMessage(other));
+    message.key = other.key;
+  }
   return draft.seal({ producerName: 'p', publishTimeMs, codec });
 }
 
@@ -43,7 +48,7 @@ export function chunksOf(value, fields = {}) {
 /** A topic in memory, with what a cluster keeps of its table. Each `process` is a committer of its own. */
 export function startWorld(format = 'iceberg', { partitions = 1, pageEntries = 3, ...policy }: any = {}) {
   const clock = new ManualClock();
-  const store = new MemoryStore();
+  const [store, upsertStore] = [new MemoryStore(), new MemoryStore('memory://table-latest')];
   const table: any = {
     id: '0a1b2c3d-0000-4000-8000-000000000001',
     topic: 'persistent://public/default/orders',
@@ -56,8 +61,16 @@ export function startWorld(format = 'iceberg', { partitions = 1, pageEntries = 3
   const logs = range(partitions).map(() => [] as Buffer[]);
   const floors = logs.map(() => 0);
   const schemas: any[] = [];
-  const recorded = { positions: [] as readonly number[], floors: [] as readonly number[], committer: 0 };
-  const optionsWith = (hook) => ({ clock, openStore: () => Promise.resolve(faulty(store, hook)) });
+  const recorded = {
+    positions: [] as readonly number[],
+    floors: [] as readonly number[],
+    upserted: [] as readonly number[],
+    committer: 0,
+  };
+  const optionsWith = (hook) => ({
+    clock,
+    openStore: (url) => Promise.resolve(faulty(url === store.url ? store : upsertStore, hook)),
+  });
 
   function process(hook: (step) => unknown = () => undefined) {
     const self = ++recorded.committer;
@@ -86,6 +99,7 @@ export function startWorld(format = 'iceberg', { partitions = 1, pageEntries = 3
           checkClaim();
           Object.assign(recorded, progress);
         }),
+      recordUpserted: (_, upserted) => cluster.record(table, { upserted }),
     };
     const offloads = localLakehouse(optionsWith(hook)).offloads(cluster);
     const round = () => {
@@ -101,22 +115,19 @@ export function startWorld(format = 'iceberg', { partitions = 1, pageEntries = 3
       async catchUp() {
         while ((await round()).hasMore);
       },
+      async upsert() {
+        const ends = logs.map(({ length }) => length);
+        while ((await offloads.upsert({ table, settings, ends })).hasMore);
+      },
       drop: () => offloads.drop(table),
     };
   }
 
-  const snapshot = async () =>
-    (
-      await openTable(
-        table,
-        optionsWith(() => undefined),
-      )
-    )
-      .open()
-      .load();
+  const sound = optionsWith(() => undefined);
+  const snapshot = async (place = table) => (await openTable(place, sound)).open().load();
 
   return {
-    ...{ clock, store, table, logs, floors, schemas, recorded, process, snapshot },
+    ...{ clock, store, upsertStore, table, logs, floors, schemas, recorded, process, snapshot },
     publish(entries, partition = 0) {
       for (const entry of [entries].flat()) {
         const builder = new BlockBuilder(0);
@@ -126,11 +137,13 @@ export function startWorld(format = 'iceberg', { partitions = 1, pageEntries = 3
       }
     },
     /** In the order of the topic, each with the day that its file is listed under. */
-    async rows() {
-      const { files = [], schema } = (await snapshot()) ?? {};
+    async rows(place = table) {
+      const { files = [], schema } = (await snapshot(place)) ?? {};
       const rows: any[] = [];
       for (const { path, day } of files) {
-        const file = await ParquetFile.open(sourceOf(await store.read(path)));
+        const file = await ParquetFile.open(
+          sourceOf(await (place === table ? store : upsertStore).read(path)),
+        );
         for (const [index, { rowCount }] of file.rowGroups.entries()) {
           const columns = await file.read(index, schema!.fields);
           const cellsOf = (row) => schema!.fields.map(({ name }, at) => [name, columns[at]?.[row] ?? null]);
@@ -140,6 +153,7 @@ export function startWorld(format = 'iceberg', { partitions = 1, pageEntries = 3
       const order = (row) => (row._partition * 1e6 + Number(row._offset)) * 1e4 + row._batch_index;
       return rows.sort((one, other) => order(one) - order(other));
     },
+    replays: () => localLakehouse(sound).replays(),
     replayer(hook: (step) => unknown = () => undefined) {
       const replays = localLakehouse({
         ...optionsWith(hook),

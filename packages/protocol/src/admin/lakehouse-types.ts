@@ -13,6 +13,7 @@ export interface OffloadStatus {
   readonly topic: string;
   readonly state: 'off' | 'caught_up' | 'lagging' | 'failing';
   readonly table?: LakehouseTable | undefined;
+  readonly upsertLocation?: string | undefined;
   readonly isElsewhere: boolean;
   readonly committer?: string | undefined;
   readonly committedAtMs?: number | undefined;
@@ -34,6 +35,7 @@ export interface PartitionLag {
   readonly isHurried: boolean;
   readonly bytesOnBookies: number;
   readonly bytesOnlyInTable: number;
+  readonly upsertPosition?: number | undefined;
 }
 
 export interface LogPage {

@@ -18,8 +18,10 @@ export interface CompactedView {
   offsetFrom(id: EntryId): number;
   /** The id of the highest offset below `offset` that lies in a ledger with kept entries. */
   idBefore(offset: number): EntryId | undefined;
+  /** Where it is present, `offsetOf` and `offsetFrom` know only the ids that were given to it, or read. */
+  learn?(id: EntryId): Promise<void>;
   /** The last message that was kept. */
-  readonly lastMessage: LastMessage | undefined;
+  lastMessage(): Promise<LastMessage | undefined>;
   /** Some kept entries in order, beginning with the first at or after `offset`. Empty if there is none. */
   read(offset: number): Promise<readonly KeptEntry[]>;
 }

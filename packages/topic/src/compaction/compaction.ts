@@ -59,10 +59,6 @@ export class Compaction implements CompactedView {
     return this.ledger?.record.horizon ?? 0;
   }
 
-  get lastMessage(): LastMessage | undefined {
-    return this.ledger?.summary.lastMessage;
-  }
-
   get isRunning(): boolean {
     return this.state.kind === 'running';
   }
@@ -87,6 +83,10 @@ export class Compaction implements CompactedView {
 
   idBefore(offset: number): EntryId | undefined {
     return this.ledger?.sources.idBefore(offset);
+  }
+
+  lastMessage(): Promise<LastMessage | undefined> {
+    return Promise.resolve(this.ledger?.summary.lastMessage);
   }
 
   async read(offset: number): Promise<readonly KeptEntry[]> {

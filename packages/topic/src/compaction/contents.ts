@@ -4,10 +4,13 @@ import {
   type BatchMask,
   buildEntry,
   type Chunk,
+  countUnacked,
   ENTRY,
   factsOf,
   GemingaError,
   isUnacked,
+  markAcked,
+  maskWithout,
   MESSAGE_BYTES_MAX,
   type MessageTags,
   ProtoReader,
@@ -28,6 +31,8 @@ import type { Item } from './format.ts';
 /** What takes the place of a message in its batch. */
 const PLACEHOLDER = Uint8Array.of(0, 0, 0, 4, BATCHED.valueSize, 0, BATCHED.compactedOut, 1);
 const SIZE_FIELD_BYTES_MAX = 6;
+
+type Thinnable = Pick<Item, 'entry' | 'kept'>;
 
 export interface Keyed {
   /** The bytes that are stored, one to a character. As in Pulsar, a binary key stands as its base64. */
@@ -64,7 +69,7 @@ interface Fields {
 }
 
 /** An entry that is damaged, or an encrypted batch, is opaque. Rejects only if a codec cannot be loaded. */
-export async function contentsOf(item: Item): Promise<Contents> {
+export async function contentsOf(item: Thinnable): Promise<Contents> {
   try {
     return await open(item);
   } catch (error) {
@@ -73,8 +78,25 @@ export async function contentsOf(item: Item): Promise<Contents> {
   }
 }
 
+/** What is left of a batch if only these messages stay. Undefined if none does. */
+export async function thinBatch<Whole extends Thinnable>(
+  item: Whole,
+  batch: Batch,
+  stays: (index: number, key: string | undefined) => boolean,
+): Promise<Whole | undefined> {
+  const { messages } = batch;
+  const kept = maskWithout(0, -1, messages.length);
+  messages.forEach(({ key, isRemoved }, index) => {
+    if (isRemoved || !stays(index, key)) markAcked(kept, index);
+  });
+  const keptCount = countUnacked(kept);
+  if (keptCount === 0) return undefined;
+  if (keptCount === (item.kept ? countUnacked(item.kept) : messages.length)) return item;
+  return { ...item, kept, entry: await rewriteBatch(item.entry, batch, kept) };
+}
+
 /** The entry with a placeholder for each message that is not `kept`, so that the others keep their indexes. */
-export async function rewriteBatch(entry: Buffer, batch: Batch, kept: BatchMask): Promise<Buffer> {
+async function rewriteBatch(entry: Buffer, batch: Batch, kept: BatchMask): Promise<Buffer> {
   const plain = Buffer.concat(
     batch.messages.map(({ start, end }, index) =>
       isUnacked(kept, index) ? batch.plain.subarray(start, end) : PLACEHOLDER,
@@ -95,7 +117,7 @@ export async function rewriteBatch(entry: Buffer, batch: Batch, kept: BatchMask)
   return rewritten.length > Math.max(entry.length, MESSAGE_BYTES_MAX) ? entry : rewritten;
 }
 
-async function open({ entry, kept }: Item): Promise<Contents> {
+async function open({ entry, kept }: Thinnable): Promise<Contents> {
   verifyChecksum(entry);
   const { metadata, payload } = splitEntry(entry);
   const { key, numbers, isEncrypted } = fieldsOf(metadata, 0, metadata.length, ENTRY);

@@ -1,8 +1,8 @@
-import { batchSizeOf, isUnacked } from '@geminga/protocol';
 import { invariant } from '@geminga/runtime';
 import type { LastMessage } from '../api.ts';
 import type { UnfinishedMessage } from './chunks.ts';
 import { decodePage, encodePage, type Item, itemBytesOf, type Summary } from './format.ts';
+import { lastMessageIn } from './last-message.ts';
 import { Sieve } from './sieve.ts';
 import { type Source, Sources } from './sources.ts';
 
@@ -111,11 +111,7 @@ export class LocalMerger implements Merger {
   }
 
   private lastMessage(): LastMessage | undefined {
-    if (!this.lastItem) return undefined;
-    const { offset, entry, kept, messageCount } = this.lastItem;
-    const last = { ...this.parts.sources.idAt(offset), batchSize: batchSizeOf(entry) };
-    let batchIndex = messageCount - 1;
-    while (kept && !isUnacked(kept, batchIndex)) batchIndex--;
-    return batchIndex < messageCount - 1 ? { ...last, batchIndex } : last;
+    const { lastItem } = this;
+    return lastItem && lastMessageIn({ ...lastItem, ...this.parts.sources.idAt(lastItem.offset) });
   }
 }

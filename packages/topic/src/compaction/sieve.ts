@@ -1,6 +1,6 @@
-import { BATCH_MESSAGES_MAX, countUnacked, markAcked, maskWithout } from '@geminga/protocol';
+import { BATCH_MESSAGES_MAX } from '@geminga/protocol';
 import { Assembler, type UnfinishedMessage } from './chunks.ts';
-import { type Batch, contentsOf, type Keyed, rewriteBatch } from './contents.ts';
+import { contentsOf, type Keyed, thinBatch } from './contents.ts';
 import type { Item } from './format.ts';
 
 /** Roughly what a key costs in the table beyond its bytes, and what a chunk or an opaque entry does. */
@@ -71,20 +71,8 @@ export class Sieve {
       case 'chunk':
         return this.keepsChunk(contents.key, item.offset) ? item : undefined;
       case 'batch':
-        return this.siftBatch(item, contents);
+        return thinBatch(item, contents, (index, key) => this.isLatest(key, item.offset, index));
     }
-  }
-
-  private async siftBatch(item: Item, batch: Batch): Promise<Item | undefined> {
-    const { messages } = batch;
-    const kept = maskWithout(0, -1, messages.length);
-    messages.forEach(({ key, isRemoved }, index) => {
-      if (isRemoved || !this.isLatest(key, item.offset, index)) markAcked(kept, index);
-    });
-    const keptCount = countUnacked(kept);
-    if (keptCount === 0) return undefined;
-    if (keptCount === (item.kept ? countUnacked(item.kept) : messages.length)) return item;
-    return { ...item, kept, entry: await rewriteBatch(item.entry, batch, kept) };
   }
 
   private keepsChunk(key: string | undefined, offset: number): boolean {

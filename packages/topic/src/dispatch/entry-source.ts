@@ -1,6 +1,6 @@
 import type { BatchMask } from '@geminga/protocol';
 import type { Timer } from '@geminga/runtime';
-import type { KeptEntry } from '../compaction/api.ts';
+import type { CompactedView, KeptEntry } from '../compaction/api.ts';
 import type { Cursor } from '../cursor/cursor.ts';
 import type { Block, StoredEntry } from '../log/block.ts';
 import { READ_BYTES_MIN } from '../log/cache.ts';
@@ -20,6 +20,8 @@ export class EntrySource {
   /** The block last used. It is let go after each pass, so that it cannot outlive the cache's budget. */
   private current: Block | undefined;
   private readonly kept = new Map<number, KeptEntry>();
+  /** Entries below it come from the compacted view. */
+  private readonly horizon: number;
   private isReading = false;
   private retry: Timer | undefined;
   private isClosed = false;
@@ -27,10 +29,11 @@ export class EntrySource {
   constructor(
     private readonly scope: TopicScope,
     private readonly cursor: Cursor,
-    /** Entries below it come from the compacted view. */
-    private readonly horizon: number,
+    private readonly view: CompactedView | undefined,
     private readonly owner: EntrySourceOwner,
-  ) {}
+  ) {
+    this.horizon = view?.horizon ?? 0;
+  }
 
   /** Undefined while it is being read. `isAlone` says that what follows it is not wanted soon. */
   entryAt(offset: number, isAlone: boolean): StoredEntry | undefined {
@@ -68,7 +71,7 @@ export class EntrySource {
 
   /** What compaction removed counts as acknowledged, so the cursor leads from each kept entry to the next. */
   private async readKept(offset: number): Promise<undefined> {
-    const entries = await this.scope.compacted.read(offset);
+    const entries = (await this.view?.read(offset)) ?? [];
     if (this.isClosed) return;
     this.kept.clear();
     let from = offset;

@@ -42,6 +42,10 @@ export function storedTimeAt(bytes: Buffer, start: number): number {
   return bytes.readUIntBE(start + RUN_PREFIX_BYTES + TIME_AT, U48);
 }
 
+export function messageCountAt(bytes: Buffer, start: number): number {
+  return messageCountOf(bytes.readUInt32BE(start + RUN_PREFIX_BYTES + SHAPE_AT));
+}
+
 export function entryBetween(bytes: Buffer, start: number, end: number): Buffer {
   return bytes.subarray(start + RUN_PREFIX_BYTES + HEADER_BYTES, end);
 }

@@ -1,4 +1,5 @@
 import type { EntryId, PublishTime, StartPosition } from '../api.ts';
+import type { CompactedView } from '../compaction/api.ts';
 import type { TopicScope } from '../scope.ts';
 
 /** Translates between public ids and offsets. `Chain` says what each method means. */
@@ -11,8 +12,8 @@ export interface Addresses {
 export const BEFORE_EVERYTHING: EntryId = { ledgerId: -1, entryId: -1 };
 
 /** The compacted view also knows ids from ledgers that have been trimmed. */
-export function addressesIn({ chain, compacted }: TopicScope, readsCompacted: boolean): Addresses {
-  if (!readsCompacted) return chain;
+export function addressesIn({ chain }: TopicScope, compacted: CompactedView | undefined): Addresses {
+  if (!compacted) return chain;
   return {
     offsetOf: (id) => chain.offsetOf(id) ?? compacted.offsetOf(id),
     offsetFrom(id) {
@@ -38,13 +39,16 @@ export function isTime(position: StartPosition): position is PublishTime {
 export async function locate(
   scope: TopicScope,
   position: StartPosition,
-  readsCompacted: boolean,
+  compacted: CompactedView | undefined,
 ): Promise<Located> {
-  if (!isTime(position)) return position;
+  if (!isTime(position)) {
+    if (typeof position === 'object') await compacted?.learn?.(position);
+    return position;
+  }
   const offset = await scope.search.firstPublishedFrom(position.timeMs);
-  const isBeforeLog = readsCompacted && offset <= scope.chain.nextHeld(0);
+  const isBeforeLog = compacted && offset <= scope.chain.nextHeld(0);
   return {
-    offset: isBeforeLog ? await scope.search.firstKeptFrom(scope.compacted, position.timeMs, offset) : offset,
+    offset: isBeforeLog ? await scope.search.firstKeptFrom(compacted, position.timeMs, offset) : offset,
   };
 }
 

@@ -59,7 +59,7 @@ export class TopicConsumer implements Consumer, Attendee {
     this.keyRanges = request.keyRanges;
     this.held = new Holdings(isShared(this.mode) ? session : undefined);
     this.meter = new Meter(subscription.meter);
-    this.addresses = addressesIn(host.scope, session.readsCompacted);
+    this.addresses = addressesIn(host.scope, session.view);
     this.liveness = new HolderProbe(sink);
     this.connectedAtMs = host.scope.context.clock.now();
   }
@@ -181,8 +181,9 @@ export class TopicConsumer implements Consumer, Attendee {
   }
 
   async lastMessage(): Promise<LastMessage | undefined> {
-    const { chain, compacted, reader } = this.host.scope;
-    return this.session.horizon >= chain.end ? compacted.lastMessage : reader.lastMessage();
+    const { chain, reader } = this.host.scope;
+    const { view, horizon } = this.session;
+    return view && horizon >= chain.end ? view.lastMessage() : reader.lastMessage();
   }
 
   async seek(position: StartPosition, unacked?: BatchMask): Promise<void> {

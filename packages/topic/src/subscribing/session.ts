@@ -1,5 +1,6 @@
 import { GemingaError, partitionOf, quote, type TopicName } from '@geminga/protocol';
 import { type ConsumerRequest, isShared, type SubscriptionMode } from '../api.ts';
+import type { CompactedView } from '../compaction/api.ts';
 import type { Cursor } from '../cursor/cursor.ts';
 import { CursorBacklog, type Gate } from '../dispatch/cursor-backlog.ts';
 import type { Backlog, Dispatcher } from '../dispatch/dispatcher.ts';
@@ -11,6 +12,7 @@ import type { Block } from '../log/block.ts';
 import type { OffsetSet } from '../offset-set.ts';
 import type { RateLimit } from '../rate-limit.ts';
 import { isAtLimit, type TopicScope } from '../scope.ts';
+import { compactedViewOf } from '../tiering/upsert-view.ts';
 import type { Tally } from './holdings.ts';
 
 export interface SessionSetup {
@@ -25,7 +27,8 @@ export interface SessionSetup {
 /** What a subscription has only while it has consumers. The first of them sets the terms. */
 export class Session implements Gate, Tally {
   readonly mode: SubscriptionMode;
-  readonly readsCompacted: boolean;
+  /** Undefined unless it reads compacted. */
+  readonly view: CompactedView | undefined;
   /** It stays where it was at the start, or a tombstone could be compacted away just ahead of the consumer. */
   readonly horizon: number;
   readonly dispatcher: Dispatcher;
@@ -44,9 +47,9 @@ export class Session implements Gate, Tally {
     const { scope, cursor, owner } = setup;
     this.mode = mode;
     this.isSticky = keyRanges !== undefined;
-    this.readsCompacted = readCompacted;
-    this.horizon = readCompacted ? scope.compacted.horizon : 0;
-    this.source = new EntrySource(scope, cursor, this.horizon, owner);
+    this.view = readCompacted ? compactedViewOf(scope) : undefined;
+    this.horizon = this.view?.horizon ?? 0;
+    this.source = new EntrySource(scope, cursor, this.view, owner);
     const pending = isShared(mode) ? scope.delays.pending : undefined;
     this.backlog = new CursorBacklog(scope.chain, cursor, pending, this.source, this);
     this.dispatcher = dispatcherFor(mode, this.backlog, this.isSticky, scope.name);
@@ -80,7 +83,7 @@ export class Session implements Gate, Tally {
     if (this.mode === 'exclusive' || this.mode !== mode) throw busy(`in ${this.mode} mode`);
     if (this.isSticky !== (keyRanges !== undefined))
       throw busy(`${this.isSticky ? 'with' : 'without'} sticky ranges`);
-    if (this.readsCompacted !== readCompacted)
+    if ((this.view !== undefined) !== readCompacted)
       throw busy(`${readCompacted ? 'without' : 'with'} compacted reads`);
   }
 

@@ -6,6 +6,7 @@ import { overlapIn } from '../dispatch/range-table.ts';
 import type { Block } from '../log/block.ts';
 import { RateLimit } from '../rate-limit.ts';
 import type { TopicScope } from '../scope.ts';
+import { compactedViewOf } from '../tiering/upsert-view.ts';
 import { type ConsumerStats, Meter } from '../stats.ts';
 import type { Holdings } from './holdings.ts';
 import { Session } from './session.ts';
@@ -46,7 +47,7 @@ export class Subscription {
     this.meter = new Meter(home.meter);
     this.rate = new RateLimit(home.scope.context.clock);
     this.policiesChanged();
-    this.ackGapsFrom(home.scope.compacted.horizon);
+    this.ackGapsFrom(compactedViewOf(home.scope).horizon);
   }
 
   policiesChanged(): void {
@@ -103,7 +104,7 @@ export class Subscription {
     const { details } = this.cursor;
     cursor.details = { ...details, seekCount: details.seekCount + 1 };
     this.cursor = cursor;
-    this.ackGapsFrom(this.home.scope.compacted.horizon);
+    this.ackGapsFrom(compactedViewOf(this.home.scope).horizon);
   }
 
   offer(attendee: Attendee): void {

@@ -7,6 +7,7 @@ import type { Block } from '../log/block.ts';
 import { RateLimit } from '../rate-limit.ts';
 import type { TopicScope } from '../scope.ts';
 import { Meter } from '../stats.ts';
+import { compactedViewOf } from '../tiering/upsert-view.ts';
 import { addressesIn, isTime, locate, type Located, offsetAt } from './addresses.ts';
 import { Admission, checkProperties } from './admission.ts';
 import { dropBelow } from './backlog.ts';
@@ -108,7 +109,7 @@ export class Subscriptions implements ConsumerHost, SubscriptionHome {
   ): Promise<void> {
     if (!this.scope.name.isPersistent) throw this.notPersistent('keeps no subscription without a consumer');
     if (properties) checkProperties(properties);
-    const located = isTime(start) ? await locate(this.scope, start, false) : start;
+    const located = isTime(start) ? await locate(this.scope, start, undefined) : start;
     await this.flush(
       this.findOrCreate({ subscription: name, durable: true, properties }, located, isAutomatic),
     );
@@ -137,7 +138,8 @@ export class Subscriptions implements ConsumerHost, SubscriptionHome {
     admission.checkRequest(request);
     const wanted = { ...request, durable: request.durable && scope.name.isPersistent };
     const { start, readCompacted = false } = request;
-    const located = isTime(start) ? await locate(scope, start, readCompacted) : start;
+    const view = readCompacted ? compactedViewOf(scope) : undefined;
+    const located = isTime(start) || view?.learn ? await locate(scope, start, view) : start;
     let subscription: Subscription;
     let asked: Attendee | undefined;
     // A subscription is durable before anyone is told that it exists. Meanwhile, it can be deleted again, or
@@ -191,12 +193,12 @@ export class Subscriptions implements ConsumerHost, SubscriptionHome {
     const { scope } = this;
     if (!scope.name.isPersistent) throw this.notPersistent('has no messages to seek in');
     const { name, durable, session } = subscription;
-    const readsCompacted = session?.readsCompacted ?? false;
-    const located = isTime(position) ? await locate(scope, position, readsCompacted) : position;
+    const view = session?.view && compactedViewOf(scope);
+    const located = isTime(position) || view?.learn ? await locate(scope, position, view) : position;
     if (this.get(name) !== subscription)
       throw new GemingaError('Unavailable', `${quote(name)} was made anew`);
 
-    const addresses = addressesIn(scope, readsCompacted);
+    const addresses = addressesIn(scope, view);
     const cursor = new Cursor();
     cursor.ack(0, offsetAt(located, addresses, scope.chain.end));
     const partlySkipped =
@@ -242,7 +244,8 @@ export class Subscriptions implements ConsumerHost, SubscriptionHome {
     if (!subscription) {
       if (durable) this.admission.checkNewSubscription(name, isAutomatic);
       const cursor = new Cursor();
-      cursor.ack(0, offsetAt(start, addressesIn(scope, readCompacted), scope.chain.end));
+      const addresses = addressesIn(scope, readCompacted ? compactedViewOf(scope) : undefined);
+      cursor.ack(0, offsetAt(start, addresses, scope.chain.end));
       if (durable) this.cursors.add(name, cursor);
       subscription = new Subscription(name, durable, cursor, this);
       this.byName.set(name, subscription);

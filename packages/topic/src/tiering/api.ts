@@ -10,6 +10,8 @@ export interface Tables {
   progressOf(topic: TopicName, tableId: string): TableProgress | undefined;
   /** Consecutive entries, at least the first, exactly as their ledger had them. */
   read(topic: TopicName, tableId: string, span: WantedSpan): Promise<StoredEntries>;
+  /** Some of the upsert table's items, from the first at or after `from`, as of the horizon or later. */
+  readKept(topic: TopicName, tableId: string, from: number, horizon: number): Promise<Buffer>;
 }
 
 export interface Demanding {
@@ -23,6 +25,8 @@ export interface TableProgress {
   readonly position: number;
   /** It has dropped what it can below this one. */
   readonly floor: number;
+  /** The position of the upsert table. */
+  readonly upserted: number;
 }
 
 export interface WantedSpan {

@@ -15,7 +15,7 @@ import type { Demanding, OffloadDemand, OffloadLag, TableProgress } from './api.
 const LEDGER_AGE_MS_MIN = 10 * 60_000;
 const LEDGER_AGE_MS_MIN_FOR_RETENTION = 60_000;
 
-const NO_PROGRESS: TableProgress = { position: 0, floor: 0 };
+const NO_PROGRESS: TableProgress = { position: 0, floor: 0, upserted: 0 };
 const NEVER = (): boolean => false;
 
 /**
@@ -46,6 +46,7 @@ export class TableTier implements Demanding {
 
   get hasHistory(): boolean {
     const { chain } = this.scope;
+    if (this.progress?.upserted) return true;
     return (this.isOn || this.hasTable) && chain.nextHeld(0) < chain.end;
   }
 
@@ -118,7 +119,8 @@ export class TableTier implements Demanding {
   /** Whether the ledger has entries that are still to be committed, or may have for all that is known. */
   needs(link: Link): boolean {
     if (!this.isOn) return this.hasTable && !this.progress;
-    return endOffsetOf(link) > (this.progress ?? NO_PROGRESS).position;
+    const { position, upserted } = this.progress ?? NO_PROGRESS;
+    return endOffsetOf(link) > (this.settings.upsert ? Math.min(position, upserted) : position);
   }
 
   /** Whether the table has, or is to have, entries of the ledger. */

@@ -20,10 +20,10 @@ export function expiredSubscriptions(
 
 /** Whether policy says to delete a topic that has had no client for `idleMs`. */
 export function isInactive(scope: TopicScope, durable: readonly Subscription[], idleMs: number): boolean {
-  const { policies, chain, delays, compacted, context } = scope;
+  const { policies, chain, delays, compacted, store, context } = scope;
   const { delete: deletes, afterSeconds, when } = policies.inactiveTopics;
   if (!deletes || idleMs < afterSeconds * 1000) return false;
-  if (delays.pending.first !== undefined || compacted.lastMessage) return false;
+  if (delays.pending.first !== undefined || store.record.compacted?.entryCount) return false;
 
   const { timeSeconds } = policies.retention;
   const last = chain.all.findLast(({ entryCount }) => entryCount > 0);
