@@ -72,7 +72,10 @@ export class Committer {
     let change: Change;
     try {
       const edit = await prepare(uploads);
-      if (!edit) return await uploads.discard();
+      if (!edit) {
+        await uploads.discard();
+        return;
+      }
       const { schema = this.schema, state = this.state, removed = [], isRewrite = false } = edit;
       const { keepVersionsMs } = this;
       const added = await uploads.finish();

@@ -16,7 +16,9 @@ export function threadedLakehouse(offloadThreads: number, options: LakehouseOpti
         run: (round) => threadOf(round.table).use((remote) => remote.run(round)),
         upsert: (round) => threadOf(round.table).use((remote) => remote.upsert(round)),
         drop: (table) => threadOf(table).use((remote) => remote.drop(table)),
-        close: async () => void (await Promise.all(threads.map((thread) => thread.close()))),
+        async close() {
+          await Promise.all(threads.map((thread) => thread.close()));
+        },
       };
     },
     replays() {

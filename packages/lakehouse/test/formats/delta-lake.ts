@@ -119,5 +119,5 @@ export class Lake {
 }
 
 export function inOrder(rows: Row[]): Row[] {
-  return rows.toSorted((a, b) => Number(a._offset - b._offset));
+  return rows.toSorted((a, b) => Number(a._offset) - Number(b._offset));
 }

@@ -107,9 +107,10 @@ test('only the files whose keys have changed are rewritten, and small ones are m
   const [untouched] = await paths();
   for (const value of range(9)) await upserted(world, entryOf(String(value), { key: 'b' }));
   expect(await paths()).toEqual([untouched, expect.any(String)]);
-  for (const key of 'cdefgh') await upserted(world, entryOf('1', { key }));
+  const others = range(6).map((index) => `k${index}`);
+  for (const key of others) await upserted(world, entryOf('1', { key }));
   expect(await paths()).toHaveLength(1);
-  expect(await readCompacted(world)).toEqual(['a=1', 'b=8', ...[...'cdefgh'].map((key) => `${key}=1`)]);
+  expect(await readCompacted(world)).toEqual(['a=1', 'b=8', ...others.map((key) => `${key}=1`)]);
 });
 
 test('a compacted read keeps to one version while that lasts', async () => {

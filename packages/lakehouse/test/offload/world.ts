@@ -108,7 +108,7 @@ export function startWorld(format = 'iceberg', { partitions = 1, pageEntries = 3
         end: log.length,
         floor: floors[partition]!,
       }));
-      return offloads.run({ table, settings, partitions: wanted } as any);
+      return offloads.run({ table, settings, partitions: wanted });
     };
     return {
       round,
