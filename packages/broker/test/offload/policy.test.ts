@@ -1,0 +1,145 @@
+import { denied, eventually, refusal, startLakeWorld, texts, together } from './support.ts';
+
+let world, admin;
+beforeAll(async () => ({ admin } = world = await startLakeWorld()));
+afterAll(() => world.close());
+const scenario = together();
+
+scenario('a policy that cannot work is refused, and nothing is stored', async () => {
+  const namespace = await world.newNamespace(1);
+  for (const [value, text] of [
+    [{}, 'it lacks "format"'],
+    [{ format: 'parquet' }, '"format" must be'],
+    [{ format: 'delta', location: 'tables' }, 'must be an absolute path, or a URL'],
+    [{ format: 'delta', location: 'ftp://host/tables' }, 'cannot start with ftp://'],
+    [{ format: 'delta', location: 's3://key:secret@lake' }, 'cannot hold a user or a key'],
+    [{ format: 'delta', location: '/lake/../etc' }, 'cannot have ".."'],
+    [{ format: 'hudi', catalog: 'http://127.0.0.1:1' }, 'only an iceberg table can be in a catalog'],
+    [{ format: 'iceberg', catalog: 'thrift://127.0.0.1:1' }, 'a catalog is an http(s) URL'],
+    [{ format: 'iceberg', commitIntervalMs: 99 }, '"commitIntervalMs" must be at least 100'],
+    [{ format: 'iceberg', bookieSeconds: -2 }, '"bookieSeconds" must be at least -1'],
+  ] as const) {
+    const refused = refusal('InvalidArgument', text);
+    await expect(world.setPolicy('namespace', namespace, value)).rejects.toMatchObject(refused);
+    await expect(
+      admin.createNamespace({ namespace: `${namespace}2`, policies: { lakehouse: value } }),
+    ).rejects.toMatchObject(refused);
+  }
+  expect((await admin.getPolicies({ level: 'namespace', target: namespace })).policies).toEqual([]);
+});
+
+scenario("a policy needs a location if the brokers have none, and can be the cluster's", async () => {
+  const alone = await startLakeWorld(1, { defaultLocation: undefined });
+  try {
+    await alone.publish('t', ['a']);
+    await expect(alone.setPolicy('cluster', '', { format: 'hudi' })).rejects.toMatchObject(
+      refusal('InvalidArgument', '--lakehouse-location'),
+    );
+    await alone.setPolicy('cluster', '', { format: 'hudi', location: '/all' });
+    const { table } = await alone.caughtUp('t');
+    expect(table.location).toMatch(/^file:\/\/\/all\/public\/default\/t-[0-9a-f]{8}$/);
+    expect(await alone.rowsIn(table)).toEqual(['a']);
+  } finally {
+    await alone.close();
+  }
+});
+
+scenario("each topic has a table of its own, under its own policy or else its namespace's", async () => {
+  const { namespace, topic: heir } = await world.newTopic({ format: 'delta' });
+  const [own, exempt] = [`${namespace}/own`, `${namespace}/exempt`];
+  for (const topic of [own, exempt]) await admin.createTopic({ topic });
+  await world.setPolicy('topic', own, { format: 'hudi', location: '/own', commitIntervalMs: 100 });
+  await world.setPolicy('topic', exempt, { format: 'none' });
+  for (const topic of [heir, own, exempt]) await world.publish(topic, [topic]);
+
+  for (const [topic, format, base] of [
+    [heir, 'delta', 'lake'],
+    [own, 'hudi', 'own'],
+  ]) {
+    const { table } = await world.caughtUp(topic);
+    expect(table).toMatchObject({ format, location: expect.stringContaining(`file:///${base}/${topic}-`) });
+    expect(await world.rowsIn(table)).toEqual([topic]);
+  }
+  expect(await world.status(exempt)).toMatchObject({ state: 'off' });
+  await expect(admin.offloadTopic({ topic: exempt })).rejects.toMatchObject(
+    refusal('NotAllowed', 'has no lakehouse policy'),
+  );
+  await expect(world.status(`non-persistent://${namespace}/t`)).rejects.toMatchObject(
+    refusal('NotAllowed', 'stores no messages'),
+  );
+});
+
+scenario('a table that has had no commit follows its policy to another place', async () => {
+  world.faults.set('/forbidden/', denied);
+  const { topic } = await world.newTopic({ location: '/forbidden' }, 2);
+  await world.publish(`${topic}-partition-1`, ['a', 'b']);
+  await world.statusBecomes(topic, { state: 'failing', error: 'access is denied', lagEntries: 2 });
+
+  await world.setPolicy('topic', topic, { format: 'delta', location: '/allowed' });
+  const status = await world.caughtUp(topic);
+  expect(status).toMatchObject({ error: undefined, failures: 0, isElsewhere: false });
+  expect(status.table).toMatchObject({ format: 'delta', location: expect.stringContaining('/allowed/') });
+  expect(await world.rowsIn(status.table)).toEqual(['a', 'b']);
+});
+
+scenario('a table that has had a commit stays where it is', async () => {
+  const { namespace, topic } = await world.newTopic();
+  await world.publish(topic, ['a']);
+  const { table } = await world.caughtUp(topic);
+  for (const change of [{ format: 'delta' }, { location: '/other' }, { catalog: 'http://127.0.0.1:1' }]) {
+    await expect(world.setPolicy('topic', topic, { format: 'iceberg', ...change })).rejects.toMatchObject(
+      refusal('NotAllowed', `has its iceberg table at ${table.location}`),
+    );
+  }
+  await world.setPolicy('topic', topic, { format: 'iceberg', location: '/lake/', bookieBytes: 1 });
+  await admin.removePolicy({ level: 'topic', target: topic, name: 'lakehouse' });
+
+  await world.setPolicy('namespace', namespace, {
+    format: 'hudi',
+    location: '/other',
+    commitIntervalMs: 100,
+  });
+  await world.publish(topic, ['b']);
+  expect(await world.caughtUp(topic)).toMatchObject({ table, isElsewhere: true });
+  expect(await world.rowsIn(table)).toEqual(['a', 'b']);
+  await world.publish(`${namespace}/later`, ['c']);
+  expect(await world.caughtUp(`${namespace}/later`)).toMatchObject({
+    table: { format: 'hudi' },
+    isElsewhere: false,
+  });
+});
+
+scenario('without its policy a table is still read, and with it again it catches up', async () => {
+  const { namespace, topic } = await world.newTopic({ bookieSeconds: 0 });
+  const [early, late] = [texts('early', 3), texts('late', 2)];
+  await world.publish(topic, early);
+  const { table } = await world.leaveBookies(topic);
+
+  await admin.removePolicy({ level: 'namespace', target: namespace, name: 'lakehouse' });
+  await world.publish(topic, late);
+  await admin.unloadTopic({ topic });
+  await admin.trimTopic({ topic });
+  expect((await world.replay(topic, 5)).map(({ text }) => text)).toEqual([...early, ...late]);
+  expect(await world.status(topic)).toMatchObject({ state: 'off', table });
+  expect(await world.rowsIn(table)).toEqual(early);
+
+  await world.setPolicy('namespace', namespace, { format: 'iceberg', commitIntervalMs: 100 });
+  await world.caughtUp(topic);
+  expect(await world.rowsIn(table)).toEqual([...early, ...late]);
+});
+
+scenario('a topic that no client has used since it was unloaded is offloaded unasked', async () => {
+  const namespace = await world.newNamespace();
+  const topic = `${namespace}/t`;
+  await admin.createTopic({ topic, partitions: 2 });
+  for (const index of [0, 1]) await world.publish(`${topic}-partition-${index}`, [`p${index}`]);
+  await admin.unloadTopic({ topic });
+
+  await world.setPolicy('namespace', namespace, { format: 'delta', commitIntervalMs: 100 });
+  // Asking for its status would load it.
+  const { tables } = world.servers[0].broker.view;
+  await eventually(async () => {
+    const [, { value }] = [...tables.records].find(([key]) => key.startsWith(`${namespace}/`));
+    expect(await world.rowsIn(value.place)).toEqual(['p0', 'p1']);
+  });
+});
