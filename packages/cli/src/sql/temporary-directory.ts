@@ -7,8 +7,11 @@ const REMOVAL = { recursive: true, force: true, maxRetries: 5, retryDelay: 10 };
 
 /** A private directory that goes with the process, unless that is killed outright. */
 export function temporaryDirectory(): string {
+  // It is made last, so that no signal finds it without a listener.
   let directory: string | undefined = undefined;
-  const remove = (): void => void (directory !== undefined && rmSync(directory, REMOVAL));
+  const remove = (): void => {
+    if (directory !== undefined) rmSync(directory, REMOVAL);
+  };
   process.once('exit', remove);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     process.once(signal, () => {

@@ -16,6 +16,8 @@ export interface PartitionEnd {
 
 /** A topic, or one partition of it, as the brokers have it. It ends where it did when it was opened. */
 export class BrokerLog {
+  private readonly countedTo: number[] = [];
+
   private constructor(
     private readonly broker: Broker,
     private readonly stats: QueryStats,
@@ -48,8 +50,7 @@ export class BrokerLog {
     const page = await retrying(() => this.broker.readLog({ topic, offset }));
     if (this.table && page.tableId !== '' && page.tableId !== this.table.id)
       throw new GemingaError('Fenced', `${topic} has been deleted and created again during the query`);
-    this.stats.tailEntries += page.count;
-    this.stats.tailBytes += page.bytes.length;
+    this.count(partition, page);
     return page;
   }
 
@@ -67,6 +68,16 @@ export class BrokerLog {
       if (GemingaError.from(error).code === 'NotFound') return undefined;
       throw error;
     }
+  }
+
+  /** Pages overlap, and the last may reach beyond the end. */
+  private count(partition: number, { firstOffset, count, bytes }: LogPage): void {
+    const end = this.ends.find((each) => each.partition === partition)?.end ?? 0;
+    const from = Math.max(firstOffset, this.countedTo[partition] ?? 0);
+    const to = Math.max(from, Math.min(firstOffset + count, end));
+    this.countedTo[partition] = to;
+    this.stats.tailEntries += to - from;
+    this.stats.tailBytes += bytes.length;
   }
 }
 

@@ -2,6 +2,9 @@ import { join } from 'node:path';
 import type * as DuckDB from '@duckdb/node-api';
 import { GemingaError } from '@geminga/protocol';
 
+/** DuckDB writes numbers that are not finite as words, which JSON does not have. */
+const STRING_OR_NOT_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*"|-?(?:nan|inf(?:inity)?)/gi;
+
 export type DuckDBModule = typeof DuckDB;
 
 /** An embedded DuckDB that reaches no network, and no file outside its directory. */
@@ -23,7 +26,9 @@ export class Engine {
       temp_directory: join(directory, 'spill'),
     });
     const engine = new Engine(duckdb, instance, await instance.connect());
-    await engine.run(`set TimeZone = 'UTC'; set allowed_directories = [${literal(directory)}]`);
+    await engine.run(
+      `set TimeZone = 'UTC'; set allowed_directories = [${literal(directory)}, ${pathLiteral(directory)}]`,
+    );
     await engine.run('set enable_external_access = false');
     return engine;
   }
@@ -40,7 +45,10 @@ export class Engine {
   /** Calls one of DuckDB's functions that describe a query as JSON. */
   async describe(call: string, query: string): Promise<unknown> {
     const answer = await explained(this.connection.runAndReadAll(`select ${call}`, [query]));
-    return JSON.parse(answer.value(0, 0) as string);
+    const text = answer.value(0, 0) as string;
+    return JSON.parse(
+      text.replace(STRING_OR_NOT_FINITE, (token) => (token.startsWith('"') ? token : 'null')),
+    );
   }
 
   stream(query: string): Promise<DuckDB.DuckDBResult> {
@@ -61,8 +69,13 @@ export function explained<T>(work: Promise<T>): Promise<T> {
   });
 }
 
-export function literal(text: string): string {
+function literal(text: string): string {
   return `'${text.replaceAll("'", "''")}'`;
+}
+
+/** DuckDB takes a path that it is to read for a pattern. */
+export function pathLiteral(path: string): string {
+  return literal(path.replace(/[*?[]/g, '[$&]'));
 }
 
 export function identifier(name: string): string {

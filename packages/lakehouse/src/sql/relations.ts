@@ -1,5 +1,5 @@
 import { GemingaError, quote, topicIdOf } from '@geminga/protocol';
-import { type Engine, identifier, literal } from './engine.ts';
+import { type Engine, identifier, pathLiteral } from './engine.ts';
 import type { Reference } from './syntax.ts';
 
 /** No topic and no namespace has a name like these. */
@@ -62,7 +62,5 @@ export class Relation {
 }
 
 function parquet(files: readonly string[]): string {
-  // DuckDB takes each for a pattern.
-  const patterns = files.map((path) => literal(path.replace(/[*?[]/g, '[$&]')));
-  return `read_parquet([${patterns.join()}], hive_partitioning = false)`;
+  return `read_parquet([${files.map(pathLiteral).join()}], hive_partitioning = false)`;
 }
