@@ -83,10 +83,11 @@ spec:
                     - rule: self.all(key, key.matches('^[a-z-]+$'))
                       message: a setting is named as its flag is, without the leading dashes
                     - rule: self.all(key, !(key in
-                        ["advertise","cluster","config","data-dir","journal-dir","label","zone","port","grpc-port","http-port","pulsar-port","pulsar-relay-port"])
+                        ["advertise","cluster","config","data-dir","journal-dir","label","zone","port","grpc-port","http-port","pulsar-port","pulsar-relay-port","lakehouse-location","catalog-credentials-file"])
                         && !key.startsWith('metadata'))
                       message: the operator sets metadata*, advertise, cluster, config, data-dir, journal-dir, label, zone, port,
-                        grpc-port, http-port, pulsar-port, pulsar-relay-port
+                        grpc-port, http-port, pulsar-port, pulsar-relay-port, lakehouse-location,
+                        catalog-credentials-file
                 resources:
                   default:
                     requests:

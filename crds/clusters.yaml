@@ -27,6 +27,9 @@ spec:
         - name: Bookies
           type: integer
           jsonPath: .status.readyBookies
+        - name: Offloaders
+          type: integer
+          jsonPath: .status.readyOffloaders
         - name: Address
           type: string
           jsonPath: .status.grpcAddress
@@ -88,7 +91,7 @@ spec:
                       type: string
                       maxLength: 1024
                       pattern: ^\S+$
-                      description: The image of brokers.
+                      description: The image of brokers and offloaders.
                     bookie:
                       type: string
                       maxLength: 1024
@@ -489,6 +492,179 @@ spec:
                     schemaAutoUpdate:
                       type: boolean
                       description: Whether producers and consumers may register versions of a schema.
+                objectStore:
+                  description: Where tables are kept, and how brokers and offloaders get there. A change restarts them.
+                  type: object
+                  properties:
+                    location:
+                      description: "Where tables go whose policy names no location: an s3://, gs://, oss:// or webhdfs:// URL. By
+                        default, the volume."
+                      type: string
+                      maxLength: 1024
+                      pattern: ^(s3|gs|oss|webhdfs):\/\/[^\s/@?#]+(\/[^?#]*)?$
+                    s3:
+                      description: How s3:// locations are reached.
+                      type: object
+                      properties:
+                        endpoint:
+                          description: The URL of a server that is not Amazon's, with no user or query.
+                          type: string
+                          maxLength: 1024
+                          pattern: ^https?:\/\/[^\s@?#]+$
+                        region:
+                          description: The region. With an endpoint, it is us-east-1 by default.
+                          type: string
+                          pattern: ^[-A-Za-z0-9_]{1,63}$
+                        pathStyle:
+                          description: Whether the bucket goes in the path, and not in the host. By default, only with an endpoint.
+                          type: boolean
+                    credentialsSecret:
+                      description: A Secret whose keys become environment variables, such as AWS_ACCESS_KEY_ID.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    serviceAccountName:
+                      description: The service account of brokers and offloaders, for a cloud that gives it a role.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    googleKeySecret:
+                      description: A Secret whose key.json is the key of a Google service account, for gs:// locations.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    caSecret:
+                      description: A Secret whose ca.crt signed the certificate of the S3 server or of a catalog.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    catalogCredentialsSecret:
+                      description: A Secret whose credentials.yaml has the credentials for each Iceberg REST catalog.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    volumeClaimName:
+                      description: A claim that all brokers and offloaders can write at once. It is at /var/lib/geminga/lakehouse.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    env:
+                      description: More variables for brokers and offloaders, such as OSS_ENDPOINT.
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                offloaders:
+                  description: Pods that write the tables in place of the brokers.
+                  type: object
+                  properties:
+                    replicas:
+                      default: 1
+                      description: How many there are. With 0, brokers write the tables.
+                      type: integer
+                      minimum: 0
+                      maximum: 1000
+                    threads:
+                      default: 1
+                      description: How many threads of each write tables.
+                      type: integer
+                      minimum: 1
+                      maximum: 64
+                    image:
+                      description: Replaces the brokers' image for them.
+                      type: string
+                      maxLength: 1024
+                      pattern: ^\S+$
+                    settings:
+                      description: Settings of geminga offloader, by the names of its flags.
+                      type: object
+                      additionalProperties:
+                        x-kubernetes-int-or-string: true
+                      maxProperties: 64
+                      x-kubernetes-validations:
+                        - rule: self.all(key, key.matches('^[a-z-]+$'))
+                          message: a setting is named as its flag is, without the leading dashes
+                        - rule: self.all(key, !(key in
+                            ["advertise","cluster","config","data-dir","journal-dir","label","zone","port","grpc-port","http-port","pulsar-port","pulsar-relay-port","lakehouse-location","catalog-credentials-file","offload-threads"])
+                            && !key.startsWith('metadata'))
+                          message: the operator sets metadata*, advertise, cluster, config, data-dir, journal-dir, label, zone, port,
+                            grpc-port, http-port, pulsar-port, pulsar-relay-port, lakehouse-location,
+                            catalog-credentials-file, offload-threads
+                    resources:
+                      default:
+                        requests:
+                          cpu: 100m
+                          memory: 256Mi
+                        limits:
+                          memory: 2Gi
+                      description: The CPU and memory of each pod.
+                      type: object
+                      properties:
+                        requests:
+                          description: What is set aside for it.
+                          type: object
+                          additionalProperties:
+                            x-kubernetes-int-or-string: true
+                        limits:
+                          description: The most that it may use.
+                          type: object
+                          additionalProperties:
+                            x-kubernetes-int-or-string: true
+                    pod:
+                      description: What else each pod is given.
+                      type: object
+                      properties:
+                        labels:
+                          description: More labels.
+                          type: object
+                          additionalProperties:
+                            type: string
+                          x-kubernetes-validations:
+                            - rule: '["app.kubernetes.io/name","app.kubernetes.io/component","app.kubernetes.io/managed-by","geminga.dev/cluster","geminga.dev/pool"].all(key,
+                                !(key in self))'
+                              message: the operator sets app.kubernetes.io/name, app.kubernetes.io/component, app.kubernetes.io/managed-by,
+                                geminga.dev/cluster, geminga.dev/pool
+                        annotations:
+                          description: More annotations.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        env:
+                          description: More environment variables.
+                          type: array
+                          items:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                        nodeSelector:
+                          description: The labels that its node must have.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        tolerations:
+                          description: The taints that it tolerates.
+                          type: array
+                          items:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                        affinity:
+                          description: Replaces the preference for a node of its own.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        topologySpreadConstraints:
+                          description: Replaces the spread over zones and nodes.
+                          type: array
+                          items:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                        priorityClassName:
+                          description: Its priority class.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        securityContext:
+                          description: Replaces the user, group and fsGroup of 1000. An empty one leaves them to the platform.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                 externalService:
                   description: Adds the Service NAME-external, for Pulsar and gRPC clients that cannot reach pods. It has no
                     authentication.
@@ -574,6 +750,11 @@ spec:
                   maximum: 2147483647
                 readyBookies:
                   description: The bookies that are ready, in all pools.
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                readyOffloaders:
+                  description: The offloaders that are ready, if it has any.
                   type: integer
                   minimum: 0
                   maximum: 2147483647

@@ -21,10 +21,15 @@ operator:
   # See `kubectl explain brokerpool.spec.pod`.
   pod: {}
 
-# It also takes the name, policies and externalService of `kubectl explain gcluster.spec`.
+# It also takes the name, policies, objectStore and externalService of `kubectl explain gcluster.spec`.
 cluster:
   # Without it, only the operator is installed.
   enabled: true
+  # Where topics with a lakehouse policy keep their tables:
+  # objectStore:
+  #   location: s3://BUCKET/geminga
+  #   s3: { region: eu-west-1 }
+  #   credentialsSecret: lake-key
 
 etcd:
   # To use your own etcd and install none, give what `kubectl explain gcluster.spec.etcd` lists:
@@ -54,3 +59,8 @@ bookies:
   storage:
     journal: { size: 10Gi }
     data: { size: 50Gi }
+
+# The rest of `kubectl explain gcluster.spec.offloaders` goes here too.
+offloaders:
+  # With none, brokers write the tables.
+  replicas: 0

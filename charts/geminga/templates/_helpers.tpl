@@ -36,6 +36,22 @@ labels:
 {{- toYaml $texts -}}
 {{- end -}}
 
+{{/* Takes the values of a pool or of the offloaders. Their spec, but for the replicas. */}}
+{{- define "geminga.servers" -}}
+{{- with .settings }}
+settings: {{- include "geminga.texts" . | nindent 2 }}
+{{- end }}
+{{- with .resources }}
+resources:
+  {{- range $bound, $quantities := . }}
+  {{ $bound }}: {{- include "geminga.texts" $quantities | nindent 4 }}
+  {{- end }}
+{{- end }}
+{{- with omit . "replicas" "settings" "resources" }}
+{{ toYaml . }}
+{{- end }}
+{{- end -}}
+
 {{/* Takes the root, a component and its values. The head of a pod template, up to its containers. */}}
 {{- define "geminga.pod" -}}
 {{- $root := index . 0 -}}

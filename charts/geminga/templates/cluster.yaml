@@ -28,6 +28,13 @@ spec:
   {{- with merge (omit .Values.cluster "enabled") $own }}
   {{- toYaml . | nindent 2 }}
   {{- end }}
+  {{- if (.Values.offloaders).replicas }}
+  offloaders:
+    replicas: {{ toJson .Values.offloaders.replicas }}
+    {{- with include "geminga.servers" .Values.offloaders | trim }}
+    {{- . | nindent 4 }}
+    {{- end }}
+  {{- end }}
 {{- range $kind, $pool := dict "BrokerPool" .Values.brokers "BookiePool" .Values.bookies }}
 ---
 apiVersion: geminga.dev/v1alpha1
@@ -37,17 +44,8 @@ spec:
   cluster: {{ quote $name }}
   {{- /* Not replicas, which belongs to kubectl scale and autoscalers. */}}
   declaredReplicas: {{ toJson $pool.replicas }}
-  {{- with $pool.settings }}
-  settings: {{- include "geminga.texts" . | nindent 4 }}
-  {{- end }}
-  {{- with $pool.resources }}
-  resources:
-    {{- range $bound, $quantities := . }}
-    {{ $bound }}: {{- include "geminga.texts" $quantities | nindent 6 }}
-    {{- end }}
-  {{- end }}
-  {{- with omit $pool "replicas" "settings" "resources" }}
-  {{- toYaml . | nindent 2 }}
+  {{- with include "geminga.servers" $pool | trim }}
+  {{- . | nindent 2 }}
   {{- end }}
 {{- end }}
 {{- end }}

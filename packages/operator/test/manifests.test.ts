@@ -1,3 +1,4 @@
+import { stringify } from 'yaml';
 import { statefulSetOf } from '../src/cluster/manifests.ts';
 import { CLUSTER_SPEC, stored } from './resources.ts';
 
@@ -95,4 +96,15 @@ test('every option reaches the pod, but none changes the labels that it is found
     variables: { TZ: 'UTC', GEMINGA_LABEL: 'a=b,c=d', GEMINGA_CLUSTER: 'East' },
   });
   expect(made.securityContext).toEqual({ runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } });
+});
+
+// Any difference restarts every pod when the operator is upgraded.
+test.each(['BrokerPool', 'BookiePool'])("a %s's pods stay as earlier releases made them", (kind) => {
+  const etcd = { ...CLUSTER_SPEC.etcd, caSecret: 'ca', credentialsSecret: 'user' };
+  const pool = { cluster: 'main', settings: { 'log-level': 'debug' }, pod: { env: [{ name: 'TZ' }] } };
+  const { spec } = statefulSetOf(
+    stored('Cluster', 'ops/main', { ...CLUSTER_SPEC, etcd }),
+    stored(kind, 'ops/pool', pool),
+  );
+  expect(stringify(spec.template, { sortMapEntries: true })).toMatchSnapshot();
 });

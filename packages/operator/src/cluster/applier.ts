@@ -2,7 +2,7 @@ import { ApiError, hasStatus, type KubeApi } from '../kube/api.ts';
 import { isDeleted, type KubeObject, type StatefulSet } from '../kube/objects.ts';
 import type { Cluster, Pool } from '../resources/index.ts';
 import { type Inventory, ordinalIn } from './inventory.ts';
-import { type Manifest, sharedManifests, statefulSetOf } from './manifests.ts';
+import { type Manifest, offloaderDeploymentOf, sharedManifests, statefulSetOf } from './manifests.ts';
 import { CLUSTER_LABEL, MANAGED_BY_LABEL, MANAGER, setNameOf } from './names.ts';
 
 export interface Applied {
@@ -12,7 +12,7 @@ export interface Applied {
   readonly refusals: ReadonlyMap<KubeObject, string>;
 }
 
-/** Keeps one cluster's StatefulSets, Services and budgets as its specs say, and writes only when they may not be. */
+/** Keeps one cluster's StatefulSets, Deployment, Services and budgets as its specs say, and writes only when they may not be. */
 export class Applier {
   /** By kind and name: the manifest that was last applied, and the version that this left. */
   private readonly applied = new Map<string, string>();
@@ -39,6 +39,10 @@ export class Applier {
       if (isManaged(object) && !isDeleted(object) && !shared.some(isSame(object)))
         await this.api.delete(object);
     }
+    // One that is no longer wanted is the planner's to remove.
+    const offloaders = offloaderDeploymentOf(cluster);
+    if (offloaders)
+      await attempt(cluster, this.ensure(offloaders, inventory.deployments.find(isSame(offloaders))));
     for (const pool of inventory.pools) await attempt(pool, this.ensureSet(cluster, pool, inventory));
     return { hasWritten, refusals };
   }

@@ -1,5 +1,7 @@
 import type { KubeApi } from '../kube/api.ts';
 import {
+  type Deployment,
+  DEPLOYMENTS,
   DISRUPTION_BUDGETS,
   EVENTS,
   type Kind,
@@ -21,6 +23,7 @@ export interface Inventory {
   readonly pools: readonly Pool[];
   /** etcd's too, if it has the cluster's label. */
   readonly sets: readonly StatefulSet[];
+  readonly deployments: readonly Deployment[];
   readonly pods: readonly Pod[];
   readonly claims: readonly VolumeClaim[];
   /** Services and disruption budgets. */
@@ -33,19 +36,21 @@ export interface Inventory {
 export async function takeInventory(api: KubeApi, namespace: string, cluster: string): Promise<Inventory> {
   const labelled = async <Object extends KubeObject>(kind: Kind<Object>): Promise<Object[]> =>
     (await api.list(kind, { namespace, labelSelector: `${CLUSTER_LABEL}=${cluster}` })).items;
-  const [bookiePools, brokerPools, sets, services, budgets] = await Promise.all([
+  const [bookiePools, brokerPools, sets, deployments, services, budgets] = await Promise.all([
     api.list(BOOKIE_POOLS, { namespace }),
     api.list(BROKER_POOLS, { namespace }),
     labelled(STATEFUL_SETS),
+    labelled(DEPLOYMENTS),
     labelled(SERVICES),
     labelled(DISRUPTION_BUDGETS),
   ]);
-  // After the StatefulSets, so that they show all that those say has been done.
+  // After the StatefulSets and Deployments, so that they show all that those say has been done.
   const [pods, claims] = await Promise.all([labelled(PODS), labelled(VOLUME_CLAIMS)]);
   const pools = [...bookiePools.items, ...brokerPools.items].filter(({ spec }) => spec.cluster === cluster);
   return {
     pools,
     sets,
+    deployments,
     pods,
     claims,
     shared: [...services, ...budgets],

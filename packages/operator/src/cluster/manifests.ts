@@ -1,17 +1,19 @@
-import type { V1ServicePort, V1StatefulSetSpec } from '@kubernetes/client-node';
-import { DISRUPTION_BUDGETS, type Kind, SERVICES, STATEFUL_SETS } from '../kube/objects.ts';
+import type { V1DeploymentSpec, V1ServicePort, V1StatefulSetSpec } from '@kubernetes/client-node';
+import { DEPLOYMENTS, DISRUPTION_BUDGETS, type Kind, SERVICES, STATEFUL_SETS } from '../kube/objects.ts';
 import type { BookiePool, Cluster, Pool } from '../resources/index.ts';
 import {
   BOOKIE_PORTS,
   bookieServiceOf,
   BROKER_PORTS,
   commonLabels,
+  offloaderNameOf,
   poolSelector,
   roleSelector,
   setNameOf,
   VOLUME_NAMES,
 } from './names.ts';
-import { podTemplateOf } from './pod-template.ts';
+import { offloaderTemplateOf, podTemplateOf } from './pod-template.ts';
+import { offloadersOf } from './server.ts';
 
 export interface Manifest<Spec = object> extends Kind {
   readonly metadata: {
@@ -83,6 +85,21 @@ export function statefulSetOf(cluster: Cluster, pool: Pool): Manifest<V1Stateful
     volumeClaimTemplates: pool.kind === 'BookiePool' ? claimTemplatesOf(pool) : undefined,
   };
   return owned(cluster, STATEFUL_SETS, setNameOf(pool), spec, { labels: selector });
+}
+
+/** Undefined if the cluster is to have none. */
+export function offloaderDeploymentOf(cluster: Cluster): Manifest<V1DeploymentSpec> | undefined {
+  const offloaders = offloadersOf(cluster);
+  if (!offloaders) return undefined;
+  const selector = roleSelector(cluster, 'offloader');
+  const spec: V1DeploymentSpec = {
+    replicas: offloaders.replicas,
+    selector: { matchLabels: selector },
+    // So a pod that cannot start replaces none that works.
+    strategy: { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } },
+    template: offloaderTemplateOf(cluster, offloaders),
+  };
+  return owned(cluster, DEPLOYMENTS, offloaderNameOf(cluster), spec, { labels: selector });
 }
 
 function claimTemplatesOf({ spec }: BookiePool): V1StatefulSetSpec['volumeClaimTemplates'] {

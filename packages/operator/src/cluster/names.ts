@@ -3,6 +3,7 @@ import type { Cluster, Pool } from '../resources/index.ts';
 /* Volumes and bookies' addresses are found by these names, so they can never change. */
 
 export type Role = 'broker' | 'bookie';
+export type Component = Role | 'offloader';
 
 export const CLUSTER_LABEL = 'geminga.dev/cluster';
 const POOL_LABEL = 'geminga.dev/pool';
@@ -13,9 +14,15 @@ const NAME_LABEL = 'app.kubernetes.io/name';
 /** Those that the operator puts on a pod. */
 export const OWN_LABELS = [NAME_LABEL, COMPONENT_LABEL, MANAGED_BY_LABEL, CLUSTER_LABEL, POOL_LABEL];
 export const ZONE_LABEL = 'topology.kubernetes.io/zone';
+/** On an offloader's pod, a digest of the template that it was made from. */
+export const TEMPLATE_ANNOTATION = 'geminga.dev/template';
 
 export const BROKER_PORTS = { pulsar: 6650, 'pulsar-relay': 6652, grpc: 6660, http: 8080 };
 export const BOOKIE_PORTS = { ledgers: 3181, grpc: 3182, http: 8000 };
+export const OFFLOADER_PORTS = { http: 8081 };
+
+/** Where the object store's volume is mounted. Tables there are recorded by their whole path. */
+export const LAKEHOUSE_DIRECTORY = '/var/lib/geminga/lakehouse';
 
 export const VOLUME_NAMES = ['journal', 'data'] as const;
 export type VolumeName = (typeof VOLUME_NAMES)[number];
@@ -29,6 +36,10 @@ export function setNameOf(pool: Pool): string {
   return `${pool.metadata.name}-${roleOf(pool)}`;
 }
 
+export function offloaderNameOf({ metadata }: Cluster): string {
+  return `${metadata.name}-offloader`;
+}
+
 export function bookieServiceOf({ metadata }: Cluster): string {
   return `${metadata.name}-bookies`;
 }
@@ -37,7 +48,7 @@ export function bookieHostOf(cluster: Cluster, podName: string): string {
   return `${podName}.${bookieServiceOf(cluster)}.${cluster.metadata.namespace}.svc`;
 }
 
-export function roleSelector({ metadata }: Cluster, role: Role): Record<string, string> {
+export function roleSelector({ metadata }: Cluster, role: Component): Record<string, string> {
   return { [CLUSTER_LABEL]: metadata.name, [COMPONENT_LABEL]: role };
 }
 

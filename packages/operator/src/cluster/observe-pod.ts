@@ -1,11 +1,24 @@
 import type { V1ContainerStatus } from '@kubernetes/client-node';
-import { isDeleted, isPodReady, type Pod, type StatefulSet } from '../kube/objects.ts';
+import { type Deployment, isDeleted, isPodReady, type Pod, type StatefulSet } from '../kube/objects.ts';
 import { COMPONENT_LABEL } from './names.ts';
 import type { SeenPod } from './seen.ts';
 
 const NOT_A_CAUSE = ['ContainerCreating', 'PodInitializing', 'CrashLoopBackOff'];
 
 export function observePod(pod: Pod, set: StatefulSet | undefined, nowMs: number): SeenPod {
+  return observePodAs(
+    pod,
+    { isOutdated: isOutdated(pod, set), isKnown: set !== undefined && isCurrent(set) },
+    nowMs,
+  );
+}
+
+/** `isKnown` says that `isOutdated` can be trusted. */
+export function observePodAs(
+  pod: Pod,
+  age: { isOutdated: boolean; isKnown: boolean },
+  nowMs: number,
+): SeenPod {
   const { conditions = [], initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
   const readySince = conditions.find(({ type }) => type === 'Ready')?.lastTransitionTime;
   const unscheduled = conditions.find(({ type, status }) => type === 'PodScheduled' && status === 'False');
@@ -18,11 +31,11 @@ export function observePod(pod: Pod, set: StatefulSet | undefined, nowMs: number
   const isStuck = unscheduled !== undefined || (failure?.isLasting === true && !server?.state?.running);
   const state = isDeleted(pod) ? 'terminating' : isPodReady(pod) ? 'ready' : isStuck ? 'stuck' : 'unready';
   // What is about to be replaced needs nobody's attention.
-  const isStaying = state !== 'terminating' && set !== undefined && isCurrent(set) && !isOutdated(pod, set);
+  const isStaying = state !== 'terminating' && age.isKnown && !age.isOutdated;
   return {
     state,
     readyForMs: state === 'ready' ? nowMs - new Date(readySince ?? nowMs).getTime() : 0,
-    isOutdated: isOutdated(pod, set),
+    isOutdated: age.isOutdated,
     trouble: failure?.message ?? unscheduled?.message,
     isFailing: isStaying && failure?.isLasting === true,
   };
@@ -32,7 +45,7 @@ export function isOutdated({ metadata }: Pod, set: StatefulSet | undefined): boo
   return metadata.labels?.['controller-revision-hash'] !== set?.status?.updateRevision;
 }
 
-export function isCurrent({ metadata, status }: StatefulSet): boolean {
+export function isCurrent({ metadata, status }: StatefulSet | Deployment): boolean {
   return status?.observedGeneration === metadata.generation;
 }
 

@@ -3,6 +3,7 @@ import type { Cluster, Pool } from '../resources/index.ts';
 import { isManaged } from './applier.ts';
 import { type Inventory, ordinalIn } from './inventory.ts';
 import { COMPONENT_LABEL, setNameOf, VOLUME_NAMES } from './names.ts';
+import { observeOffloaders } from './observe-offloaders.ts';
 import { isCurrent, isOutdated } from './observe-pod.ts';
 import { observeSeat } from './observe-seat.ts';
 import type { Autoscaling, Replication, SeenCluster, SeenPool } from './seen.ts';
@@ -31,6 +32,7 @@ export function observe(sources: Sources): SeenCluster {
   const etcd = inventory.sets.filter(({ metadata }) => metadata.labels?.[COMPONENT_LABEL] === 'etcd');
   return {
     pools,
+    offloaders: observeOffloaders(sources.cluster, inventory, sources.nowMs),
     specAgeMs,
     isEtcdSteady: etcd.every(isSteady),
     replication: survey && observeReplication(survey, pools),

@@ -1,7 +1,16 @@
+import { createHash } from 'node:crypto';
 import type { V1Affinity, V1Container, V1PodTemplateSpec } from '@kubernetes/client-node';
 import type { Cluster, Pool } from '../resources/index.ts';
-import { commonLabels, poolSelector, type Role, roleOf, roleSelector, ZONE_LABEL } from './names.ts';
-import { serverOf } from './server.ts';
+import type { OffloadersSpec } from '../resources/lakehouse.ts';
+import {
+  commonLabels,
+  type Component,
+  poolSelector,
+  roleSelector,
+  TEMPLATE_ANNOTATION,
+  ZONE_LABEL,
+} from './names.ts';
+import { offloaderServerOf, poolServerOf, type Server } from './server.ts';
 
 const NODE_LABEL = 'kubernetes.io/hostname';
 /** A server gives up on a clean stop after 25 s. */
@@ -16,18 +25,37 @@ const AS_USER_1000 = {
   fsGroupChangePolicy: 'OnRootMismatch',
 };
 
-/** Any change to what this returns restarts every pod of every cluster, one at a time. */
 export function podTemplateOf(cluster: Cluster, pool: Pool): V1PodTemplateSpec {
-  const role = roleOf(pool);
+  return templateOf(cluster, poolServerOf(cluster, pool), pool.spec, poolSelector(cluster, pool));
+}
+
+export function offloaderTemplateOf(cluster: Cluster, spec: OffloadersSpec): V1PodTemplateSpec {
+  const template = templateOf(
+    cluster,
+    offloaderServerOf(cluster, spec),
+    spec,
+    roleSelector(cluster, 'offloader'),
+  );
+  // A Deployment does not say which of its pods are up to date.
+  const digest = createHash('sha256').update(JSON.stringify(template)).digest('hex').slice(0, 16);
+  const annotations = { ...template.metadata?.annotations, [TEMPLATE_ANNOTATION]: digest };
+  return { ...template, metadata: { ...template.metadata, annotations } };
+}
+
+/** Any change to what this returns restarts every pod of every cluster, one at a time. */
+function templateOf(
+  cluster: Cluster,
+  { volumes, serviceAccountName, ...server }: Server,
+  { image, resources, pod = {}, zone }: Pick<Pool['spec'], 'image' | 'resources' | 'pod' | 'zone'>,
+  selector: Record<string, string>,
+): V1PodTemplateSpec {
+  const role = server.name;
   const { images } = cluster.spec;
-  const { pod = {}, zone } = pool.spec;
-  const { volumes, ...server } = serverOf(cluster, pool);
   const container: V1Container = {
     ...server,
-    name: role,
-    image: pool.spec.image ?? images[role],
+    image: image ?? (role === 'bookie' ? images.bookie : images.broker),
     imagePullPolicy: images.pullPolicy,
-    resources: pool.spec.resources as V1Container['resources'],
+    resources: resources as V1Container['resources'],
     // A broker opens no port until it has reached etcd.
     startupProbe: { httpGet: { path: '/healthz', port: 'http' }, periodSeconds: 1, failureThreshold: 300 },
     readinessProbe: { httpGet: { path: '/readyz', port: 'http' }, periodSeconds: 2, timeoutSeconds: 5 },
@@ -43,13 +71,17 @@ export function podTemplateOf(cluster: Cluster, pool: Pool): V1PodTemplateSpec {
   };
   return {
     metadata: {
-      labels: { ...pod.labels, ...commonLabels(cluster), ...poolSelector(cluster, pool) },
+      labels: { ...pod.labels, ...commonLabels(cluster), ...selector },
       annotations: pod.annotations,
     },
     spec: {
       containers: [container],
       volumes,
       imagePullSecrets: images.pullSecrets?.map((name) => ({ name })),
+      serviceAccountName,
+      // Kubernetes copies the name to this older field, and would bring it back from there once it is unset.
+      serviceAccount: serviceAccountName,
+      // A cloud's workload identity brings a token of its own.
       automountServiceAccountToken: false,
       // A Service named geminga would set GEMINGA_PORT.
       enableServiceLinks: false,
@@ -75,9 +107,9 @@ export function podTemplateOf(cluster: Cluster, pool: Pool): V1PodTemplateSpec {
   };
 }
 
-/** Above all from its own kind, which share a failure, and then from the other, which it competes with. */
-function apartFromOthers(cluster: Cluster, role: Role): V1Affinity {
-  const terms = (['broker', 'bookie'] as const).map((other) => ({
+/** Above all from its own kind, which share a failure, and then from the others, which it competes with. */
+function apartFromOthers(cluster: Cluster, role: Component): V1Affinity {
+  const terms = [...new Set<Component>(['broker', 'bookie', role])].map((other) => ({
     weight: other === role ? 100 : 50,
     podAffinityTerm: {
       topologyKey: NODE_LABEL,

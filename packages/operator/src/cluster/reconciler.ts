@@ -12,10 +12,11 @@ import { Applier } from './applier.ts';
 import { type Inventory, takeInventory } from './inventory.ts';
 import { setNameOf } from './names.ts';
 import { hasOutdatedBookie, observe } from './observe.ts';
+import { planOffloaders } from './plan/offloaders.ts';
 import { planPool, tooFewBookies, verdictOn } from './plan/pool.ts';
 import type { Task } from './plan/step.ts';
 import { Scaler } from './scaler.ts';
-import { isReady, poolsOf, type SeenCluster, type SeenPool } from './seen.ts';
+import { isBehind, isReady, poolsOf, type SeenCluster, type SeenPool } from './seen.ts';
 import { reportCluster, reportPool } from './status.ts';
 import { takeStep, verdictOnFailure } from './steps.ts';
 import { surveyCluster } from './survey.ts';
@@ -85,13 +86,16 @@ export class ClusterReconciler {
     if (unmet) verdicts.push(this.oncePersistent(unmet, seen));
 
     const plans = new Map(seen.pools.map((pool) => [pool, planPool(pool, seen)]));
-    const hasStepped = await this.takeFirstStep(plans, cluster, inventory, survey?.admin);
+    const offloading = new Map(seen.offloaders && [[seen.offloaders, planOffloaders(seen.offloaders, seen)]]);
+    const hasStepped = await this.takeFirstStep([...plans, ...offloading], cluster, inventory, survey?.admin);
     for (const [seenPool, tasks] of plans) {
       const verdict = verdictOn(seenPool, tasks);
       const pool = pools.find((each) => setNameOf(each) === seenPool.name);
       if (pool) await reportPool(reporter, cluster, pool, seenPool, verdict);
       verdicts.push({ ...verdict, message: `${seenPool.name}: ${verdict.message}` });
     }
+    for (const [{ name }, tasks] of offloading)
+      verdicts.push(...tasks.map((task) => ({ ...task, message: `${name}: ${task.message}` })));
     const outage = typeof answer === 'string' ? answer : answer.fault;
     await reportCluster(reporter, cluster, seen, verdicts, outage);
 
@@ -124,13 +128,15 @@ export class ClusterReconciler {
     const areAllUp = poolsOf(seen, 'bookie').every(
       ({ seats, wanted }) => seats.filter(isReady).length >= wanted,
     );
-    const ageMs = this.ages.msOf('unmet', `${verdict.message} ${areAllUp}`);
-    return areAllUp && ageMs >= PERSISTENT_MS ? verdict : { ...verdict, state: 'progressing' };
+    // A lakehouse policy may need the default location that brokers get as they restart.
+    const isFinal = areAllUp && !(verdict.reason === 'Refused' && poolsOf(seen, 'broker').some(isBehind));
+    const ageMs = this.ages.msOf('unmet', `${verdict.message} ${isFinal}`);
+    return isFinal && ageMs >= PERSISTENT_MS ? verdict : { ...verdict, state: 'progressing' };
   }
 
   /** A step that is refused gives way to the next, and its task is replaced with the reason. */
   private async takeFirstStep(
-    plans: ReadonlyMap<SeenPool, Task[]>,
+    plans: readonly [Pick<SeenPool, 'name'>, Task[]][],
     cluster: Cluster,
     inventory: Inventory,
     admin: Admin | undefined,

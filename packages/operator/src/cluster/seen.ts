@@ -6,6 +6,8 @@ import type { Role } from './names.ts';
 export interface SeenCluster {
   /** Those of bookies first. */
   readonly pools: readonly SeenPool[];
+  /** Undefined if they have no Deployment. */
+  readonly offloaders?: SeenOffloaders | undefined;
   /** How long ago any of its specs last changed. */
   readonly specAgeMs: number;
   /** False while an etcd that has the cluster's label is being restarted, or lacks a member. */
@@ -44,6 +46,15 @@ export interface SeenPool {
   readonly seats: readonly Seat[];
 }
 
+export interface SeenOffloaders extends Pick<SeenPool, 'wanted' | 'creationFailure'> {
+  /** That of their Deployment. */
+  readonly name: string;
+  /** Its controller has taken in the latest change. */
+  readonly isCurrent: boolean;
+  /** One for each pod that exists. */
+  readonly seats: readonly PodSeat[];
+}
+
 export interface Autoscaling {
   readonly minReplicas: number;
   readonly maxReplicas: number;
@@ -66,6 +77,8 @@ export interface Seat {
   readonly usage: number | undefined;
 }
 
+export type PodSeat = Pick<Seat, 'name' | 'pod'>;
+
 export interface SeenPod {
   /** It is `stuck` if its server cannot be scheduled or started, or keeps crashing. */
   readonly state: 'ready' | 'unready' | 'stuck' | 'terminating';
@@ -86,12 +99,17 @@ export interface SeenVolume {
   readonly missedClass: string | undefined;
 }
 
-export function isReady({ pod }: Seat): boolean {
+export function isReady({ pod }: PodSeat): boolean {
   return pod?.state === 'ready';
 }
 
 export function poolsOf({ pools }: SeenCluster, role: Role): SeenPool[] {
   return pools.filter((pool) => pool.role === role);
+}
+
+/** Whether some of its pods may not run its current spec. */
+export function isBehind({ isCurrent, refusal, seats }: SeenPool): boolean {
+  return !isCurrent || refusal !== undefined || seats.some(({ pod }) => pod?.isOutdated);
 }
 
 /** The seats that have a pod, and are meant to keep it. */

@@ -1,70 +1,93 @@
 import { size, variableOf } from '@geminga/runtime/settings';
-import type { V1Container, V1EnvVar, V1Volume } from '@kubernetes/client-node';
+import type { V1Container } from '@kubernetes/client-node';
 import type { BookiePool, BrokerPool, Cluster, Pool } from '../resources/index.ts';
+import type { OffloadersSpec } from '../resources/lakehouse.ts';
+import { type Access, etcdAccess, storeAccess } from './access.ts';
 import {
   BOOKIE_PORTS,
   bookieHostOf,
   BROKER_PORTS,
+  type Component,
   formatLabels,
-  roleOf,
+  LAKEHOUSE_DIRECTORY,
+  OFFLOADER_PORTS,
   VOLUME_NAMES,
   ZONE_LABEL,
 } from './names.ts';
+import { fromField, literally, type Variables, variablesFor } from './variables.ts';
 
 /** The rest is room for the mover to fall behind, and for the reserve. */
 const JOURNAL_SHARE = 0.6;
 
-/** The settings that a Secret of `spec.etcd` provides, and its key for each. */
-const ETCD_FILES = {
-  caSecret: { 'metadata-ca-file': 'ca.crt' },
-  certificateSecret: { 'metadata-cert-file': 'tls.crt', 'metadata-key-file': 'tls.key' },
-  credentialsSecret: { 'metadata-password-file': 'password' },
-};
+const PORTS = { broker: BROKER_PORTS, bookie: BOOKIE_PORTS, offloader: OFFLOADER_PORTS };
 
-type Settings = Record<string, string | number | NonNullable<V1EnvVar['valueFrom']> | undefined>;
+/** How a broker, a bookie or an offloader is told what to do. */
+export interface Server extends Access, Pick<V1Container, 'args' | 'ports'> {
+  readonly name: Component;
+}
 
-/** How a broker or a bookie is told what to do. */
-export interface Server extends Pick<V1Container, 'args' | 'env' | 'ports' | 'volumeMounts'> {
-  readonly volumes: V1Volume[];
+export function poolServerOf(cluster: Cluster, pool: Pool): Server {
+  return pool.kind === 'BrokerPool'
+    ? serverOf(cluster, 'broker', pool.spec, brokerSettings(cluster, pool))
+    : serverOf(cluster, 'bookie', pool.spec, bookieSettings(cluster, pool));
+}
+
+export function offloaderServerOf(cluster: Cluster, spec: OffloadersSpec): Server {
+  return serverOf(cluster, 'offloader', spec, { 'offload-threads': spec.threads });
+}
+
+/** Undefined if brokers are to write the tables. */
+export function offloadersOf({ spec: { offloaders } }: Cluster): OffloadersSpec | undefined {
+  return offloaders?.replicas === 0 ? undefined : offloaders;
 }
 
 /** Users' settings are flags, which win over variables, and are refused if they are unknown. */
-export function serverOf(cluster: Cluster, pool: Pool): Server {
-  const role = roleOf(pool);
+function serverOf(
+  cluster: Cluster,
+  name: Component,
+  { settings = {}, pod }: Pick<Pool['spec'], 'settings' | 'pod'>,
+  own: Variables,
+): Server {
   const etcd = etcdAccess(cluster);
-  const own = pool.kind === 'BrokerPool' ? brokerSettings(cluster, pool) : bookieSettings(cluster, pool);
-  const flags = Object.entries(pool.spec.settings ?? {}).map(([name, value]) => `--${name}=${value}`);
-  const disks = role === 'bookie' ? VOLUME_NAMES : [];
+  const store = name === 'bookie' ? undefined : storeAccess(cluster);
+  const flags = Object.entries(settings).map(([setting, value]) => `--${setting}=${value}`);
+  const disks = name === 'bookie' ? VOLUME_NAMES : [];
   return {
-    args: [role, ...flags.map(literally)],
+    ...store,
+    name,
+    args: [name, ...flags.map(literally)],
     env: [
       { name: 'POD_NAME', valueFrom: fromField('metadata.name') },
-      ...(pool.spec.pod?.env ?? []),
-      ...variablesFor({ bind: '0.0.0.0', ...etcd.settings, ...own }),
+      ...(pod?.env ?? []),
+      { name: variableOf('bind'), value: '0.0.0.0' },
+      ...etcd.env,
+      ...variablesFor(own, variableOf),
+      ...(store?.env ?? []),
     ],
-    ports: Object.entries(role === 'broker' ? BROKER_PORTS : BOOKIE_PORTS).map(([name, containerPort]) => ({
-      name,
-      containerPort,
-    })),
+    ports: Object.entries(PORTS[name]).map(([port, containerPort]) => ({ name: port, containerPort })),
     volumeMounts: [
-      ...disks.map((name) => ({ name, mountPath: `/var/lib/geminga/${name}` })),
-      ...etcd.volumes.map(({ name }) => ({ name, mountPath: `/etc/geminga/${name}`, readOnly: true })),
+      ...disks.map((disk) => ({ name: disk, mountPath: `/var/lib/geminga/${disk}` })),
+      ...etcd.volumeMounts,
+      ...(store?.volumeMounts ?? []),
     ],
-    volumes: etcd.volumes,
+    volumes: [...etcd.volumes, ...(store?.volumes ?? [])],
   };
 }
 
-function brokerSettings(cluster: Cluster, { spec }: BrokerPool): Settings {
+function brokerSettings(cluster: Cluster, { spec }: BrokerPool): Variables {
+  const { location, volumeClaimName } = cluster.spec.objectStore ?? {};
   return {
     cluster: cluster.spec.name ?? cluster.metadata.name,
     // A name would lead to the last pod's address for as long as DNS caches it.
     advertise: fromField('status.podIP'),
     'pulsar-relay-port': BROKER_PORTS['pulsar-relay'],
     label: spec.labels && formatLabels(spec.labels),
+    'lakehouse-location': location ? literally(location) : volumeClaimName && LAKEHOUSE_DIRECTORY,
+    'offload-threads': offloadersOf(cluster) && 0,
   };
 }
 
-function bookieSettings(cluster: Cluster, { spec }: BookiePool): Settings {
+function bookieSettings(cluster: Cluster, { spec }: BookiePool): Variables {
   return {
     // The name is what ties a bookie to its pod and volumes, also while it is not running.
     advertise: bookieHostOf(cluster, '$(POD_NAME)'),
@@ -75,43 +98,6 @@ function bookieSettings(cluster: Cluster, { spec }: BookiePool): Settings {
     // Kubernetes 1.35 and later copy the node's zone to its pods.
     zone: spec.zone ?? fromField(`metadata.labels['${ZONE_LABEL}']`),
   };
-}
-
-function etcdAccess({ spec: { etcd } }: Cluster): { settings: Settings; volumes: V1Volume[] } {
-  const settings: Settings = { metadata: literally(etcd.url) };
-  const volumes: V1Volume[] = [];
-  for (const [field, files] of Object.entries(ETCD_FILES)) {
-    const secretName = etcd[field as keyof typeof ETCD_FILES];
-    if (secretName === undefined) continue;
-    const name = `etcd-${field.replace('Secret', '')}`;
-    volumes.push({
-      name,
-      secret: { secretName, items: Object.values(files).map((key) => ({ key, path: key })) },
-    });
-    for (const [setting, key] of Object.entries(files)) settings[setting] = `/etc/geminga/${name}/${key}`;
-  }
-  if (etcd.credentialsSecret !== undefined)
-    settings['metadata-user'] = { secretKeyRef: { name: etcd.credentialsSecret, key: 'username' } };
-  return { settings, volumes };
-}
-
-function variablesFor(settings: Settings): V1EnvVar[] {
-  return Object.entries(settings).flatMap(([setting, value]) => {
-    if (value === undefined) return [];
-    return {
-      name: variableOf(setting),
-      ...(typeof value === 'object' ? { valueFrom: value } : { value: `${value}` }),
-    };
-  });
-}
-
-function fromField(fieldPath: string): NonNullable<V1EnvVar['valueFrom']> {
-  return { fieldRef: { fieldPath } };
-}
-
-/** Kubernetes would expand `$(NAME)`. */
-function literally(text: string): string {
-  return text.replaceAll('$', () => '$$');
 }
 
 /** Of a quantity as Kubernetes writes a volume's size, or NaN. */

@@ -40,6 +40,7 @@ export function reportCluster(
   const fields = {
     readyBrokers: readyOf('broker'),
     readyBookies: readyOf('bookie'),
+    readyOffloaders: seen.offloaders?.seats.filter(isReady).length,
     grpcAddress: `${host}:${BROKER_PORTS.grpc}`,
     pulsarUrl: `pulsar://${host}:${BROKER_PORTS.pulsar}`,
   };

@@ -12,6 +12,7 @@ export interface StepContext {
   readonly admin: Admin | undefined;
   /** What the step was planned from. */
   readonly inventory: Inventory;
+  /** Of the StatefulSet or the Deployment that it was planned for. */
   readonly setName: string;
 }
 
@@ -19,12 +20,14 @@ export async function takeStep(
   step: Step,
   { api, admin, inventory, setName }: StepContext,
 ): Promise<unknown> {
-  const { sets, pods, claims } = inventory;
+  const { sets, deployments, pods, claims } = inventory;
   switch (step.kind) {
     case 'resize':
       return api.patch(named(sets, setName), { spec: { replicas: step.size } });
     case 'removeSet':
       return api.delete(named(sets, setName));
+    case 'removeOffloaders':
+      return api.delete(named(deployments, setName));
     case 'restartPod':
       return api.evict(named(pods, step.pod));
     case 'replacePod':

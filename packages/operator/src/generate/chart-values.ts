@@ -4,7 +4,7 @@ import { podOptions, resources } from '../resources/pod.ts';
 import { bookieSpec, brokerSpec } from '../resources/pools.ts';
 import { image, namespaceOrAll, objectName, passedOn } from '../resources/schema.ts';
 
-const { etcd, images, ...shared } = clusterSpec.shape;
+const { etcd, images, offloaders, ...shared } = clusterSpec.shape;
 const SET_BY_CHART = { cluster: true, declaredReplicas: true } as const;
 
 const values = z.object({
@@ -47,6 +47,7 @@ const values = z.object({
   }),
   brokers: brokerSpec.omit(SET_BY_CHART),
   bookies: bookieSpec.omit(SET_BY_CHART),
+  offloaders,
 });
 
 export function chartValuesSchema(): object {

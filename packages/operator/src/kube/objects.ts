@@ -32,6 +32,7 @@ type Stored<Model> = Omit<Model, keyof KubeObject> & KubeObject;
 export type Pod = Stored<k8s.V1Pod>;
 export type Event = KubeObject & { readonly message?: string; readonly lastTimestamp?: string | null };
 export type StatefulSet = Stored<k8s.V1StatefulSet>;
+export type Deployment = Stored<k8s.V1Deployment>;
 export type VolumeClaim = Stored<k8s.V1PersistentVolumeClaim>;
 
 /** The type parameter says what the API server returns for it. */
@@ -45,6 +46,7 @@ export const EVENTS: Kind<Event> = { apiVersion: 'v1', kind: 'Event' };
 export const SERVICES: Kind = { apiVersion: 'v1', kind: 'Service' };
 export const VOLUME_CLAIMS: Kind<VolumeClaim> = { apiVersion: 'v1', kind: 'PersistentVolumeClaim' };
 export const STATEFUL_SETS: Kind<StatefulSet> = { apiVersion: 'apps/v1', kind: 'StatefulSet' };
+export const DEPLOYMENTS: Kind<Deployment> = { apiVersion: 'apps/v1', kind: 'Deployment' };
 export const DISRUPTION_BUDGETS: Kind = { apiVersion: 'policy/v1', kind: 'PodDisruptionBudget' };
 
 export function pluralOf(kind: string): string {

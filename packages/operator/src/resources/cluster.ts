@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Definition, Resource } from './definition.ts';
+import { objectStoreSpec, offloadersSpec } from './lakehouse.ts';
 import { policiesAt } from './policies.ts';
 import { checked, fixed, image, objectName, plainName, SHORT_NAME, texts } from './schema.ts';
 import { baseStatus, count } from './status.ts';
@@ -22,7 +23,7 @@ export const clusterSpec = z.object({
   etcd: etcdConnection.describe('Where the metadata is kept. That etcd must compact its history by itself.'),
   images: z
     .object({
-      broker: image.describe('The image of brokers.'),
+      broker: image.describe('The image of brokers and offloaders.'),
       bookie: image.describe('The image of bookies.'),
       pullPolicy: z
         .enum(['Always', 'IfNotPresent', 'Never'])
@@ -35,6 +36,10 @@ export const clusterSpec = z.object({
     .optional()
     .describe('Only the operator in this Kubernetes namespace runs it, even if others watch this one.'),
   policies: policiesAt('cluster'),
+  objectStore: objectStoreSpec
+    .optional()
+    .describe('Where tables are kept, and how brokers and offloaders get there. A change restarts them.'),
+  offloaders: offloadersSpec.optional().describe('Pods that write the tables in place of the brokers.'),
   externalService: z
     .object({
       type: z.enum(['LoadBalancer', 'NodePort', 'ClusterIP']).describe('The type of the Service.'),
@@ -50,6 +55,7 @@ export const clusterSpec = z.object({
 const status = baseStatus.extend({
   readyBrokers: count.optional().describe('The brokers that are ready, in all pools.'),
   readyBookies: count.optional().describe('The bookies that are ready, in all pools.'),
+  readyOffloaders: count.optional().describe('The offloaders that are ready, if it has any.'),
   grpcAddress: z.string().optional().describe('Where pods connect with gRPC.'),
   pulsarUrl: z.string().optional().describe("Where pods connect with Pulsar's clients."),
 });
@@ -67,6 +73,7 @@ export const CLUSTER = {
   columns: [
     { name: 'Brokers', type: 'integer', jsonPath: '.status.readyBrokers' },
     { name: 'Bookies', type: 'integer', jsonPath: '.status.readyBookies' },
+    { name: 'Offloaders', type: 'integer', jsonPath: '.status.readyOffloaders' },
     { name: 'Address', type: 'string', jsonPath: '.status.grpcAddress' },
   ],
 } satisfies Definition;

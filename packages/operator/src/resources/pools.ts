@@ -2,29 +2,12 @@ import { LABEL_PATTERN } from '@geminga/protocol';
 import { z } from 'zod';
 import { ZONE_LABEL } from '../cluster/names.ts';
 import type { Definition, Resource } from './definition.ts';
-import { numberOrText, podOptions, resources } from './pod.ts';
+import { podOptions, resources } from './pod.ts';
 import { checked, fixed, image, objectName, type Rule, SHORT_NAME } from './schema.ts';
+import { serverSettings } from './settings.ts';
 import { baseStatus, count } from './status.ts';
 
-/** The operator decides these settings, and also all that begin with `metadata`. */
-const OPERATOR_SETTINGS = [
-  ...['advertise', 'cluster', 'config', 'data-dir', 'journal-dir', 'label', 'zone'],
-  ...['port', 'grpc-port', 'http-port', 'pulsar-port', 'pulsar-relay-port'],
-];
-
 const replicas = count.max(1000);
-
-const settings = checked(
-  z.record(z.string(), numberOrText).meta({ maxProperties: 64 }),
-  {
-    rule: "self.all(key, key.matches('^[a-z-]+$'))",
-    message: 'a setting is named as its flag is, without the leading dashes',
-  },
-  {
-    rule: `self.all(key, !(key in ${JSON.stringify(OPERATOR_SETTINGS)}) && !key.startsWith('metadata'))`,
-    message: `the operator sets metadata*, ${OPERATOR_SETTINGS.join(', ')}`,
-  },
-);
 
 const BOUNDS: Rule = {
   rule: 'self.minReplicas <= self.maxReplicas',
@@ -54,7 +37,7 @@ const common = z.object({
       'Copied to replicas whenever it changes. Helm and GitOps set this one, so that they never undo a scaling.',
     ),
   image: image.optional().describe("Replaces the Cluster's image for this pool."),
-  settings: settings.optional().describe('Settings of the server, by the names of its flags.'),
+  settings: serverSettings().optional().describe('Settings of the server, by the names of its flags.'),
   resources: resources
     .default({ requests: { cpu: '100m', memory: '256Mi' }, limits: { memory: '1Gi' } })
     .describe('The CPU and memory of each pod.'),

@@ -1,9 +1,9 @@
 import { progressing, stalled, type Verdict } from '../../reporter.ts';
-import { isReady, type Replication, type Seat, type SeenPool, stayingSeats } from '../seen.ts';
+import { isReady, type PodSeat, type Replication, type SeenPool, stayingSeats } from '../seen.ts';
 import { counted } from './step.ts';
 
 /** What keeps these seats from all being ready. A pod that fails comes before one that is only starting. */
-export function unreadiness(seats: readonly Seat[]): Verdict | undefined {
+export function unreadiness(seats: readonly PodSeat[]): Verdict | undefined {
   const seat = seats.find(({ pod }) => pod?.isFailing) ?? seats.find((each) => !isReady(each));
   if (!seat) return undefined;
   const { name, pod } = seat;

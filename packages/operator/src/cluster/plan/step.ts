@@ -3,7 +3,7 @@ import { progressing, type Verdict } from '../../reporter.ts';
 /** One change, which is safe whether or not another follows. */
 export type Step =
   | { readonly kind: 'resize'; readonly size: number }
-  | { readonly kind: 'removeSet' }
+  | { readonly kind: 'removeSet' | 'removeOffloaders' }
   /** Within the disruption budget, so that it cannot coincide with the draining of a node. */
   | { readonly kind: 'restartPod'; readonly pod: string }
   /** Of a pod that serves nothing, which the budget might hold on to. */
