@@ -74,7 +74,9 @@ const lateImportsKeepTheirNames = {
       return { namespace: 'late', path: `${path}.mjs`, pluginData: { name: path, resolveDir } };
     });
     build.onLoad({ namespace: 'late', filter: /./ }, async ({ pluginData: { name, resolveDir } }) => {
-      const names = Object.keys(await import(name)).filter((each) => /^[a-z]\w*$/i.test(each));
+      const names =
+        NATIVES[name]?.optional?.names ??
+        Object.keys(await import(name)).filter((each) => /^[a-z]\w*$/i.test(each));
       return { contents: `export { ${names.join(', ')} } from '${name}';`, resolveDir };
     });
   },

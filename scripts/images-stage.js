@@ -67,6 +67,14 @@ async function roleFiles(role, architecture) {
       files.set(join(to, name), readFileSync(join(from, name)));
     }
   };
+  const addBinary = (name, to) => {
+    const binary = nativeBinary(name, architecture);
+    if (binary) files.set(to, readFileSync(binary));
+    else
+      console.error(
+        `warning: ${name} has no ${architecture} binary, so the ${role} will refuse ${NATIVES[name].optional.neededFor}`,
+      );
+  };
   if (uses('packages/protocol/src/proto-files.ts')) addData(join(root, 'packages/protocol/proto'), 'proto');
 
   // Of etcd3 we use only the .proto files, so the bundle does not show it.
@@ -78,7 +86,7 @@ async function roleFiles(role, architecture) {
     const home = join('node_modules', name);
     const data = DATA_DIRECTORIES[name];
     if (data) addData(join(directory, data), join(home, data));
-    if (NATIVES[name]) files.set(join(home, 'binding.node'), readFileSync(nativeBinary(name, architecture)));
+    if (NATIVES[name]) addBinary(name, join(home, 'binding.node'));
     for (const [path, contents] of licenceFiles(directory)) files.set(path, contents);
   }
   return files;

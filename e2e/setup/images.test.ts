@@ -3,7 +3,9 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type LocalEtcd, startEtcd } from '@geminga/metadata/testing';
+import { type LocalS3, startS3 } from '../../packages/lakehouse/test/support/s3.ts';
 import {
   addressFlags,
   describeWith,
@@ -17,6 +19,8 @@ import {
 
 const ROLES = ['broker', 'bookie', 'operator'];
 const CODECS = ['none', 'lz4', 'zlib', 'zstd', 'snappy'];
+/** The lockfile has no other binary of it. */
+const HAS_OPENDAL = process.arch === 'x64';
 
 /** Nothing may lead back to the checkout's node_modules. */
 const away = { cwd: '/', env: { NODE_PATH: undefined } };
@@ -35,6 +39,7 @@ function filesOf(directory: string) {
 }
 
 const binariesOf = (directory: string) => filesOf(directory).filter((path) => path.endsWith('.node'));
+const isRequired = (path: string) => !path.includes('opendal');
 
 async function succeed(...command: string[]) {
   const { code, stdout, stderr } = await run(command, away);
@@ -53,24 +58,26 @@ afterAll(() => removeDirectory(scratch));
 describe.each([
   {
     role: 'broker',
-    commands: ['broker', 'produce', 'consume', 'admin', 'perf'],
-    natives: ['@node-rs/crc32', 'koffi', 'lz4-napi', 'snappy'],
-    without: /@kubernetes|zod/,
+    commands: ['broker', 'offloader', 'produce', 'consume', 'admin', 'perf'],
+    natives: ['@node-rs/crc32', 'koffi', 'lz4-napi', ...(HAS_OPENDAL ? ['opendal'] : []), 'snappy'],
+    without: /@kubernetes|duckdb/,
   },
   {
     role: 'bookie',
     commands: ['bookie'],
     natives: ['@node-rs/crc32', 'fs-native-extensions', 'koffi'],
-    without: /@kubernetes|zod|zstd|ajv/,
+    without: /@kubernetes|zod|zstd|ajv|aws|parquet/,
   },
-  { role: 'operator', commands: ['operator'], natives: ['koffi'], without: /etcd3|zstd/ },
+  { role: 'operator', commands: ['operator'], natives: ['koffi'], without: /etcd3|zstd|aws|parquet/ },
 ])('the $role image', ({ role, commands, natives, without }) => {
   test('holds only what it needs', () => {
     const files = filesOf(home(role));
     expect(binariesOf(home(role))).toEqual(natives.map((name) => `node_modules/${name}/binding.node`));
     expect(files.filter((path) => without.test(path) || /\.([cm]?ts|map)$/.test(path))).toEqual([]);
     expect(files).toContainEqual(expect.stringMatching(/^licenses\/commander@.*\/LICENSE$/));
-    expect(files.reduce((sum, path) => sum + statSync(join(home(role), path)).size, 0)).toBeLessThan(10e6);
+    // OpenDAL's binary is several times all the rest.
+    const sizes = files.filter(isRequired).map((path) => statSync(join(home(role), path)).size);
+    expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(role === 'broker' ? 12e6 : 5e6);
   });
 
   test('can be read by any user', () => {
@@ -132,7 +139,12 @@ test('--arch gives the binaries of another architecture', async () => {
     code: 0,
   });
   for (const role of ['broker', 'bookie']) {
-    const machines = binariesOf(home(role)).map((path) => readFileSync(join(home(role, 'other'), path))[18]);
+    const machines = binariesOf(home(role, 'other')).map(
+      (path) => readFileSync(join(home(role, 'other'), path))[18],
+    );
+    expect(binariesOf(home(role, 'other')).filter(isRequired)).toEqual(
+      binariesOf(home(role)).filter(isRequired),
+    );
     expect(new Set(machines)).toEqual(new Set([elfMachine]));
   }
 }, 300_000);
@@ -159,33 +171,96 @@ test.each([
   expect(await images(...args)).toEqual({ code: 1, stdout: '', stderr: expect.stringMatching(stderr) });
 });
 
-describeWith('etcd', 'staged servers', () => {
+/** It plays AWS's token service, which gives a pod's service account its key, and a Google that refuses. */
+async function startCloud({ env }: LocalS3) {
+  const server = createServer(({ url }, response) => {
+    if (url !== '/') return void response.writeHead(403).end();
+    response.end(`<AssumeRoleWithWebIdentityResponse><AssumeRoleWithWebIdentityResult><Credentials>
+      <AccessKeyId>${env.AWS_ACCESS_KEY_ID}</AccessKeyId>
+      <SecretAccessKey>${env.AWS_SECRET_ACCESS_KEY}</SecretAccessKey>
+      </Credentials></AssumeRoleWithWebIdentityResult></AssumeRoleWithWebIdentityResponse>`);
+  });
+  await once(server.listen(0, HOST), 'listening');
+  const url = `http://${HOST}:${(server.address() as AddressInfo).port}`;
+  writeFileSync(join(scratch, 'token'), 'test-token');
+  return {
+    close: () => server.close().closeAllConnections(),
+    env: {
+      ...env,
+      AWS_ACCESS_KEY_ID: undefined,
+      AWS_SECRET_ACCESS_KEY: undefined,
+      AWS_ENDPOINT_URL_STS: url,
+      AWS_ROLE_ARN: 'arn:aws:iam::000000000000:role/test',
+      AWS_WEB_IDENTITY_TOKEN_FILE: join(scratch, 'token'),
+      STORAGE_EMULATOR_HOST: url,
+    },
+  };
+}
+
+describeWith('etcd', 'staged servers', () =>
+  describeWith('seaweedfs', 'with an object store', stagedServers),
+);
+
+function stagedServers() {
   let etcd: LocalEtcd;
+  let s3: LocalS3;
+  let cloud: Awaited<ReturnType<typeof startCloud>>;
+  let grpc: string | undefined;
   const servers: Program[] = [];
 
-  beforeAll(async () => {
-    etcd = await startEtcd();
-  });
-
-  afterAll(async () => {
-    await Promise.all(servers.map((server) => server.signal('SIGKILL')));
-    await etcd.stop();
-  });
-
-  function start(role: string, ...flags: string[]) {
-    const server = new Program([...geminga(role), role, `--config=${scratch}/config.yaml`, ...flags], away);
+  function start(command: string, ...flags: string[]) {
+    const image = geminga(command === 'bookie' ? 'bookie' : 'broker');
+    const server = new Program([...image, command, `--config=${scratch}/config.yaml`, ...flags], {
+      ...away,
+      env: { ...away.env, ...cloud.env },
+    });
     servers.unshift(server);
-    return server.printed(/gRPC +(\S+)\n/);
+    return server.printed(command === 'offloader' ? /HTTP +(\S+)\n/ : /gRPC +(\S+)\n/);
   }
 
-  test('carry and compact a message with each codec, and end on SIGTERM', async () => {
+  const client = (words: string) => succeed(...geminga('broker'), ...words.split(' '), `--url=${grpc}`);
+
+  async function offload(topic: string, flags: string) {
+    await client(`produce ${topic} -m kept`);
+    await client(`admin topics set-lakehouse ${topic} ${flags}`);
+    await client(`admin topics offload ${topic}`);
+  }
+
+  beforeAll(async () => {
+    [etcd, s3] = await Promise.all([startEtcd(), startS3()]);
+    cloud = await startCloud(s3);
     writeFileSync(join(scratch, 'config.yaml'), `metadata: ${etcd.url}\nbind: ${HOST}\n`);
     await Promise.all(
       [1, 2, 3].map((n) => start('bookie', `--data-dir=${scratch}/bookie-${n}`, '--port=0', '--http-port=0')),
     );
-    const [, grpc] = await start('broker', ...addressFlags());
-    const client = (words: string) => succeed(...geminga('broker'), ...words.split(' '), `--url=${grpc}`);
+    [, grpc] = await start('broker', '--offload-threads=0', ...addressFlags());
+    await start('offloader', '--http-port=0');
+  }, 120_000);
 
+  afterAll(async () => {
+    await Promise.all(servers.map((server) => server.signal('SIGKILL')));
+    cloud.close();
+    await Promise.all([etcd.stop(), s3.stop()]);
+  });
+
+  // Each format is a chunk of its own, which a thread has to find.
+  test.each(['iceberg', 'delta', 'hudi'])('offload to %s in S3, and replay from it', async (format) => {
+    await offload(format, `--format=${format} --location=s3://${s3.bucket}/tables --bookie-time=0`);
+    // Only a ledger that is closed can go.
+    await client(`admin topics unload ${format}`);
+    const status = async () =>
+      JSON.parse(await client(`admin topics offload-status ${format} --output json`));
+    while ((await status()).partitions[0].bytesOnBookies > 0) await sleep(100);
+    expect(await client(`consume ${format} -s late -p earliest -n 1`)).toContain('kept');
+  });
+
+  test("hear Google's answer through OpenDAL's binary", async () => {
+    await expect(offload('google', '--format=delta --location=gs://lake')).rejects.toThrow(
+      HAS_OPENDAL ? 'access is denied' : 'needs the optional package opendal',
+    );
+  });
+
+  test('carry and compact a message with each codec, and end on SIGTERM', async () => {
     const values = CODECS.map((codec) => codec.repeat(200));
     for (const [at, codec] of CODECS.entries())
       await client(`produce t -m ${values[at]} --compression ${codec}`);
@@ -205,4 +280,4 @@ describeWith('etcd', 'staged servers', () => {
 
     for (const server of servers) expect(await server.signal('SIGTERM')).toMatchObject({ code: 0 });
   });
-});
+}

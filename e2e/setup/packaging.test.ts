@@ -3,9 +3,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { jest } from '@jest/globals';
 import {
+  adminOutput,
   removeDirectory,
   ROOT,
   run,
+  runCli,
   startServer,
   temporaryDirectory,
   type ServerOptions,
@@ -72,6 +74,24 @@ function expectInstalledToWork(project: string) {
   return expectToWork({ command: ['node_modules/.bin/geminga', 'standalone'], cwd: project });
 }
 
+/** The thread that offloads has to find its chunks, and the packages that only it uses. */
+async function expectInstalledToOffload(project: string) {
+  const server = await startServer({
+    command: ['node_modules/.bin/geminga', 'standalone'],
+    cwd: project,
+    env,
+  });
+  try {
+    await runCli(['produce', 'kept', '-m', 'hello', '--url', server.grpcAddress]);
+    await adminOutput(server.grpcAddress, 'topics set-lakehouse kept --format iceberg');
+    await adminOutput(server.grpcAddress, 'topics offload kept');
+    const files = await readdir(join(server.dataDir, 'lakehouse'), { recursive: true });
+    expect(files).toContainEqual(expect.stringMatching(/\.parquet$/));
+  } finally {
+    await server.dispose();
+  }
+}
+
 beforeAll(async () => {
   scratch = await temporaryDirectory();
   const tracked = (await succeed(ROOT, 'git', 'ls-files', '-z')).split('\0');
@@ -104,7 +124,9 @@ test('a tarball from npm pack works without the checkout', async () => {
   );
   await rename(at('a clone'), at('out of reach'));
   try {
-    await expectInstalledToWork(await newProject('from-tarball', at(filename)));
+    const project = await newProject('from-tarball', at(filename));
+    await expectInstalledToWork(project);
+    await expectInstalledToOffload(project);
   } finally {
     await rename(at('out of reach'), at('a clone'));
   }
