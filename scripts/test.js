@@ -6,7 +6,7 @@ const NODE_FLAGS = ['--experimental-vm-modules', '--disable-warning=Experimental
 
 const CLIENT_TOOLS = ['java-suite', 'go-suite', 'grpcurl'];
 const TOOLS_BY_PROJECT = {
-  kubernetes: ['kubectl', 'helm', 'pulsar-go'],
+  kubernetes: ['kubectl', 'helm', 'pulsar-go', 'seaweedfs'],
   clients: process.env.SERVER === 'pulsar' ? [...CLIENT_TOOLS, 'apache-pulsar'] : CLIENT_TOOLS,
 };
 /** These stay off PATH, where the readers' Python would hide the other. */

@@ -60,10 +60,14 @@ test('values reach their places, as text where YAML would make them something el
       resources: { requests: { cpu: 0.5 } },
     },
     bookies: { zone: 'north', replicas: 0 },
+    cluster: { objectStore: { s3: { pathStyle: false } } },
+    offloaders: { replicas: 2, threads: 3, resources: { requests: { cpu: 0.5 } } },
   });
   expect(one('Cluster').spec).toMatchObject({
     etcd: { url: 'etcd://geminga-etcd-0.ops.svc:2379' },
     images: { bookie: 'example.com/mq/geminga-bookie:1.10', pullSecrets: ['key'] },
+    objectStore: { s3: { pathStyle: false } },
+    offloaders: { replicas: 2, threads: 3, resources: { requests: { cpu: '0.5' } } },
   });
   expect(one('BrokerPool').spec).toMatchObject({
     settings: { 'auto-split': 'false', 'split-topics': '2000000' },
@@ -85,6 +89,7 @@ test.each([
   [{ broker: { replicas: 3 } }, /broker\b/],
   [{ bookies: { storage: { data: { sise: '1Ti' } } } }, /sise/],
   [{ brokers: { replicas: 'many' } }, /replicas/],
+  [{ offloaders: { replicas: 1, threads: 0 } }, /threads/],
   [{ etcd: { replicas: 2 } }, /replicas/],
   [{ etcd: { external: { url: 'http://etcd:2379' } } }, /url/],
   [{ operator: { settings: { namespace: 'other' } } }, /which the chart decides/],

@@ -1,17 +1,10 @@
-import { findTool } from '../../scripts/tools.js';
 import { ROOT, run } from '../support/index.ts';
-import { CLIENT, eventually, resource, useSite } from './support.ts';
+import { CLIENT, eventually, resource, tool, useSite } from './support.ts';
 
 const TOPIC = 'persistent://public/default/spread';
 const PARTITIONS = 8;
 
 const site = useSite();
-
-function tool(name: string) {
-  const path = findTool(name);
-  if (!path) throw new Error(`this needs ${name}: run node scripts/tools.js ${name}`);
-  return path;
-}
 
 beforeAll(async () => {
   await site.release.startClient(CLIENT);

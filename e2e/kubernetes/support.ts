@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Release } from '@geminga/bench/kubernetes';
 import { jest } from '@jest/globals';
+import { findTool } from '../../scripts/tools.js';
 import { Program, ROOT } from '../support/index.ts';
 
 export const CHART = `${ROOT}charts/geminga`;
@@ -12,6 +13,12 @@ jest.setTimeout(600_000);
 
 export function resource(kind: string, name: string, spec: object) {
   return { apiVersion: 'geminga.dev/v1alpha1', kind, metadata: { name }, spec };
+}
+
+export function tool(name: string) {
+  const path = findTool(name);
+  if (!path) throw new Error(`this needs ${name}: run node scripts/tools.js ${name}`);
+  return path;
 }
 
 /** Repeats `check` until it stops throwing. */
