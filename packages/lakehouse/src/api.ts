@@ -51,7 +51,7 @@ export interface Round {
 export interface UpsertRound {
   readonly table: TablePlace;
   readonly settings: LakehouseSettings;
-  /** By partition, how far to go. */
+  /** By partition, how far it must get. It goes on to where the logs end. */
   readonly ends: readonly number[];
 }
 
@@ -76,6 +76,12 @@ export interface Progress {
   readonly floors: readonly number[];
 }
 
+/** The positions of a topic's two tables. */
+export interface Recorded {
+  readonly positions: readonly number[];
+  readonly upserted: readonly number[];
+}
+
 /** A topic's messages, as they are stored. */
 export interface TopicSource {
   /** From the first entry that is held at or after `offset`. */
@@ -87,8 +93,8 @@ export interface TopicSource {
 export interface Cluster {
   readLog(table: TablePlace, partition: number, offset: number): Promise<LogPage>;
   schemaOf(table: TablePlace, version: number): Promise<SchemaInfo | undefined>;
-  /** Rejects with `Fenced` unless this process is the table's committer. */
-  checkClaim(table: TablePlace): Promise<void>;
+  /** Rejects with `Fenced` unless this process is the table's committer. Returns what has been recorded. */
+  checkClaim(table: TablePlace): Promise<Recorded>;
   /** The same, and lets the partitions act on it. From the first time, the table stays where it is. */
   record(table: TablePlace, progress: Progress): Promise<void>;
   recordUpserted(table: TablePlace, positions: readonly number[]): Promise<void>;

@@ -29,6 +29,12 @@ export function isAtLimit(count: number, limit: number): boolean {
 }
 
 /** Whether what lies beyond the horizon is still to be compacted. */
-export function expectsCompaction({ compacted, policies }: TopicScope): boolean {
-  return compacted.horizon > 0 || policies.compactionThreshold.bytes > 0;
+export function expectsCompaction(scope: TopicScope): boolean {
+  const { compacted, policies } = scope;
+  return compacted.horizon > 0 || (policies.compactionThreshold.bytes > 0 && !compactsByUpsert(scope));
+}
+
+/** Either may have keys that the log has lost and the other never saw, so a topic keeps to the one it began with. */
+export function compactsByUpsert({ compacted, policies: { lakehouse } }: TopicScope): boolean {
+  return lakehouse.upsert === true && lakehouse.format !== 'none' && compacted.horizon === 0;
 }

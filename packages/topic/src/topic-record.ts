@@ -39,6 +39,8 @@ export interface TopicRecord {
   readonly tableId?: string;
   /** The table may drop what lies below this offset. */
   readonly tableFloor?: number;
+  /** The position of its upsert table when a ledger was last trimmed. */
+  readonly upserted?: number;
 }
 
 /** The outcome of the last compaction. */

@@ -10,6 +10,7 @@ import type {
 import type { TopicContext } from './context.ts';
 import { Cursor } from './cursor/cursor.ts';
 import { Parts } from './parts.ts';
+import { compactsByUpsert } from './scope.ts';
 import type { TopicStats, Traffic } from './stats.ts';
 import { offsetInBacklog, statsOf } from './subscribing/backlog.ts';
 import { controlOf, peeked } from './subscribing/control.ts';
@@ -192,8 +193,18 @@ export class Topic {
   }
 
   async compact(): Promise<void> {
-    this.checkPersistent('compacted');
+    this.checkCompactable();
     await this.parts.compaction.run();
+  }
+
+  checkCompactable(): void {
+    const { scope } = this.parts;
+    this.checkPersistent('compacted');
+    if (compactsByUpsert(scope))
+      throw new GemingaError(
+        'NotAllowed',
+        `${scope.name.full} needs no compaction: its upsert table serves compacted reads`,
+      );
   }
 
   /** Closes the open ledger, applies TTL and quotas, and deletes the ledgers that can go. */

@@ -183,6 +183,45 @@ test('deleting the topic deletes no ledger twice', async () => {
   expect(closed.map(({ ledgerId }) => deleted.includes(ledgerId))).toEqual([false, false, true]);
 });
 
+test('removing the policy takes no copy off the bookies', async () => {
+  const { world, topic, table, places } = await startTiered({ bookieSeconds: -1 });
+  await table.commit(topic);
+  world.setPolicies(topic, { lakehouse: { format: 'none' } });
+  world.clock.advance(24 * HOUR_MS);
+  await topic.trimNow();
+  expect(await places()).toEqual(['bookies', 'bookies', 'bookies']);
+});
+
+test('quotas and a TTL go on while the store is down', async () => {
+  const { world, topic, table, ids } = await startTiered();
+  const { consumer } = await subscribe(topic, { permits: 0 });
+  for (const id of ids.slice(0, 7)) consumer.ack(id);
+  await table.commit(topic);
+  const recent = await publish(topic, range(9, 20), { bytes: 100 });
+  table.beforeRead = () => Promise.reject(new GemingaError('Unavailable', 'the store is down'));
+  const backlogQuota = { limitBytes: 1000, action: 'producer_exception' };
+  world.setPolicies(topic, { backlogQuota, messageTtl: { seconds: 10 * 3600 } });
+  await world.maintain(topic, 5000);
+  await expect(publish(topic, [20])).rejects.toMatchObject({ code: 'BacklogQuotaExceeded' });
+  for (const id of recent) consumer.ack(id);
+  await world.maintain(topic, 5000);
+  expect(await publish(topic, [20])).toHaveLength(1);
+});
+
+test('the log is not read past a ledger whose deletion may still fail', async () => {
+  const { world, topic } = await startTiered();
+  const { transact } = world.context.metadata;
+  let outcome;
+  world.context.metadata.transact = async (conditions, operations) => {
+    if (operations.some(({ key }) => key.startsWith('/links/')))
+      outcome ??= await topic.readLog(0).catch((error) => error);
+    return transact.call(world.context.metadata, conditions, operations);
+  };
+  await topic.truncate();
+  expect(outcome).toMatchObject({ code: 'Unavailable' });
+  expect(await topic.readLog(0)).toMatchObject({ firstOffset: 9, count: 0 });
+});
+
 describe('with an upsert table', () => {
   const COMPACTED = { subscription: 'view', mode: 'exclusive', durable: false, readCompacted: true };
 
@@ -225,6 +264,36 @@ describe('with an upsert table', () => {
   test.each(range(0, 9))('a reader resumes from the id of entry %i, whose ledger is gone', async (start) => {
     const { read, ids } = await startUpserted([1, 2, 7]);
     expect(await read(ids[start])).toEqual([1, 2, 7].filter((number) => number >= start));
+  });
+
+  test('one who resumes gets every message that the log still has, tombstones included', async () => {
+    const { topic, table, read, ids } = await startUpserted([1, 7]);
+    await publish(topic, [9, 10]);
+    table.progress = { ...table.progress, upserted: 11 };
+    expect(await read('earliest')).toEqual([1, 7]);
+    expect(await read(ids[4])).toEqual([7, 9, 10]);
+  });
+
+  test('an owner that has not heard of its last commit still serves what was trimmed', async () => {
+    const { table, read } = await startUpserted([1, 7]);
+    table.progress = { ...table.progress, upserted: 3 };
+    expect(await read('earliest')).toEqual([1, 7]);
+  });
+
+  test('no compaction takes its place', async () => {
+    const { world, topic, read } = await startUpserted([1, 7]);
+    await publish(topic, [9]);
+    await expect(topic.compact()).rejects.toThrow('its upsert table serves compacted reads');
+    world.setPolicies(topic, { compactionThreshold: { bytes: 1 } });
+    await world.maintain(topic, 5000);
+    expect(await read('earliest')).toEqual([1, 7, 9]);
+  });
+
+  test('truncating spares what it has not taken in', async () => {
+    const { topic, places } = await startUpserted([1]);
+    await publish(topic, [9]);
+    await topic.truncate();
+    expect(await places()).toHaveLength(1);
   });
 
   test('a reader can start at a time', async () => {

@@ -24,6 +24,7 @@ export const compactTopic: Handler<'compactTopic'> = async (call, request) => {
   const outcomes = await mapFew(await storedPieces(call.metadata, topic), (piece) =>
     onTopic(call, piece, 'compactTopic', {}, (loaded) => {
       if (loaded.stats().compaction.state === 'running') throw underWay;
+      loaded.checkCompactable();
       // The topic's statistics keep the outcome.
       loaded.compact().catch(() => undefined);
       return Promise.resolve({});

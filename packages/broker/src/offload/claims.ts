@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Progress, TablePlace } from '@geminga/lakehouse';
+import type { Progress, Recorded, TablePlace } from '@geminga/lakehouse';
 import type { Stored } from '@geminga/metadata';
 import { GemingaError, parseTopicName, topicIdOf } from '@geminga/protocol';
 import type { OffloaderContext } from './context.ts';
@@ -18,11 +18,11 @@ export class Claims {
     await this.change(table, false, (record) => ({ ...record, committer: { id, incarnation } }));
   }
 
-  async check(table: TablePlace): Promise<void> {
-    await this.read(table, true);
+  async check(table: TablePlace): Promise<Recorded> {
+    const { positions = [], upserted = [] } = (await this.read(table, true)).value;
+    return { positions, upserted };
   }
 
-  /** Positions are the table's, even if it has gone back: the bookies must keep what it lacks. */
   record(table: TablePlace, { positions, floors }: Progress): Promise<void> {
     return this.change(table, true, (record) => {
       const known = record.floors ?? [];

@@ -37,7 +37,7 @@ export class Committer {
   constructor(
     readonly opened: OpenTable,
     private readonly clock: Clock,
-    private readonly checkClaim: () => Promise<void>,
+    private readonly checkClaim: () => Promise<unknown>,
   ) {
     this.table = opened.open();
     this.witness = opened.open();
@@ -55,6 +55,14 @@ export class Committer {
     const known = this.snapshot?.version;
     this.snapshot = await this.table.load();
     if (this.snapshot?.version !== known) this.isAlone = false;
+  }
+
+  /** A table that has lost commits is left as it is. A sweep would take their files, the only copies, for orphans. */
+  checkHasReached(recorded: readonly number[]): void {
+    const { positions } = this.state;
+    if (recorded.every((position, partition) => position <= (positions[partition] ?? 0))) return;
+    const fault = this.snapshot ? 'lacks commits that it had' : 'is missing, or has lost its metadata';
+    throw new GemingaError('DataDamaged', `the table at ${this.opened.store.url} ${fault}`);
   }
 
   /**

@@ -26,17 +26,37 @@ export class Offload {
   async run(round: Round): Promise<RoundOutcome> {
     const { committer } = this;
     committer.keepVersionsMs = round.settings.snapshotSeconds * 1000;
+    const recorded = await this.context.cluster.checkClaim(this.place);
     await committer.refresh();
+    committer.checkHasReached(recorded.positions);
     // The last committer may have stopped before it could say what it had done.
     await this.record();
+    const hasMore = await this.grow(round).catch(async (error: unknown) => {
+      // A store that is full takes nothing until something has been deleted.
+      await committer
+        .refresh()
+        .then(() => this.shrink(round))
+        .catch(() => undefined);
+      throw error;
+    });
+    return { hasMore, tidyInMs: await this.shrink(round) };
+  }
+
+  /** Returns whether there is more to do at once. */
+  private async grow(round: Round): Promise<boolean> {
     const appended = await this.appendDue(round);
-    await this.dropExpired(round);
     // Under a backlog the files are large, and new rows come first.
-    const hasMoreMerges =
-      !appended?.isFull && (await mergeSome(committer, this.floors, this.context.limitWork));
-    const tidyInMs = await committer.tidy();
-    if (appended?.failure && !appended.isFull) throw appended.failure;
-    return { hasMore: appended?.isFull === true || hasMoreMerges, tidyInMs };
+    if (appended?.isFull) return true;
+    await this.dropExpired(round);
+    const hasMoreMerges = await mergeSome(this.committer, this.floors, this.context.limitWork);
+    if (appended?.failure) throw appended.failure;
+    return hasMoreMerges;
+  }
+
+  /** Returns how long it is until there is more to delete. */
+  private async shrink(round: Round): Promise<number> {
+    await this.dropExpired(round);
+    return this.committer.tidy();
   }
 
   private async appendDue(round: Round): Promise<Appended | undefined> {

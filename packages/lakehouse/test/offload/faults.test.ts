@@ -111,6 +111,26 @@ describe.each(FORMATS)('%s', (format) => {
     }
   });
 
+  test('a table that has lost its metadata, or its last commit, is left as it is', async () => {
+    for (const keepsFirstCommit of [false, true]) {
+      const world = startWorld(format);
+      world.publish(entryOf('a'));
+      await world.process().round();
+      const earlier = keepsFirstCommit ? [...world.store.objects] : [];
+      world.publish(entryOf('b'));
+      await world.process().round();
+      const data = [...world.store.objects].filter(([path]) => path.endsWith('.parquet'));
+      world.store.objects.clear();
+      for (const [path, bytes] of [...earlier, ...data]) world.store.objects.set(path, bytes);
+
+      const before = await pathsIn(world.store);
+      world.publish(entryOf('c'));
+      await expect(world.process().round()).rejects.toMatchObject({ code: 'DataDamaged' });
+      expect(await pathsIn(world.store)).toEqual(before);
+      expect(world.recorded.positions).toEqual([2]);
+    }
+  });
+
   test('a deletion that is killed at any step is finished by the next', async () => {
     for (let step = 0, hasCrashed = true; hasCrashed; step++) {
       const world = startWorld(format);
@@ -180,4 +200,24 @@ test('a partition that cannot be read holds up no other', async () => {
   expect(world.recorded.positions).toEqual([0, 1]);
   await committer.round();
   expect(valuesIn(await world.rows())).toEqual(['a', 'b']);
+});
+
+test('a store that is too full for new files is still rid of the expired ones', async () => {
+  const world = startWorld('iceberg', { snapshotSeconds: 0 });
+  const dataFiles = () => [...world.store.objects.keys()].filter((path) => path.endsWith('.parquet'));
+  const committer = world.process(({ operation, path, when }) => {
+    if (operation === 'write' && when === 'before' && path.endsWith('.parquet') && dataFiles().length > 0)
+      throw new GemingaError('Unavailable', 'over quota');
+  });
+  world.publish(entryOf('a'));
+  await committer.round();
+  world.publish(entryOf('b'));
+  world.floors[0] = 1;
+  // One round drops the file from the table, and the next lets that version expire.
+  for (let round = 0; round < 2; round++) {
+    await expect(committer.round()).rejects.toThrow('over quota');
+    world.clock.advance(5000);
+  }
+  await committer.round();
+  expect(valuesIn(await world.rows())).toEqual(['b']);
 });

@@ -131,6 +131,17 @@ test('a compacted read keeps to one version while that lasts', async () => {
   expect(await offsets(2, slow)).toEqual([1]);
 });
 
+test('one that has lost its metadata is left alone, and one whose directory is emptied is made anew', async () => {
+  const world = startWorld();
+  await upserted(world, entryOf('1', { key: 'a' }));
+  const isData = (path) => path.endsWith('.parquet');
+  await world.upsertStore.delete((await pathsIn(world.upsertStore)).filter((path) => !isData(path)));
+  await expect(world.process().upsert()).rejects.toThrow('has lost its metadata');
+  expect(await pathsIn(world.upsertStore)).toHaveLength(1);
+  await world.upsertStore.delete(await pathsIn(world.upsertStore));
+  expect(await upserted(world)).toEqual(['a=1']);
+});
+
 test('deleting the table deletes the upsert table', async () => {
   const world = startWorld();
   await upserted(world, entryOf('1', { key: 'a' }));
@@ -151,6 +162,8 @@ test('a key that has moved to another partition has one row, however a backlog i
   publish(0, 'moved', 'old');
   publish(1, 'deleted', null);
   publish(1, 'moved', 'new');
+  // The first table may be well ahead with one partition.
+  await world.process().upsert([2, 3]);
   expect(await upserted(world)).toEqual(['busy=29', 'early=1', 'moved=new']);
 });
 

@@ -82,6 +82,7 @@ export function startWorld(format = 'iceberg', { partitions = 1, pageEntries = 3
     };
     const checkClaim = () => {
       if (recorded.committer !== self) throw new GemingaError('Fenced', 'deposed');
+      return { ...recorded };
     };
     const cluster: any = {
       readLog: (_, partition, from) =>
@@ -115,8 +116,7 @@ export function startWorld(format = 'iceberg', { partitions = 1, pageEntries = 3
       async catchUp() {
         while ((await round()).hasMore);
       },
-      async upsert() {
-        const ends = logs.map(({ length }) => length);
+      async upsert(ends = logs.map(({ length }) => length)) {
         while ((await offloads.upsert({ table, settings, ends })).hasMore);
       },
       drop: () => offloads.drop(table),

@@ -12,6 +12,8 @@ export interface KeptEntry extends StoredEntry {
 export interface CompactedView {
   /** 0 until the first compaction. It rises with each. */
   readonly horizon: number;
+  /** Where it is present, one who has read all below `offset` should use the view only up to this. */
+  horizonFrom?(offset: number): number;
   /** The offset of an id whose ledger has kept entries, and otherwise undefined. */
   offsetOf(id: EntryId): number | undefined;
   /** An offset that has the kept entries before the id below it, and the others not. At most the horizon. */

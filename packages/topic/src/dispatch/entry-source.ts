@@ -20,8 +20,6 @@ export class EntrySource {
   /** The block last used. It is let go after each pass, so that it cannot outlive the cache's budget. */
   private current: Block | undefined;
   private readonly kept = new Map<number, KeptEntry>();
-  /** Entries below it come from the compacted view. */
-  private readonly horizon: number;
   private isReading = false;
   private retry: Timer | undefined;
   private isClosed = false;
@@ -30,10 +28,10 @@ export class EntrySource {
     private readonly scope: TopicScope,
     private readonly cursor: Cursor,
     private readonly view: CompactedView | undefined,
+    /** Entries below it come from the view. */
+    private readonly horizon: number,
     private readonly owner: EntrySourceOwner,
-  ) {
-    this.horizon = view?.horizon ?? 0;
-  }
+  ) {}
 
   /** Undefined while it is being read. `isAlone` says that what follows it is not wanted soon. */
   entryAt(offset: number, isAlone: boolean): StoredEntry | undefined {

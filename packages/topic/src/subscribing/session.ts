@@ -48,8 +48,8 @@ export class Session implements Gate, Tally {
     this.mode = mode;
     this.isSticky = keyRanges !== undefined;
     this.view = readCompacted ? compactedViewOf(scope) : undefined;
-    this.horizon = this.view?.horizon ?? 0;
-    this.source = new EntrySource(scope, cursor, this.view, owner);
+    this.horizon = this.view?.horizonFrom?.(cursor.floor) ?? this.view?.horizon ?? 0;
+    this.source = new EntrySource(scope, cursor, this.view, this.horizon, owner);
     const pending = isShared(mode) ? scope.delays.pending : undefined;
     this.backlog = new CursorBacklog(scope.chain, cursor, pending, this.source, this);
     this.dispatcher = dispatcherFor(mode, this.backlog, this.isSticky, scope.name);

@@ -44,9 +44,13 @@ export class TableTier implements Demanding {
     return this.scope.store.record.tableId !== undefined;
   }
 
+  get upserted(): number {
+    return this.progress?.upserted ?? 0;
+  }
+
   get hasHistory(): boolean {
     const { chain } = this.scope;
-    if (this.progress?.upserted) return true;
+    if (this.upserted > 0) return true;
     return (this.isOn || this.hasTable) && chain.nextHeld(0) < chain.end;
   }
 
@@ -119,8 +123,12 @@ export class TableTier implements Demanding {
   /** Whether the ledger has entries that are still to be committed, or may have for all that is known. */
   needs(link: Link): boolean {
     if (!this.isOn) return this.hasTable && !this.progress;
-    const { position, upserted } = this.progress ?? NO_PROGRESS;
-    return endOffsetOf(link) > (this.settings.upsert ? Math.min(position, upserted) : position);
+    return endOffsetOf(link) > (this.progress ?? NO_PROGRESS).position;
+  }
+
+  /** The same for the upsert table, which would keep a key for ever if it missed the tombstone. */
+  upsertNeeds(link: Link): boolean {
+    return this.isOn && this.settings.upsert && endOffsetOf(link) > this.upserted;
   }
 
   /** Whether the table has, or is to have, entries of the ledger. */
@@ -140,7 +148,7 @@ export class TableTier implements Demanding {
 
   /** The closed ledgers that are in the table, and that the bookies have kept for long enough. */
   spareCopies(): Link[] {
-    if (!this.hasTable) return [];
+    if (!this.isOn || !this.hasTable) return [];
     const { chain, store, context } = this.scope;
     const { bookieSeconds, bookieBytes } = this.settings;
     const onBookies = chain.all.filter((link) => !link.offloaded);

@@ -1,22 +1,22 @@
-import { factsOf, isLastChunk, lakehouseSettingsOf } from '@geminga/protocol';
+import { factsOf, isLastChunk } from '@geminga/protocol';
 import type { EntryId, LastMessage } from '../api.ts';
 import type { CompactedView, KeptEntry } from '../compaction/api.ts';
 import { lastMessageIn } from '../compaction/last-message.ts';
 import { type Source, Sources } from '../compaction/sources.ts';
-import type { TopicScope } from '../scope.ts';
+import { compactsByUpsert, type TopicScope } from '../scope.ts';
 import { decodeKept } from './kept-items.ts';
 
 /** By topic, the ledgers that its views have met and that its chain no longer knows. */
 const metLedgers = new WeakMap<TopicScope, Sources>();
 const NO_SOURCES = new Sources([]);
 
-/** What a compacted read that starts now would use. A compacted ledger may have keys that no table ever saw. */
+/** What a compacted read that starts now would use. */
 export function compactedViewOf(scope: TopicScope): CompactedView {
-  const { name, compacted, policies, store, context } = scope;
-  const { tableId } = store.record;
-  if (compacted.horizon > 0 || tableId === undefined || !lakehouseSettingsOf(policies.lakehouse).upsert)
-    return compacted;
-  const horizon = context.tables.progressOf(name, tableId)?.upserted ?? 0;
+  const { name, compacted, store, context } = scope;
+  const { tableId, upserted = 0 } = store.record;
+  if (tableId === undefined || !compactsByUpsert(scope)) return compacted;
+  // The last owner may have trimmed by news that has not reached this one.
+  const horizon = Math.max(upserted, context.tables.progressOf(name, tableId)?.upserted ?? 0);
   return horizon > 0 ? new UpsertView(scope, tableId, horizon) : compacted;
 }
 
@@ -40,6 +40,13 @@ class UpsertView implements CompactedView {
 
   idBefore(offset: number): EntryId | undefined {
     return this.sources.idBefore(offset);
+  }
+
+  /** The horizon is only seconds behind, so one who resumes must get the tombstones that the log still has. */
+  horizonFrom(offset: number): number {
+    if (offset === 0) return this.horizon;
+    const [, endOfGaps = 0] = [...this.scope.chain.gaps()].at(-1) ?? [];
+    return Math.min(endOfGaps, this.horizon);
   }
 
   async learn(id: EntryId): Promise<void> {

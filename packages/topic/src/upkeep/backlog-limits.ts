@@ -99,7 +99,14 @@ export class BacklogLimits {
   private async endOfOlder(cursor: Cursor, ageSeconds: number): Promise<number> {
     const { search, chain, context } = this.scope;
     const [oldest] = unackedStretches(cursor, chain.end, this.ageless);
-    return oldest ? search.firstStoredAfter(context.clock.now() - ageSeconds * 1000, oldest[0]) : 0;
+    if (!oldest) return 0;
+    const timeMs = context.clock.now() - ageSeconds * 1000;
+    return search.firstStoredAfter(timeMs, oldest[0]).catch((error: unknown) => {
+      // Without the table's store, only whole ledgers are known to be older.
+      const link = chain.all.find((each) => endOffsetOf(each) > oldest[0] && each.lastTimeMs > timeMs);
+      if (link?.offloaded) return Math.max(link.firstOffset, oldest[0]);
+      throw error;
+    });
   }
 
   /** Evicts if that is the policy, and returns the size of the backlog. */
@@ -114,7 +121,8 @@ export class BacklogLimits {
     let end = 0;
     for (const { link, from, bytesBefore, share, bytes: own } of remainders) {
       end = endOffsetOf(link);
-      if (own > excessBytes) {
+      if (own > excessBytes && link.offloaded) end = from + Math.ceil(((end - from) * excessBytes) / own);
+      else if (own > excessBytes) {
         const isEnough = (ledgerBytes: number): boolean => (ledgerBytes - bytesBefore) * share >= excessBytes;
         end = Math.min(
           end,
@@ -133,12 +141,19 @@ export class BacklogLimits {
     for (const link of [...this.scope.chain.all]) {
       const [from, to] = [cursor.nextUnacked(link.firstOffset), endOffsetOf(link)];
       if (from >= to) continue;
-      const first = from > link.firstOffset ? await this.scope.reader.probe(from) : undefined;
-      const bytesBefore = first ? first.ledgerBytes - first.entry.length : 0;
+      const bytesBefore = await this.bytesBefore(link, from);
       const share = cursor.countUnacked(from, to) / (to - from);
       remainders.push({ link, from, bytesBefore, share, bytes: (link.byteCount - bytesBefore) * share });
     }
     return remainders;
+  }
+
+  /** It does not ask the table, whose store must never keep producers out. */
+  private async bytesBefore(link: Link, offset: number): Promise<number> {
+    if (offset === link.firstOffset) return 0;
+    if (link.offloaded) return ((offset - link.firstOffset) / link.entryCount) * link.byteCount;
+    const first = await this.scope.reader.probe(offset);
+    return first ? first.ledgerBytes - first.entry.length : 0;
   }
 
   /** While the log was being read, it may have been moved or deleted, or its limits lifted. */

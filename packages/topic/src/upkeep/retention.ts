@@ -103,7 +103,7 @@ export class Retention {
     }
     const isCompactedTopic = expectsCompaction(this.scope) || compaction.isRunning;
     if (isCompactedTopic && to > this.scope.compacted.horizon) yield { kind: 'compaction' };
-    if (to > this.waivedBelow && tier.needs(link)) yield { kind: 'offload' };
+    if ((to > this.waivedBelow && tier.needs(link)) || tier.upsertNeeds(link)) yield { kind: 'offload' };
     if (!hasDurable && this.awaitsFirstSubscription(link)) yield { kind: 'no_subscription' };
   }
 

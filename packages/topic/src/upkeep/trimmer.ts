@@ -44,7 +44,11 @@ async function removeFinished(
     chain.remove(ledgerIds);
     for (const link of candidates) delays.forget(link.firstOffset, endOffsetOf(link));
     const floor = candidates.some((link) => tier.holds(link)) && { tableFloor: chain.nextHeld(0) };
-    await store.update({ trimmedLedgerIds: ledgerIds, ...floor }, deletionsOf(candidates, context));
+    const upserted = tier.upserted > 0 && { upserted: tier.upserted };
+    await store.update(
+      { trimmedLedgerIds: ledgerIds, ...floor, ...upserted },
+      deletionsOf(candidates, context),
+    );
     for (const ledgerId of ledgerIds) reader.forget(ledgerId);
     tier.announce();
   }

@@ -2,7 +2,7 @@ import { CoalescedTask } from '@geminga/runtime';
 import type { Compaction } from '../compaction/compaction.ts';
 import type { CursorStore } from '../cursor/cursor-store.ts';
 import type { LogWriter } from '../log/log-writer.ts';
-import type { TopicScope } from '../scope.ts';
+import { compactsByUpsert, type TopicScope } from '../scope.ts';
 import type { Subscriptions } from '../subscribing/subscriptions.ts';
 import type { TableTier } from '../tiering/table-tier.ts';
 import { BacklogLimits } from './backlog-limits.ts';
@@ -129,7 +129,7 @@ export class Upkeep {
     const { compaction } = this.parts;
     const { bytes } = policies.compactionThreshold;
     if (bytes <= 0 || compaction.isRunning || context.clock.monotonic() < this.mayCompactAtMs) return;
-    if (chain.bytesFrom(compaction.horizon) < bytes) return;
+    if (chain.bytesFrom(compaction.horizon) < bytes || compactsByUpsert(this.scope)) return;
     compaction.run().catch((err: unknown) => {
       this.mayCompactAtMs = context.clock.monotonic() + COMPACTION_RETRY_MS;
       this.warn(err, 'the topic could not be compacted');
