@@ -8,7 +8,8 @@ const scalar = (id: number, name: string, kind: ScalarKind): Field => ({ id, nam
  */
 export const SYSTEM = {
   messageId: scalar(1, '_message_id', 'string'),
-  partition: scalar(2, '_partition', 'int'),
+  // Iceberg reserves `_partition`, and Spark refuses to read a column of that name.
+  partition: scalar(2, '_partition_index', 'int'),
   offset: scalar(3, '_offset', 'long'),
   batchIndex: scalar(4, '_batch_index', 'int'),
   key: scalar(5, '_key', 'string'),

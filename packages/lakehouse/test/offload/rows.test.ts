@@ -41,7 +41,7 @@ test('the system columns say all that is known of a message', async () => {
     );
   expect(plain(second)).toMatchObject({
     _message_id: '7:1@1',
-    _partition: 1,
+    _partition_index: 1,
     _offset: 1,
     _batch_index: null,
     _key: 'k',

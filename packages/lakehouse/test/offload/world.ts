@@ -150,7 +150,7 @@ export function startWorld(format = 'iceberg', { partitions = 1, pageEntries = 3
           rows.push(...range(rowCount).map((row) => ({ day, ...Object.fromEntries(cellsOf(row)) })));
         }
       }
-      const order = (row) => (row._partition * 1e6 + Number(row._offset)) * 1e4 + row._batch_index;
+      const order = (row) => (row._partition_index * 1e6 + Number(row._offset)) * 1e4 + row._batch_index;
       return rows.sort((one, other) => order(one) - order(other));
     },
     replays: () => localLakehouse(sound).replays(),
