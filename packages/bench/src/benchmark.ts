@@ -15,6 +15,10 @@ import { cpuChange } from './scenarios/cpu-change.ts';
 import { delayed } from './scenarios/delayed.ts';
 import { diskBytes } from './scenarios/disk-bytes.ts';
 import { helmInstall } from './scenarios/helm-install.ts';
+import { offloadRate } from './scenarios/lakehouse/offload-rate.ts';
+import { replayRate } from './scenarios/lakehouse/replay-rate.ts';
+import { tableMemory } from './scenarios/lakehouse/table-memory.ts';
+import { visibility } from './scenarios/lakehouse/visibility.ts';
 import { launch } from './scenarios/launch.ts';
 import { oneAtATime } from './scenarios/one-at-a-time.ts';
 import { connections } from './scenarios/scale/connections.ts';
@@ -54,6 +58,12 @@ export const GROUPS = {
     'active-topics': activeTopics,
     'idle-topics': idleTopics,
   },
+  lakehouse: {
+    'table-visibility': visibility,
+    'table-offload': offloadRate,
+    'table-replay': replayRate,
+    'table-memory': tableMemory,
+  },
   kubernetes: { 'helm-install': helmInstall },
 };
 
@@ -62,6 +72,7 @@ export const SCENARIOS = {
   ...GROUPS.standalone,
   ...GROUPS.cluster,
   ...GROUPS.scale,
+  ...GROUPS.lakehouse,
   ...GROUPS.kubernetes,
   'cpu-change': cpuChange,
 };

@@ -27,6 +27,7 @@ async function main(): Promise<number> {
     against,
     entrants,
     workloads,
+    format,
   } = parseOptions();
   if (process.platform !== 'linux')
     throw new Error("it needs Linux, whose /proc has the servers' CPU and memory");
@@ -45,6 +46,7 @@ async function main(): Promise<number> {
     nodeDriver,
     entrants,
     workloads,
+    format,
     progress: (step: string) => console.error(`  ${step}`),
   };
   const conditions = {

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { TABLE_FORMATS, type TableFormat } from '@geminga/protocol';
 import { duration, within } from '@geminga/runtime/settings';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { GROUPS, SCENARIOS, type ScenarioName } from './benchmark.ts';
@@ -18,6 +19,7 @@ export interface Options {
   readonly python?: string;
   readonly entrants?: readonly string[];
   readonly workloads?: readonly string[];
+  readonly format?: TableFormat;
 }
 
 /** Exits on a bad flag, and on `--help`. */
@@ -41,6 +43,11 @@ export function parseOptions(): Options {
     .addOption(
       new Option('--workloads <workload...>', 'What one-node and three-replicas run (default: all)').choices(
         Object.keys(WORKLOADS),
+      ),
+    )
+    .addOption(
+      new Option('--format <format>', "That of the lakehouse scenarios' tables (default: iceberg)").choices(
+        TABLE_FORMATS,
       ),
     )
     .option('--dir <dir>', 'A directory on the disk to measure (default: bench-results)', parsePath)

@@ -1,9 +1,8 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import { Lab } from '../lab.ts';
 import type { Row } from '../report/row.ts';
 import { type Standing, type Standings, titleOf, type Turn } from '../report/standings.ts';
 import { BACKLOG_BYTES, batchedCount, type Plan, type Scenario } from '../scenarios/scenario.ts';
+import { evictFromPageCache } from '../servers/page-cache.ts';
 import { summarize } from '../statistics.ts';
 import type { Outcome } from './driver-protocol.ts';
 import { Entrant, entriesOf, type Entry } from './entrants.ts';
@@ -110,22 +109,6 @@ async function drainBesidePublishing(
     return (await Promise.all([draining, publishing()]))[0];
   });
   return { storedCount: stored.messageCount, drain, quiet, disturbed };
-}
-
-/** Needs no root, and leaves other people's files alone. One that has gone meanwhile is no failure. */
-async function evictFromPageCache(directory: string): Promise<void> {
-  const evict = ['dd', 'if={}', 'iflag=nocache', 'count=0', 'status=none'];
-  await promisify(execFile)('find', [
-    directory,
-    '-ignore_readdir_race',
-    '-type',
-    'f',
-    '-size',
-    '+64k',
-    '-exec',
-    ...evict,
-    ';',
-  ]);
 }
 
 function confirmationP99Ms({ confirmation }: Pick<Outcome, 'confirmation'>): number {

@@ -43,7 +43,7 @@ export async function takeTurn(
   };
 }
 
-export async function untilQuiet(system: System): Promise<void> {
+export async function untilQuiet(system: Pick<System, 'processes'>): Promise<void> {
   for (let look = 0; look < LOOKS_MAX; look++) {
     const beforeUs = cpuUsOf(system);
     await sleep(LOOK_MS);
@@ -51,6 +51,6 @@ export async function untilQuiet(system: System): Promise<void> {
   }
 }
 
-function cpuUsOf({ processes }: System): number {
+function cpuUsOf({ processes }: Pick<System, 'processes'>): number {
   return processes.reduce((sum, { cpuUs }) => sum + cpuUs, 0);
 }

@@ -27,15 +27,23 @@ export function sendFrame(
   { messageBytes, batchSize }: Workload,
   { producerId, sequenceId, payloadIndex }: Record<'producerId' | 'sequenceId' | 'payloadIndex', number>,
 ): Buffer {
-  const messageAt = (index: number): Message =>
-    messageOf(sequenceId + index, payloadAt(payloadIndex + index, messageBytes));
+  return sendFrameOf(producerId, batchSize, (index) =>
+    messageOf(sequenceId + index, payloadAt(payloadIndex + index, messageBytes)),
+  );
+}
+
+export function sendFrameOf(
+  producerId: number,
+  batchSize: number,
+  messageAt: (index: number) => Message,
+): Buffer {
   const first = messageAt(0);
   const draft = new EntryDraft(first, checkMessage(first));
   while (draft.size < batchSize) {
     const message = messageAt(draft.size);
     if (!draft.tryAdd(message, checkMessage(message))) throw new Error('the batch does not fit an entry');
   }
-  const send = varintFields(protobuf.Writer.create(), [producerId, sequenceId, batchSize]);
+  const send = varintFields(protobuf.Writer.create(), [producerId, Number(first.sequenceId), batchSize]);
   const origin = { producerName: 'bench', publishTimeMs: Date.now(), codec: undefined };
   return frameOf(SEND, send, draft.seal(origin));
 }

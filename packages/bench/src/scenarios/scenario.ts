@@ -1,3 +1,4 @@
+import type { TableFormat } from '@geminga/protocol';
 import type { Lab } from '../lab.ts';
 import type { Standings } from '../report/standings.ts';
 import type { Row, Target } from '../report/row.ts';
@@ -31,6 +32,8 @@ export interface Plan {
   /** Who takes part in the comparison, and in what. By default, all in all. */
   readonly entrants?: readonly string[] | undefined;
   readonly workloads?: readonly string[] | undefined;
+  /** That of the lakehouse scenarios' tables. By default, Iceberg. */
+  readonly format?: TableFormat | undefined;
   /** Hears what a long scenario has come to. */
   readonly progress?: (step: string) => void;
 }

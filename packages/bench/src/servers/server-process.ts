@@ -1,6 +1,8 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import { execFile, spawn, type ChildProcess } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { ProcessUsage } from './process-usage.ts';
 
 const PATIENCE_MS = 60_000;
@@ -65,6 +67,13 @@ export class ServerProcess extends ProcessUsage {
       if (performance.now() > deadlineMs) throw this.failure(`was not ready within ${3 * PATIENCE_MS} ms`);
       await sleep(POLL_MS);
     }
+  }
+
+  /** Confines all its threads, and those that they start, to one of the cores that this process may use. */
+  async pinToOneCore(): Promise<void> {
+    const [, core = '0'] =
+      /^Cpus_allowed_list:.*?(\d+)$/m.exec(readFileSync('/proc/self/status', 'utf8')) ?? [];
+    await promisify(execFile)('taskset', ['--all-tasks', '--cpu-list', '--pid', core, String(this.pid)]);
   }
 
   /** Waits for a command that ends by itself. */

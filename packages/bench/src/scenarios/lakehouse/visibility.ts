@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Lab } from '../../lab.ts';
+import { openPulsarPublisher } from '../../load/pulsar-clients.ts';
+import { orderRows, type TypedRows } from '../../load/typed-rows.ts';
+import { formatNumber } from '../../report/markdown.ts';
+import type { Row } from '../../report/row.ts';
+import { median, summarize } from '../../statistics.ts';
+import type { Plan, Scenario } from '../scenario.ts';
+import type { TableReader } from './table-reader.ts';
+import { formatOf, scaledRows, TypedTopic } from './typed-topic.ts';
+
+/** A short one, for many commits, and the default. */
+const INTERVALS_MS = [1000, 10_000];
+const INTERVAL_MS_MIN = 100;
+const ALLOWANCE_MS = 2000;
+/** Too slow to fill a commit, so each waits for its interval. */
+const RATE = 10_000;
+const ROW_COUNT = 60 * RATE;
+const BATCH_SIZE = 100;
+const LOOK_MS = 20;
+const PATIENCE_MS = 60_000;
+
+/** The intervals run side by side, each with a server of its own. */
+export const visibility: Scenario = async (lab, plan) => {
+  const rowCount = scaledRows(ROW_COUNT, plan, BATCH_SIZE);
+  const orders = orderRows('AVRO', BATCH_SIZE, rowCount);
+  const runs = await Promise.all(
+    INTERVALS_MS.map(async (fullMs) => {
+      const intervalMs = Math.max(INTERVAL_MS_MIN, Math.round(fullMs * plan.scale));
+      const waitsMs = await timeCommits(lab, plan, orders, rowCount, intervalMs);
+      return { intervalMs, waitsMs, every: `every ${intervalMs / 1000} s` };
+    }),
+  );
+  const rows = runs.map(({ intervalMs, waitsMs, every }): Row => ({
+    name: `Longest wait to be in the table, committing ${every}`,
+    unit: 's',
+    figure: summarize([Math.max(...waitsMs) / 1000]),
+    target: { bound: 'at most', limit: (intervalMs + ALLOWANCE_MS) / 1000 },
+  }));
+  const typical = runs.map(
+    ({ waitsMs, every }) =>
+      `${formatNumber(median(waitsMs) / 1000)} s over ${waitsMs.length} commits ${every}`,
+  );
+  const load = `${formatNumber(rowCount)} rows at ${formatNumber(RATE)} a second, to ${formatOf(plan)}`;
+  return {
+    rows,
+    notes: [`Visibility: ${load}. A commit's oldest row waited a median of ${typical.join(', and ')}.`],
+  };
+};
+
+/** For each commit, how long its oldest row took from being confirmed to being seen. */
+async function timeCommits(
+  lab: Lab,
+  plan: Plan,
+  orders: TypedRows,
+  rowCount: number,
+  commitIntervalMs: number,
+): Promise<number[]> {
+  const topic = await TypedTopic.start(lab, plan, orders);
+  await topic.setLakehouse({ commitIntervalMs });
+  const publisher = lab.own(await openPulsarPublisher(topic.server.pulsarPort, orders.ring));
+  const reader = await topic.openTable();
+  const confirmedAtMs: number[] = [];
+  const publish = async (): Promise<void> => {
+    for (const startMs = performance.now(); topic.rowCount < rowCount; topic.rowCount += BATCH_SIZE) {
+      const earlyMs = startMs + (1000 * topic.rowCount) / RATE - performance.now();
+      if (earlyMs > 0) await sleep(earlyMs);
+      await publisher.publish(BATCH_SIZE, BATCH_SIZE);
+      confirmedAtMs.push(performance.now());
+    }
+  };
+  const [sightings] = await Promise.all([watch(lab, reader, rowCount), publish()]);
+  await topic.checkTable();
+  return sightings.map(({ firstRow, atMs }) => atMs - (confirmedAtMs[firstRow / BATCH_SIZE] as number));
+}
+
+interface Sighting {
+  readonly firstRow: number;
+  readonly atMs: number;
+}
+
+async function watch(lab: Lab, reader: TableReader, rowCount: number): Promise<Sighting[]> {
+  const sightings: Sighting[] = [];
+  const startMs = performance.now();
+  for (let seenCount = 0; seenCount < rowCount; await sleep(LOOK_MS)) {
+    lab.checkOpen();
+    const count = await reader.rowCount();
+    const atMs = performance.now();
+    if (count < seenCount) throw new Error(`the table went from ${seenCount} rows to ${count}`);
+    if (count > seenCount) sightings.push({ firstRow: seenCount, atMs });
+    seenCount = count;
+    if (atMs - (sightings.at(-1)?.atMs ?? startMs) > PATIENCE_MS)
+      throw new Error(`the table has stayed at ${count} of ${rowCount} rows for ${PATIENCE_MS} ms`);
+  }
+  return sightings;
+}
