@@ -15,6 +15,7 @@ import { cpuChange } from './scenarios/cpu-change.ts';
 import { delayed } from './scenarios/delayed.ts';
 import { diskBytes } from './scenarios/disk-bytes.ts';
 import { helmInstall } from './scenarios/helm-install.ts';
+import { narrowQuery } from './scenarios/lakehouse/narrow-query.ts';
 import { offloadRate } from './scenarios/lakehouse/offload-rate.ts';
 import { replayRate } from './scenarios/lakehouse/replay-rate.ts';
 import { tableMemory } from './scenarios/lakehouse/table-memory.ts';
@@ -62,6 +63,7 @@ export const GROUPS = {
     'table-visibility': visibility,
     'table-offload': offloadRate,
     'table-replay': replayRate,
+    'table-query': narrowQuery,
     'table-memory': tableMemory,
   },
   kubernetes: { 'helm-install': helmInstall },

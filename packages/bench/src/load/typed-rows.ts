@@ -5,6 +5,7 @@ import { FrameRing } from './frame-ring.ts';
 import { HANDLE_ID, messageOf, sendFrameOf } from './pulsar-frames.ts';
 
 export const ORDER_BYTES = 200;
+export const WIDE_TEXT_LENGTH = 12;
 /** Several row groups' worth, so that no dictionary and no compressor meets a row twice. */
 const RING_BYTES = 16 * 1024 * 1024;
 
@@ -78,7 +79,7 @@ export function wideRows(columnCount: number, batchSize: number, rowCount: numbe
     { type: 'long', next: () => below(2 ** 40) },
     { type: 'double', next: () => Math.random() },
     { type: 'int', next: () => below(1000) },
-    { type: 'string', next: () => lettersOf(12) },
+    { type: 'string', next: () => lettersOf(WIDE_TEXT_LENGTH) },
   ];
   const columns = Array.from({ length: columnCount }, (_, index) => ({
     name: `c${index}`,

@@ -20,6 +20,9 @@ export const replayRate: Scenario = async (lab, plan) => {
   await inTable.settle();
   await inTable.checkTable();
 
+  // A new process shows what starting the thread and opening the table cost.
+  await Promise.all([onBookies.restart(), inTable.restart()]);
+  const first = { bookies: await onBookies.replayCold(), table: await inTable.replayCold() };
   const turns = await interleave(lab, plan.roundCount, {
     bookies: () => onBookies.replayCold(),
     table: () => inTable.replayCold(),
@@ -35,6 +38,12 @@ export const replayRate: Scenario = async (lab, plan) => {
         target: { bound: 'at least', limit: 0.5, relative: true },
       },
       { name: 'Replay from the bookie', unit: 'MB/s', ...fromBookies },
+      {
+        name: 'Replay from the table, first in a new process',
+        unit: 'MB/s',
+        ...figuresOf([first.table], ORDER_BYTES / MB),
+        baseline: { name: 'from the bookie', figure: figuresOf([first.bookies], ORDER_BYTES / MB).figure },
+      },
     ],
     notes: [`Replay: ${formatNumber(rowCount)} rows a round, from ${formatOf(plan)}.`],
   };

@@ -36,6 +36,7 @@ async function peaksOf(lab: Lab, plan: Plan, orders: TypedRows, rowCount: number
   await topic.settle();
   const offloading = topic.server.process.peakResidentBytes;
   await topic.checkTable();
+  await topic.restart();
   await topic.replayCold();
   const replaying = topic.server.process.peakResidentBytes;
   await lab.close();

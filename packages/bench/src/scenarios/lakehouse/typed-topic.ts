@@ -16,7 +16,7 @@ import { TableReader } from './table-reader.ts';
 export const FULL_BATCH = 400;
 const WINDOW = 16_000;
 const POLL_MS = 50;
-const STALL_MS_MAX = 60_000;
+const PATIENCE_MS = 60_000;
 
 const topic = parseTopicName(TOPIC).full;
 
@@ -52,7 +52,7 @@ export class TypedTopic {
     return started;
   }
 
-  /** Leaves nothing in the server's caches, and starts its peak of memory afresh. */
+  /** The new process has loaded no code for tables, and has a peak of memory of its own. */
   async restart(): Promise<void> {
     const { lab, plan, server } = this;
     this.admin.close();
@@ -85,22 +85,24 @@ export class TypedTopic {
   async offload(settings?: Partial<LakehouseSettings>): Promise<void> {
     await this.setLakehouse(settings);
     await this.admin.offloadTopic({ topic });
-    await this.until(
-      'caught up',
-      ({ partitions: [only] }) => only !== undefined && only.position === only.end,
-    );
+    // The table is watched, and not the status, which would cost the server a part of what is measured.
+    await (await this.openTable()).watch(this.rowCount).catch(async (cause: unknown) => {
+      const { error } = await this.admin.getOffloadStatus({ topic });
+      throw error === undefined ? cause : new Error(`offloading failed: ${error}`);
+    });
   }
 
   /** Offloads, and resolves when the table has the only copy. */
   async leaveBookies(): Promise<void> {
     await this.offload({ bookieBytes: 0 });
+    await this.until('heard of the last commit', ({ lagEntries }) => lagEntries === 0);
     await this.admin.trimTopic({ topic });
     await this.until('left the bookies', ({ partitions: [only] }) => only?.bytesOnBookies === 0);
   }
 
   async openTable(): Promise<TableReader> {
     const { table } = await this.until('got a table', (status) => status.table !== undefined);
-    return TableReader.open(table as NonNullable<typeof table>);
+    return TableReader.open(this.lab, table as NonNullable<typeof table>);
   }
 
   /** Fails unless the table has a row with typed values for each message, and no other row. */
@@ -111,9 +113,9 @@ export class TypedTopic {
       throw new Error(`${this.rowCount} messages made ${rowCount} rows, of which ${typedCount} are typed`);
   }
 
-  /** A new process delivers all that one `fill` made to a new subscription, with nothing in the page cache. */
+  /** Delivers all that one `fill` made to a new subscription, with none of it in the topic's caches or the kernel's. */
   async replayCold(): Promise<Turn> {
-    await this.restart();
+    await this.admin.unloadTopic({ topic });
     const { lab, server, rowCount } = this;
     const consumer = lab.own(await openPulsarConsumer(server.pulsarPort, this.rows.ring));
     await lab.settle();
@@ -129,13 +131,10 @@ export class TypedTopic {
   }
 
   private async until(goal: string, isReached: (status: OffloadStatus) => boolean): Promise<OffloadStatus> {
-    for (let lagEntries = -1, movedAtMs = 0; ; await sleep(POLL_MS)) {
+    for (const startMs = performance.now(); performance.now() - startMs < PATIENCE_MS; await sleep(POLL_MS)) {
       const status = await this.admin.getOffloadStatus({ topic });
-      if (status.error !== undefined) throw new Error(`offloading failed: ${status.error}`);
       if (isReached(status)) return status;
-      if (status.lagEntries !== lagEntries) [lagEntries, movedAtMs] = [status.lagEntries, performance.now()];
-      if (performance.now() - movedAtMs > STALL_MS_MAX)
-        throw new Error(`the topic has not ${goal}, and has got no further for ${STALL_MS_MAX} ms`);
     }
+    throw new Error(`the topic has not ${goal} within ${PATIENCE_MS} ms`);
   }
 }

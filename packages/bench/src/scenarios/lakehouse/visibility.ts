@@ -6,7 +6,6 @@ import { formatNumber } from '../../report/markdown.ts';
 import type { Row } from '../../report/row.ts';
 import { median, summarize } from '../../statistics.ts';
 import type { Plan, Scenario } from '../scenario.ts';
-import type { TableReader } from './table-reader.ts';
 import { formatOf, scaledRows, TypedTopic } from './typed-topic.ts';
 
 /** A short one, for many commits, and the default. */
@@ -17,8 +16,6 @@ const ALLOWANCE_MS = 2000;
 const RATE = 10_000;
 const ROW_COUNT = 60 * RATE;
 const BATCH_SIZE = 100;
-const LOOK_MS = 20;
-const PATIENCE_MS = 60_000;
 
 /** The intervals run side by side, each with a server of its own. */
 export const visibility: Scenario = async (lab, plan) => {
@@ -69,28 +66,7 @@ async function timeCommits(
       confirmedAtMs.push(performance.now());
     }
   };
-  const [sightings] = await Promise.all([watch(lab, reader, rowCount), publish()]);
+  const [sightings] = await Promise.all([reader.watch(rowCount), publish()]);
   await topic.checkTable();
   return sightings.map(({ firstRow, atMs }) => atMs - (confirmedAtMs[firstRow / BATCH_SIZE] as number));
-}
-
-interface Sighting {
-  readonly firstRow: number;
-  readonly atMs: number;
-}
-
-async function watch(lab: Lab, reader: TableReader, rowCount: number): Promise<Sighting[]> {
-  const sightings: Sighting[] = [];
-  const startMs = performance.now();
-  for (let seenCount = 0; seenCount < rowCount; await sleep(LOOK_MS)) {
-    lab.checkOpen();
-    const count = await reader.rowCount();
-    const atMs = performance.now();
-    if (count < seenCount) throw new Error(`the table went from ${seenCount} rows to ${count}`);
-    if (count > seenCount) sightings.push({ firstRow: seenCount, atMs });
-    seenCount = count;
-    if (atMs - (sightings.at(-1)?.atMs ?? startMs) > PATIENCE_MS)
-      throw new Error(`the table has stayed at ${count} of ${rowCount} rows for ${PATIENCE_MS} ms`);
-  }
-  return sightings;
 }
