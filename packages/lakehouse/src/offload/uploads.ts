@@ -1,9 +1,12 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { GemingaError } from '@geminga/protocol';
+import { allFinished } from '@geminga/runtime';
 import type { WrittenFile } from '../file-writer.ts';
 import type { Draft, NewFile } from '../formats/api.ts';
 import { labelOf } from '../labels.ts';
 import { ParquetFile, sourceOf } from '../parquet/file.ts';
 import { RawColumn } from '../raw-column.ts';
+import { readItems } from '../replay/items.ts';
 import type { ObjectStore } from '../stores/api.ts';
 
 const MiB = 1024 * 1024;
@@ -56,10 +59,10 @@ export class Uploads {
   }
 
   private async upload(path: string, bytes: Buffer): Promise<void> {
-    // Reading it as replay will shows that the entries can be had again.
-    const column = new RawColumn(await ParquetFile.open(sourceOf(bytes)), path);
-    for (const rowGroup of column.spans.keys()) await column.read(rowGroup);
+    await allFinished([this.write(path, bytes), checkEntries(path, bytes)]);
+  }
 
+  private async write(path: string, bytes: Buffer): Promise<void> {
     await this.store.write(path, bytes);
     for (let start = 0; start < bytes.length; start += READ_BACK_BYTES) {
       const end = Math.min(start + READ_BACK_BYTES, bytes.length);
@@ -69,5 +72,15 @@ export class Uploads {
           `${this.store.url}/${path} does not read back as it was written`,
         );
     }
+  }
+}
+
+/** Reading it as replay will shows that the entries can be had again. */
+async function checkEntries(path: string, bytes: Buffer): Promise<void> {
+  const column = new RawColumn(await ParquetFile.open(sourceOf(bytes)), path);
+  for (const rowGroup of column.spans.keys()) {
+    // The write goes on meanwhile, and needs the event loop between its steps.
+    await nextTurn();
+    await readItems(column, rowGroup);
   }
 }

@@ -4,6 +4,7 @@ import { ParquetFile, sourceIn } from '../parquet/file.ts';
 import { RawColumn } from '../raw-column.ts';
 import type { ObjectStore } from '../stores/api.ts';
 import { EntryGroup } from './entry-group.ts';
+import { readItems } from './items.ts';
 
 const MiB = 1024 * 1024;
 const ENTRY_BYTES_MAX = 64 * MiB;
@@ -31,7 +32,7 @@ export class ReplayCache {
   groupOf(store: ObjectStore, file: DataFile, column: RawColumn, rowGroup: number): Promise<EntryGroup> {
     const size = column.spans[rowGroup]?.byteCount ?? 0;
     return cached(this.groups, `${store.url}/${file.path}#${rowGroup}`, size, async () => {
-      return new EntryGroup(await column.read(rowGroup));
+      return new EntryGroup(await readItems(column, rowGroup));
     });
   }
 

@@ -1,0 +1,18 @@
+import { crc32c } from '@node-rs/crc32';
+import type { RawColumn } from '../raw-column.ts';
+import { SYSTEM } from '../system-columns.ts';
+
+/** Smaller cells cost more to keep apart than to copy together. */
+const CELL_BYTES_MIN = 4096;
+
+/** A row group's items, checked, in pieces that each have whole ones. Large cells are not copied. */
+export async function readItems(column: RawColumn, rowGroup: number): Promise<Buffer[]> {
+  const [cells = []] = await column.parquet.read(rowGroup, [SYSTEM.raw]);
+  const pieces = cells.filter((cell) => cell !== null) as Buffer[];
+  const span = column.spans[rowGroup];
+  const mayStayApart =
+    span !== undefined &&
+    span.byteCount >= pieces.length * CELL_BYTES_MIN &&
+    span.crc32c === pieces.reduce((checksum, piece) => crc32c(piece, checksum), 0);
+  return mayStayApart ? pieces : [column.checked(rowGroup, pieces)];
+}
