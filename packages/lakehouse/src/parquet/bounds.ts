@@ -52,7 +52,8 @@ export function unionOf(leaf: Leaf, all: readonly Bounds[]): { lower: Value; upp
 function extremesOf<T extends Value>(values: readonly T[]): [T, T] {
   let lower = values[0] as T;
   let upper = lower;
-  for (const value of values) {
+  for (let at = 1; at < values.length; at++) {
+    const value = values[at] as T;
     if (value > upper) upper = value;
     else if (value < lower) lower = value;
   }
@@ -60,7 +61,16 @@ function extremesOf<T extends Value>(values: readonly T[]): [T, T] {
 }
 
 function stringExtremesOf(values: readonly string[]): [string, string] {
-  if (!values.some((value) => SORTS_DIFFERENTLY.test(value))) return extremesOf(values);
+  // Not `extremesOf`: a comparison that has seen both numbers and strings is slow for either.
+  let least = values[0] as string;
+  let greatest = least;
+  for (let at = 1; at < values.length; at++) {
+    const value = values[at] as string;
+    if (value > greatest) greatest = value;
+    else if (value < least) least = value;
+  }
+  // Two strings sort differently only if both have such a character.
+  if (!SORTS_DIFFERENTLY.test(least + greatest)) return [least, greatest];
   // With a character for each byte. One cut short still shows that it is too long to be a bound.
   const spelled = values.map((value) => Buffer.from(value.slice(0, STRING_BYTES_MAX + 2)).toString('latin1'));
   const [lower, upper] = extremesOf(spelled);

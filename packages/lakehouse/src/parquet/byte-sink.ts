@@ -1,6 +1,9 @@
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { serializeTCompactProtocol } from 'hyparquet-writer/src/thrift.js';
 
+/** Up to this many characters, a loop over them costs less than a call into native code. */
+const SHORT_TEXT_MAX = 12;
+
 /** The library's growing buffer, made reusable, and able to take a byte array without allocating. */
 export class ByteSink extends ByteWriter {
   #bytes = Buffer.from(this.buffer);
@@ -25,9 +28,18 @@ export class ByteSink extends ByteWriter {
   /** As UTF-8, after its length. */
   appendString(value: string): void {
     this.ensure(4 + 3 * value.length);
-    const byteCount = this.#bytes.write(value, this.index + 4);
+    const start = this.index + 4;
+    const isWritten = value.length <= SHORT_TEXT_MAX && writeAscii(this.#bytes, start, value);
+    const byteCount = isWritten ? value.length : this.#bytes.write(value, start);
     this.view.setUint32(this.index, byteCount, true);
     this.#advance(4 + byteCount);
+  }
+
+  /** Moves past bytes that the caller will set through `view`, and returns where they start. */
+  reserve(byteCount: number): number {
+    this.ensure(byteCount);
+    this.#advance(byteCount);
+    return this.index - byteCount;
   }
 
   clear(): this {
@@ -39,6 +51,13 @@ export class ByteSink extends ByteWriter {
     this.index += byteCount;
     this.offset += byteCount;
   }
+}
+
+/** False if the text is not ASCII, and then what it has written is of no use. */
+function writeAscii(bytes: Buffer, start: number, text: string): boolean {
+  let all = 0;
+  for (let at = 0; at < text.length; at++) all |= bytes[start + at] = text.charCodeAt(at);
+  return all < 0x80;
 }
 
 /** A number becomes an i32, and a bigint an i64. */

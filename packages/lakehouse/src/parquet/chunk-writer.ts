@@ -80,7 +80,11 @@ export class ChunkWriter {
       page.appendUint8(bitWidth);
       writeRleBitPackedHybrid(page, dictionary.indexes.subarray(firstValue, endValue), bitWidth);
     } else {
-      leaf.plain.write(page, stripe.values.slice(firstValue, endValue));
+      const { values } = stripe;
+      leaf.plain.write(
+        page,
+        endValue - firstValue < values.length ? values.slice(firstValue, endValue) : values,
+      );
     }
   }
 }
@@ -95,7 +99,9 @@ function writeLevels(page: ByteSink, levels: Uint32Array, largest: number): void
 /** Cuts between rows, before the first that starts with a value which the page has no room for. */
 function spansOf(leaf: Leaf, stripe: Stripe, valueByteCount: number | undefined): Span[] {
   const { definitions, repetitions, values } = stripe;
-  if (definitions.length + values.length * (valueByteCount ?? PAGE_BYTES) <= PAGE_BYTES) {
+  const valueBytesMax =
+    valueByteCount === undefined ? byteArraysSizeMax(values) : values.length * valueByteCount;
+  if (definitions.length + valueBytesMax <= PAGE_BYTES) {
     return [{ firstEntry: 0, endEntry: definitions.length, firstValue: 0, endValue: values.length }];
   }
   const spans: Span[] = [];
@@ -118,6 +124,16 @@ function pageSized(leaf: Leaf, dictionary: Dictionary | undefined): Dictionary |
   let byteCount = 0;
   for (const value of dictionary?.values ?? []) byteCount += leaf.plain.byteCount ?? byteArraySize(value);
   return byteCount <= PAGE_BYTES ? dictionary : undefined;
+}
+
+/** Without looking at any character. */
+function byteArraysSizeMax(values: readonly Value[]): number {
+  let byteCount = 0;
+  for (let at = 0; at < values.length && byteCount <= PAGE_BYTES; at++) {
+    const value = values[at] as string | Uint8Array;
+    byteCount += 4 + (typeof value === 'string' ? 3 * value.length : value.length);
+  }
+  return byteCount;
 }
 
 function byteArraySize(value: Value): number {

@@ -12,6 +12,8 @@ export interface Plain<T extends Value = Value> {
   readonly byteCount?: number;
   /** The one form in which equal cells are stored and read back, or undefined for a cell of another type. */
   accept(cell: Cell): T | undefined;
+  /** True only if `accept` would leave each as it is. Each type has a loop of its own, for V8 to specialise. */
+  areAccepted?(cells: readonly Cell[]): boolean;
   write(sink: ByteSink, values: readonly T[]): void;
   /** Throws unless the bytes are just that many values. */
   read(bytes: Buffer, count: number): T[];
@@ -40,8 +42,17 @@ const INT: Plain<number> = {
   physicalType: 'INT32',
   byteCount: 4,
   accept: (cell) => (typeof cell === 'number' && (cell | 0) === cell ? cell | 0 : undefined),
+  areAccepted(cells) {
+    for (let at = 0; at < cells.length; at++) {
+      const cell = cells[at];
+      if (typeof cell !== 'number' || !Object.is(cell | 0, cell)) return false;
+    }
+    return true;
+  },
   write(sink, values) {
-    for (const value of values) sink.appendInt32(value);
+    const start = sink.reserve(4 * values.length);
+    const { view } = sink;
+    for (let at = 0; at < values.length; at++) view.setInt32(start + 4 * at, values[at] as number, true);
   },
   read: fixedWidth(4, (view, at) => view.getInt32(at, true)),
 };
@@ -56,13 +67,23 @@ const LONG: Plain<number | bigint> = {
     const rounded = Number(cell);
     return Number.isSafeInteger(rounded) ? rounded : cell;
   },
+  areAccepted(cells) {
+    for (let at = 0; at < cells.length; at++) {
+      const cell = cells[at];
+      if (!Number.isSafeInteger(cell) || Object.is(cell, -0)) return false;
+    }
+    return true;
+  },
   write(sink, values) {
-    for (const value of values) {
+    const start = sink.reserve(8 * values.length);
+    const { view } = sink;
+    for (let at = 0; at < values.length; at++) {
+      const value = values[at] as number | bigint;
       if (typeof value === 'bigint') {
-        sink.appendInt64(value);
+        view.setBigInt64(start + 8 * at, value, true);
       } else {
-        sink.appendInt32(value | 0);
-        sink.appendInt32(Math.floor(value / HIGH_WORD));
+        view.setInt32(start + 8 * at, value | 0, true);
+        view.setInt32(start + 8 * at + 4, Math.floor(value / HIGH_WORD), true);
       }
     }
   },
@@ -95,8 +116,15 @@ const DOUBLE: Plain<number> = {
 const STRING: Plain<string> = {
   physicalType: 'BYTE_ARRAY',
   accept: (cell) => (typeof cell === 'string' ? cell.toWellFormed() : undefined),
+  areAccepted(cells) {
+    for (let at = 0; at < cells.length; at++) {
+      const cell = cells[at];
+      if (typeof cell !== 'string' || !cell.isWellFormed()) return false;
+    }
+    return true;
+  },
   write(sink, values) {
-    for (const value of values) sink.appendString(value);
+    for (let at = 0; at < values.length; at++) sink.appendString(values[at] as string);
   },
   read: lengthPrefixed((bytes, start, end) => bytes.toString('utf8', start, end)),
 };
@@ -142,6 +170,7 @@ function decimal(precision: number): Plain<bigint> {
     return {
       ...integer,
       accept,
+      areAccepted: () => false,
       write: (sink, values) => integer.write(sink, integer === INT ? values.map(Number) : values),
       read: (bytes, count) => integer.read(bytes, count).map(BigInt),
     };

@@ -3,12 +3,17 @@ import type { Cell } from '../schema.ts';
 import type { Value } from './plain.ts';
 import type { Leaf, Node, Stripe } from './tree.ts';
 
+const NO_LEVELS = new Uint32Array();
+let sharedOnes = NO_LEVELS;
+
 /** Takes one leaf's stripe out of the cells of its top-level column. */
 export function shred(leaf: Leaf, cells: readonly Cell[], rowCount: number): Stripe {
   return leaf.path.length === 1 ? shredFlat(leaf, cells, rowCount) : shredNested(leaf, cells, rowCount);
 }
 
 function shredFlat(leaf: Leaf, cells: readonly Cell[], rowCount: number): Stripe {
+  if (cells.length === rowCount && leaf.plain.areAccepted?.(cells))
+    return { definitions: ones(rowCount), repetitions: NO_LEVELS, values: cells as readonly Value[] };
   const definitions = new Uint32Array(rowCount);
   const values = new Array<Value>(rowCount);
   let count = 0;
@@ -19,19 +24,29 @@ function shredFlat(leaf: Leaf, cells: readonly Cell[], rowCount: number): Stripe
     values[count++] = leaf.plain.accept(cell) ?? refuse(leaf, cell);
   }
   values.length = count;
-  return { definitions, repetitions: new Uint32Array(), values };
+  return { definitions, repetitions: NO_LEVELS, values };
+}
+
+/** Stripes are never changed, so those without nulls share their levels. */
+function ones(count: number): Uint32Array {
+  if (sharedOnes.length < count) sharedOnes = new Uint32Array(count).fill(1);
+  return sharedOnes.subarray(0, count);
 }
 
 type Visit = (cell: Cell, repetition: number) => void;
 
 function shredNested(leaf: Leaf, cells: readonly Cell[], rowCount: number): Stripe {
-  const definitions: number[] = [];
-  const repetitions: number[] = [];
+  // Only lists and maps give a row more than one entry.
+  let definitions: Uint32Array = new Uint32Array(rowCount);
+  let repetitions: Uint32Array = leaf.repetition > 0 ? new Uint32Array(rowCount) : NO_LEVELS;
+  let count = 0;
   const values: Value[] = [];
 
   function addEntry(definition: number, repetition: number): void {
-    definitions.push(definition);
-    if (leaf.repetition > 0) repetitions.push(repetition);
+    if (count === definitions.length)
+      [definitions, repetitions] = [doubled(definitions), doubled(repetitions)];
+    if (repetition > 0) repetitions[count] = repetition;
+    definitions[count++] = definition;
   }
 
   function orNull(node: Node, visit: Visit): Visit {
@@ -67,7 +82,13 @@ function shredNested(leaf: Leaf, cells: readonly Cell[], rowCount: number): Stri
     return orNull(node, child ? descend(node, child, visitChild) : visitChild);
   }, addValue);
   for (let row = 0; row < rowCount; row++) visitRow(cells[row] ?? null, 0);
-  return { definitions: new Uint32Array(definitions), repetitions: new Uint32Array(repetitions), values };
+  return { definitions: definitions.subarray(0, count), repetitions: repetitions.subarray(0, count), values };
+}
+
+function doubled(levels: Uint32Array): Uint32Array {
+  const larger = new Uint32Array(2 * levels.length);
+  larger.set(levels);
+  return larger;
 }
 
 function itemsOf(node: Node, cell: Cell): readonly Cell[] {

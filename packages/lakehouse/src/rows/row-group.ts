@@ -32,36 +32,26 @@ export class RowGroup {
   private plainBytes = 0;
   private rawBytes = 0;
   private readonly columns: (Cell[] | undefined)[] = [];
-  private readonly idSuffix: string;
+  private readonly runs: Run[] = [];
 
   /** `partition` is undefined for a topic that has none. */
-  constructor(private readonly partition: number | undefined) {
-    this.idSuffix = partition === undefined ? '' : `@${partition}`;
-  }
+  constructor(private readonly partition: number | undefined) {}
 
   get isFull(): boolean {
-    return this.byteCount >= BYTES_MAX || this.rowCount * this.columns.length >= CELLS_MAX;
+    const columnCount = Math.max(this.columns.length, SYSTEM_SCHEMA.fields.length);
+    return this.byteCount >= BYTES_MAX || this.rowCount * columnCount >= CELLS_MAX;
   }
 
   add(row: Row, day: number): void {
-    const { place, message, batchIndex, undecoded, columns, cells, raw } = row;
-    const inBatch = batchIndex === undefined ? '' : `:${batchIndex}/${row.batchSize ?? 0}`;
-    this.set(AT.messageId, `${place.ledgerId}:${place.entryId}${inBatch}${this.idSuffix}`);
-    this.set(AT.partition, this.partition ?? 0);
-    this.set(AT.offset, place.offset);
-    this.set(AT.batchIndex, batchIndex);
+    const { message, undecoded, columns, cells, raw } = row;
+    if (!this.runs.at(-1)?.takes(row)) this.runs.push(new Run(row, day));
     this.set(AT.key, message.key);
     this.set(AT.binaryKey, message.binaryKey);
     this.set(AT.orderingKey, message.orderingKey);
     this.set(AT.properties, pairsOf(message.properties));
-    this.set(AT.publishTime, microsOf(message.publishTimeMs) ?? microsOf(TIME_MS_MAX));
-    this.set(AT.publishDay, day);
     if (message.eventTimeMs) this.set(AT.eventTime, microsOf(message.eventTimeMs));
-    this.set(AT.storedTime, microsOf(place.storedAtMs));
     if (message.deliverAtMs) this.set(AT.deliverTime, microsOf(message.deliverAtMs));
-    this.set(AT.producer, message.producerName);
     this.set(AT.sequenceId, signed(message.sequenceId));
-    this.set(AT.schemaVersion, row.schemaVersion);
     this.set(AT.undecoded, undecoded);
     if (undecoded && !message.nullValue) this.set(AT.value, message.value);
     this.set(AT.raw, raw);
@@ -73,8 +63,47 @@ export class RowGroup {
   }
 
   finish(): Columns {
-    for (const column of this.columns) while (column && column.length < this.rowCount) column.push(null);
-    return Array.from(this.columns);
+    const { rowCount, partition } = this;
+    for (const column of this.columns) while (column && column.length < rowCount) column.push(null);
+    const columns = Array.from(this.columns);
+    [columns[AT.messageId], columns[AT.batchIndex]] = this.idsAndIndexes();
+    columns[AT.partition] = this.spread(() => partition ?? 0);
+    columns[AT.offset] = this.spread((run) => run.offset);
+    columns[AT.publishTime] = this.spread((run) => microsOf(run.publishTimeMs) ?? microsOf(TIME_MS_MAX));
+    columns[AT.publishDay] = this.spread((run) => run.day);
+    columns[AT.storedTime] = this.spread((run) => microsOf(run.storedAtMs));
+    columns[AT.producer] = this.spread((run) => run.producerName);
+    columns[AT.schemaVersion] = this.spread((run) => run.schemaVersion);
+    return columns;
+  }
+
+  private idsAndIndexes(): [Cell[], Cell[]] {
+    const [ids, indexes] = [nulls(this.rowCount), nulls(this.rowCount)];
+    const suffix = this.partition === undefined ? '' : `@${this.partition}`;
+    let [row, tailsSize, tails] = [0, 0, [] as string[]];
+    for (const { ledgerId, entryId, firstIndex, batchSize, rowCount } of this.runs) {
+      const head = `${ledgerId}:${entryId}`;
+      if (firstIndex === undefined) {
+        ids[row++] = head + suffix;
+        continue;
+      }
+      if (batchSize !== tailsSize) [tailsSize, tails] = [batchSize, []];
+      for (let index = firstIndex; index < firstIndex + rowCount; index++) {
+        ids[row] = head + (tails[index] ??= `:${index}/${batchSize}${suffix}`);
+        indexes[row++] = index;
+      }
+    }
+    return [ids, indexes];
+  }
+
+  private spread(cellOf: (run: Run) => Cell | undefined): Cell[] {
+    const column = nulls(this.rowCount);
+    let row = 0;
+    for (const run of this.runs) {
+      const cell = cellOf(run) ?? null;
+      for (const end = row + run.rowCount; row < end; row++) column[row] = cell;
+    }
+    return column;
   }
 
   /** Nulls are filled in late, so a column that has nothing else costs nothing. */
@@ -84,6 +113,48 @@ export class RowGroup {
     while (column.length < this.rowCount) column.push(null);
     column.push(cell);
   }
+}
+
+/** Neighbours in one entry. What they share is kept once, which spares the collector most of the system columns. */
+class Run {
+  rowCount = 1;
+  readonly offset: number;
+  readonly ledgerId: number;
+  readonly entryId: number;
+  readonly storedAtMs: number;
+  readonly firstIndex: number | undefined;
+  readonly batchSize: number;
+  readonly publishTimeMs: Uint64;
+  readonly producerName: string;
+  readonly schemaVersion: number | undefined;
+
+  constructor(
+    { place, message, batchIndex, batchSize, schemaVersion }: Row,
+    readonly day: number,
+  ) {
+    this.offset = place.offset;
+    this.ledgerId = place.ledgerId;
+    this.entryId = place.entryId;
+    this.storedAtMs = place.storedAtMs;
+    this.firstIndex = batchIndex;
+    this.batchSize = batchSize ?? 0;
+    this.publishTimeMs = message.publishTimeMs;
+    this.producerName = message.producerName;
+    this.schemaVersion = schemaVersion;
+  }
+
+  /** Counts the row in, if it is the next of the same batch. */
+  takes({ place, batchIndex }: Row): boolean {
+    const { offset, firstIndex, rowCount } = this;
+    const isNext =
+      place.offset === offset && firstIndex !== undefined && batchIndex === firstIndex + rowCount;
+    if (isNext) this.rowCount++;
+    return isNext;
+  }
+}
+
+function nulls(count: number): Cell[] {
+  return new Array<Cell>(count).fill(null);
 }
 
 function pairsOf(properties: Readonly<Record<string, string>>): Cell {

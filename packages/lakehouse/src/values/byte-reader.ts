@@ -65,9 +65,10 @@ export class ByteReader {
   /* An integer is read by one of the next four, and then taken by one of the four after them. */
 
   varint(): this {
-    let low = 0;
+    let byte = this.byte();
+    let low = byte & 0x7f;
     let high = 0;
-    for (let shift = 0, byte = 0x80; byte >= 0x80; shift += 7) {
+    for (let shift = 7; byte >= 0x80; shift += 7) {
       byte = this.byte();
       if (shift === 63 && byte > 1) throw misfit('a number has more than 64 bits');
       if (shift < 32) low |= (byte & 0x7f) << shift;

@@ -21,6 +21,8 @@ export function avroCodec(info: SchemaInfo, budget: Budget): Codec {
   return { shape, isRecord: type.kind === 'record', read: (bytes) => input.whole(bytes, read) };
 }
 
+const BOOLEANS = [false, true];
+
 const scalar = (kind: ScalarKind, read: () => Cell): Decoder => ({ shape: { kind }, read });
 
 class Compiler {
@@ -67,7 +69,7 @@ class Compiler {
       case 'null':
         return scalar('string', () => null);
       case 'boolean':
-        return scalar('boolean', () => pick([false, true], input.byte()));
+        return scalar('boolean', () => pick(BOOLEANS, input.byte()));
       case 'int':
         return scalar('int', () => checkInt(input.zigzag().number()));
       case 'long':
@@ -105,7 +107,8 @@ class Compiler {
       shape: { kind: 'struct', members },
       read() {
         budget.enter(reads.length);
-        const cells = reads.map((read) => read());
+        const cells = new Array<Cell>(reads.length);
+        for (let at = 0; at < reads.length; at++) cells[at] = (reads[at] as () => Cell)();
         budget.leave();
         return cells;
       },
