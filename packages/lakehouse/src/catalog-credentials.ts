@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { GemingaError } from '@geminga/protocol';
-import { parse } from 'yaml';
+import { decodeYaml } from '@geminga/runtime/settings';
+import { parse, YAMLError } from 'yaml';
 import { z } from 'zod';
 
 const text = z.string().min(1);
@@ -13,6 +14,7 @@ const CREDENTIALS = z.union([
     tokenUrl: text.exactOptional(),
   }),
 ]);
+const BY_CATALOG = z.record(z.url({ protocol: /^https?$/ }), z.unknown());
 
 /** A policy can name any catalog, so credentials go only to the one that the file has them for. */
 export async function catalogCredentials(
@@ -22,28 +24,34 @@ export async function catalogCredentials(
   if (path === undefined) return undefined;
   const invalid = (fault: string): GemingaError =>
     new GemingaError('InvalidArgument', `the catalog credentials in ${path} ${fault}`);
-  const contents = await readFile(path, 'utf8').catch((error: unknown) => {
+  const bytes = await readFile(path).catch((error: unknown) => {
     throw invalid(`cannot be read: ${GemingaError.from(error).message}`);
   });
-  const byCatalog = parseMap(contents);
-  if (!byCatalog) throw invalid('must be YAML or JSON, with an entry for the URL of each catalog');
+  const byCatalog = BY_CATALOG.safeParse(parseYaml(bytes, invalid) ?? {}).data;
+  if (!byCatalog) throw invalid('must have an entry for each catalog, under its http(s) URL');
   const found = Object.entries(byCatalog).find(([url]) => addressOf(url) === addressOf(catalog));
   if (!found) return undefined;
   const { data } = CREDENTIALS.safeParse(found[1]);
   if (data) return data;
-  throw invalid(`for ${found[0]} must be a token, or a clientId and a clientSecret, each as text`);
+  const fields = 'just a token, or a clientId and a clientSecret with perhaps a scope and a tokenUrl';
+  throw invalid(`for ${found[0]} must be ${fields}, each as text that is not empty`);
 }
 
-/** A parser's message would quote the secrets. */
-function parseMap(contents: string): object | undefined {
+/** Values stay text, so that `007` arrives as typed. */
+function parseYaml(bytes: Buffer, invalid: (fault: string) => GemingaError): unknown {
+  const contents = decodeYaml(bytes);
+  if (/^[^#\n]*\ufffd/m.test(contents)) throw invalid('must be UTF-8 or UTF-16 text');
   try {
-    const parsed: unknown = parse(contents, { logLevel: 'error', schema: 'failsafe' }) ?? {};
-    return z.record(z.string(), z.unknown()).parse(parsed);
-  } catch {
-    return undefined;
+    return parse(contents, { logLevel: 'error', schema: 'failsafe', customTags: ['null'] });
+  } catch (error) {
+    // The parser's message would quote the secrets.
+    const where =
+      error instanceof YAMLError ? ` (${error.code} at line ${error.linePos?.[0].line ?? 1})` : '';
+    throw invalid(`are neither YAML nor JSON${where}`);
   }
 }
 
 function addressOf(url: string): string {
-  return url.trim().replace(/\/*(\?.*)?$/, '');
+  const { origin, pathname } = new URL(url);
+  return origin + pathname.replace(/\/+$/, '');
 }

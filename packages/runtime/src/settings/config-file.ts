@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { decodeYaml } from './yaml-text.ts';
 
 export interface FileEntry {
   readonly key: string;
@@ -15,7 +16,7 @@ export async function readConfigFile(path: string, hasParts: (key: string) => bo
     throw new Error(`cannot read the config file ${path}: ${(cause as Error).message}`, { cause });
   });
   const lineCounter = new LineCounter();
-  const document = parseDocument(decode(bytes), {
+  const document = parseDocument(decodeYaml(bytes), {
     schema: 'failsafe',
     lineCounter,
     prettyErrors: false,
@@ -62,15 +63,4 @@ function partsOf(node: unknown): string[] | undefined {
   if (isSeq(node) && node.items.every(isScalar)) return node.items.map(String);
   if (!isMap(node) || !node.items.every(({ value }) => isScalar(value))) return undefined;
   return node.items.map(({ key, value }) => `${String(key)}=${String(value)}`);
-}
-
-function decode(bytes: Buffer): string {
-  // UTF-16 shows in its byte-order mark, or in the zero beside an ASCII first character.
-  const [first, second] = bytes;
-  let encoding = 'utf-8';
-  if (first === 0xff || second === 0) encoding = 'utf-16le';
-  else if (first === 0xfe || first === 0) encoding = 'utf-16be';
-  const text = new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n');
-  // Text pasted from a web page can have a no-break space after its keys, where YAML wants a plain one.
-  return text.replace(/^([\w-]+:)\u00a0/gm, '$1 ');
 }

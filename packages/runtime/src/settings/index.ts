@@ -1,2 +1,3 @@
 export * from './load.ts';
 export * from './types.ts';
+export * from './yaml-text.ts';
