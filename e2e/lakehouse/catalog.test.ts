@@ -50,8 +50,10 @@ test('--catalog-credentials-file signs in to its own catalogs only, and is read 
   await writeFile(file, `${origin}/ours:\n  token: fresh-token\n`);
   await admin.offloadTopic({ topic: 'ours' });
   await eventually(async () => (await status('ours')).state === 'caught_up');
-  const { snapshots } = catalog.tables.get('public.default.ours')!.metadata;
-  expect(snapshots.at(-1).summary).toMatchObject({ 'total-records': '1' });
+  const { snapshots, 'current-snapshot-id': current } = catalog.tables.get('public.default.ours')!.metadata;
+  expect(snapshots.find((each) => each['snapshot-id'] === current).summary).toMatchObject({
+    'total-records': '1',
+  });
   expect([...shownToStranger]).toEqual([undefined]);
   expect(error + server.output).not.toMatch(/(expired|fresh)-token/);
 });
