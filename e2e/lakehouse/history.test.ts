@@ -104,7 +104,7 @@ describeWith('table-readers', "a topic's history", (readersPython) => {
         expect(types).toMatchObject({ id: 'long', tags: 'list<string>', address: 'struct<city: string>' });
         expect(fileCount ?? (await deltaFileCount(location))).toBeLessThan(COMMITS);
 
-        const place = (row) => row._partition * 1e6 + Number(row._offset) * 100 + row._batch_index;
+        const place = (row) => row._partition_index * 1e6 + Number(row._offset) * 100 + row._batch_index;
         const found = rows
           .sort((one, other) => place(one) - place(other))
           .map((row) => ({
