@@ -65,7 +65,10 @@ describeWith('etcd', 'geminga offloader', () => {
           }
           return new Promise(() => undefined);
         };
-        for (const topic of topics) await eventually(async () => held.has(topic) || topic.isCaughtUp());
+        // Asking the brokers often would slow the offloader's start.
+        let looks = 0;
+        for (const topic of topics)
+          await eventually(async () => held.has(topic) || (++looks % 10 === 0 && topic.isCaughtUp()));
         return topics.filter((topic) => !held.has(topic));
       }
 

@@ -2,7 +2,7 @@ import { upsertPlaceOf } from '@geminga/lakehouse';
 import { GemingaError, lakehouseSettingsOf, partitionOf, topicIdOf, type TopicName } from '@geminga/protocol';
 import type { OffloadStatus, PartitionLag } from '@geminga/protocol/admin';
 import { fitsPolicy } from '../offload/places.ts';
-import { resolvedPlace, type TableRecord, tableRecords } from '../offload/records.ts';
+import { isGivenUp, resolvedPlace, type TableRecord, tableRecords } from '../offload/records.ts';
 import { wholeOf } from '../offload/tables.ts';
 import type { Handler } from './api.ts';
 import { type AdminCall, mapFew } from './call.ts';
@@ -52,7 +52,8 @@ export const getOffloadStatus: Handler<'getOffloadStatus'> = async (call, reques
   const lags = answers
     .flatMap(({ partitions }) => partitions)
     .sort((one, other) => one.partition - other.partition);
-  return statusOf(call, topic, record?.value, lags);
+  const isShown = record && !isGivenUp(record.value, call.broker.view.policyOf('lakehouse', topic));
+  return statusOf(call, topic, isShown ? record.value : undefined, lags);
 };
 
 export const readLog: Handler<'readLog'> = async (call, request) => {

@@ -12,10 +12,10 @@ const MESSAGE_LENGTH_MAX = 1000;
 export class Claims {
   constructor(private readonly context: OffloaderContext) {}
 
-  /** Shuts out whoever had it before. */
-  async take(table: TablePlace): Promise<void> {
+  /** Shuts out whoever had it before, and gives the record as they left it. */
+  take(table: TablePlace): Promise<TableRecord> {
     const { id, incarnation } = this.context;
-    await this.change(table, false, (record) => ({ ...record, committer: { id, incarnation } }));
+    return this.change(table, false, (record) => ({ ...record, committer: { id, incarnation } }));
   }
 
   async check(table: TablePlace): Promise<Recorded> {
@@ -23,8 +23,8 @@ export class Claims {
     return { positions, upserted };
   }
 
-  record(table: TablePlace, { positions, floors }: Progress): Promise<void> {
-    return this.change(table, true, (record) => {
+  async record(table: TablePlace, { positions, floors }: Progress): Promise<void> {
+    await this.change(table, true, (record) => {
       const known = record.floors ?? [];
       const hasMoved = !isDeepStrictEqual(positions, record.positions ?? []);
       return {
@@ -36,13 +36,13 @@ export class Claims {
     });
   }
 
-  recordUpserted(table: TablePlace, upserted: readonly number[]): Promise<void> {
-    return this.change(table, true, (record) => ({ ...record, upserted }));
+  async recordUpserted(table: TablePlace, upserted: readonly number[]): Promise<void> {
+    await this.change(table, true, (record) => ({ ...record, upserted }));
   }
 
   /** Without an error, it clears the last. */
-  report(table: TablePlace, field: FailureField, error: GemingaError | undefined): Promise<void> {
-    return this.change(table, true, ({ [field]: failure, ...record }) => {
+  async report(table: TablePlace, field: FailureField, error: GemingaError | undefined): Promise<void> {
+    await this.change(table, true, ({ [field]: failure, ...record }) => {
       if (!error) return record;
       const message = error.message.slice(0, MESSAGE_LENGTH_MAX);
       return { ...record, [field]: { message, count: (failure?.count ?? 0) + 1 } };
@@ -58,14 +58,15 @@ export class Claims {
     table: TablePlace,
     mustHold: boolean,
     edit: (record: TableRecord) => TableRecord,
-  ): Promise<void> {
+  ): Promise<TableRecord> {
     const key = keyOf(table);
     for (;;) {
       const { value, revision } = await this.read(table, mustHold);
       const edited = edit(value);
-      if (isDeepStrictEqual(edited, value)) return;
+      if (isDeepStrictEqual(edited, value)) return value;
       const change = tableRecords.put(key, edited);
-      if ((await this.context.metadata.transact([tableRecords.at(key, revision)], [change])).applied) return;
+      if ((await this.context.metadata.transact([tableRecords.at(key, revision)], [change])).applied)
+        return edited;
     }
   }
 

@@ -15,7 +15,7 @@ import { linkToCluster } from './cluster-link.ts';
 import type { OffloaderContext } from './context.ts';
 import { Demands } from './demands.ts';
 import { Drops } from './drops.ts';
-import { type FailureField, resolvedPlace, type TableRecord } from './records.ts';
+import { type FailureField, isGivenUp, resolvedPlace, type TableRecord } from './records.ts';
 import { POLL_MS, Schedule } from './schedule.ts';
 import { type Upserted, Upserts } from './upserts.ts';
 
@@ -144,6 +144,7 @@ export class Offloader {
       const demands = (demanded.get(record.place.id) ?? []).filter((demand) => isUnmet(demand, record));
       if (demands.length === 0 && schedule.rest(nowMs)) continue;
       const settings = this.settingsOf(record);
+      if (isGivenUp(record, settings)) continue;
       const atMs = schedule.dueAtMs(demands, record, settings, nowMs);
       if (atMs <= nowMs) due.push({ atMs, record, settings, demands, schedule });
     }
@@ -185,9 +186,9 @@ export class Offloader {
     let table = record.place;
     try {
       table = resolvedPlace(table, this.context.tiering.dataDirectory);
-      await this.claims.take(table);
+      const taken = await this.claims.take(table);
       const outcome = await round(table);
-      if (record[field]) await this.claims.report(table, field, undefined);
+      if (taken[field]) await this.claims.report(table, field, undefined);
       return outcome;
     } catch (error) {
       await this.handle(table, field, GemingaError.from(error)).catch(() => undefined);

@@ -1,7 +1,14 @@
 import { locationUnder, type TablePlace } from '@geminga/lakehouse';
 import type { MetadataChange } from '@geminga/ledger';
 import { type MetadataStore, RecordKind } from '@geminga/metadata';
-import { GemingaError, partitionName, type TopicName, parseTopicName, topicIdOf } from '@geminga/protocol';
+import {
+  GemingaError,
+  type LakehousePolicy,
+  partitionName,
+  type TopicName,
+  parseTopicName,
+  topicIdOf,
+} from '@geminga/protocol';
 
 /** A topic's table. Only its committer changes what follows the place. */
 export interface TableRecord {
@@ -51,6 +58,11 @@ export async function tableDeletion(metadata: MetadataStore, topic: TopicName): 
   if (!table) return { conditions, operations: [] };
   const dropped = { place: table.value.place, wasCommitted: table.value.positions !== undefined };
   return { conditions, operations: [tableRecords.delete(key), droppedTables.put(dropped.place.id, dropped)] };
+}
+
+/** Its policy went before its first commit, so nothing needs it until there is one again. */
+export function isGivenUp({ positions }: TableRecord, { format }: LakehousePolicy): boolean {
+  return format === 'none' && positions === undefined;
 }
 
 /** With an absolute location. */

@@ -82,6 +82,29 @@ scenario('a table that has had no commit follows its policy to another place', a
   expect(await world.rowsIn(status.table)).toEqual(['a', 'b']);
 });
 
+scenario('a table that never worked is given up with its policy', async () => {
+  const { namespace, topic } = await world.newTopic();
+  world.faults.set(topic, denied);
+  await world.publish(topic, ['a']);
+  await world.statusBecomes(topic, { state: 'failing' });
+  await admin.removePolicy({ level: 'namespace', target: namespace, name: 'lakehouse' });
+  expect(await world.status(topic)).toMatchObject({ state: 'off', table: undefined, error: undefined });
+
+  // A process that takes a table over starts with a round, unless it has none to give.
+  const owner = await world.ownerOf(topic);
+  const heir = world.servers.find((server) => server !== owner);
+  await world.move(topic, heir);
+  const witness = await world.newTopic();
+  await world.move(witness.topic, heir);
+  await world.publish(witness.topic, ['b']);
+  await world.statusBecomes(witness.topic, { state: 'caught_up', committer: heir.broker.id });
+  expect(heir.broker.view.tables.records.get(topic).value.committer.id).toBe(owner.broker.id);
+
+  world.faults.delete(topic);
+  await world.setPolicy('topic', topic, { format: 'iceberg' });
+  expect(await world.rowsIn((await world.caughtUp(topic)).table)).toEqual(['a']);
+});
+
 scenario('a table that has had a commit stays where it is', async () => {
   const { namespace, topic } = await world.newTopic();
   await world.publish(topic, ['a']);

@@ -1,3 +1,4 @@
+import { tableRecords } from '../../src/offload/records.ts';
 import { denied, eventually, refusal, startLakeWorld, texts, together } from './support.ts';
 
 const HOUR_MS = 3_600_000;
@@ -91,6 +92,26 @@ scenario('a topic whose partitions have never been used says where its table wil
     partitions: [{ partition: 2 }],
   });
   expect(await world.rowsIn(table)).toEqual(['a']);
+});
+
+scenario('a failure that is recorded just as another process takes over is cleared', async () => {
+  const own = await startLakeWorld();
+  try {
+    const { topic } = await own.newTopic();
+    await own.publish(topic, ['a']);
+    await own.caughtUp(topic);
+    const owner = await own.ownerOf(topic);
+    const heir = own.servers.find((server) => server !== owner)!.broker;
+    own.before(new RegExp(`tables/.*${heir.incarnation}`), async () => {
+      const { value } = (await tableRecords.get(own.metadata, topic))!;
+      const failed = { ...value, failure: { message: 'the store is down', count: 1 } };
+      await own.metadata.transact([], [tableRecords.put(topic, failed)]);
+    });
+    await own.move(topic, { broker: heir });
+    await own.statusBecomes(topic, { state: 'caught_up', committer: heir.id });
+  } finally {
+    await own.close();
+  }
 });
 
 scenario('brokers that leave offloading to others say so until an offloader runs', async () => {
