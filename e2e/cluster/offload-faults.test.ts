@@ -68,7 +68,7 @@ describeWith('etcd', 'geminga offloader', () => {
         // Asking the brokers often would slow the offloader's start.
         let looks = 0;
         for (const topic of topics)
-          await eventually(async () => held.has(topic) || (++looks % 10 === 0 && topic.isCaughtUp()));
+          await eventually(() => held.has(topic) || (++looks % 10 === 0 && topic.isCaughtUp()));
         return topics.filter((topic) => !held.has(topic));
       }
 

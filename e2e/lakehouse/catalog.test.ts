@@ -20,8 +20,9 @@ test('--catalog-credentials-file signs in to its own catalogs only, and is read 
   const file = join(directory, 'catalogs.yaml');
   const catalog = new TestCatalog();
   const shownToStranger = new Set();
-  let location, token;
-  const { origin, stop } = await serve((call) => {
+  let location = '';
+  let token = 'not issued yet';
+  const listener = await serve((call) => {
     if (call.url.pathname.startsWith('/stranger/')) shownToStranger.add(call.authorization);
     if (call.authorization !== `Bearer ${token}`) return refusal(401, 'Who are you?');
     return catalog.answer(call, async (path, bytes) => {
@@ -29,7 +30,8 @@ test('--catalog-credentials-file signs in to its own catalogs only, and is read 
       await writeFile(join(location, path), bytes);
     });
   });
-  parts.add({ close: stop });
+  parts.add({ close: () => listener.stop() });
+  const { origin } = listener;
   await writeFile(file, `${origin}/ours:\n  token: expired-token\n`);
   const server = await startServer({ args: [`--catalog-credentials-file=${file}`] });
   parts.add({ close: () => server.dispose() });

@@ -171,7 +171,8 @@ describeWith('table-readers', "a topic's history", (readersPython) => {
         const count = sent[topic]!.length;
         const all = inOrder(await peer.call('consume', { topic, subscription: 'late', count }));
         replayed[topic] = all;
-        expect(all).toMatchObject(inOrder(sent[topic]).map(({ value: _, ...message }) => message));
+        const withoutValue = (message) => ({ ...message, value: undefined });
+        expect(all.map(withoutValue)).toMatchObject(inOrder(sent[topic]).map(withoutValue));
         expect(all.filter(({ digest }) => offloaded.has(digest))).toEqual(fromBookies[topic]);
 
         for (const index of PARTITIONS) {

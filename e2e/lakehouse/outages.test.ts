@@ -29,7 +29,7 @@ describeWith('seaweedfs', 'a table on S3', () => {
       'refuses the key': {
         format: 'delta',
         reason: /access is denied \(InvalidAccessKeyId/,
-        begin() {
+        begin: () => {
           proxy.hook = ({ headers }) =>
             (headers.authorization = headers.authorization.replace('test-key', 'old'));
         },

@@ -74,7 +74,7 @@ scenario(
 // Pulsar's users have found objects in their buckets long after retention had lapsed.
 for (const format of FORMATS)
   scenario(`the retention of a table (${format}) removes rows, and then their files`, async () => {
-    const policy = { format, bookieSeconds: 0, snapshotSeconds: 0, commitIntervalMs: 100 };
+    const policy = { format, bookieSeconds: 0, snapshotSeconds: 0 };
     const { namespace, topic } = await world.newTopic(policy);
     for (const text of ['old', 'new']) {
       await world.publish(topic, [text]);

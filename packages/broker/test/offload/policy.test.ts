@@ -48,7 +48,7 @@ scenario("each topic has a table of its own, under its own policy or else its na
   const { namespace, topic: heir } = await world.newTopic({ format: 'delta' });
   const [own, exempt] = [`${namespace}/own`, `${namespace}/exempt`];
   for (const topic of [own, exempt]) await admin.createTopic({ topic });
-  await world.setPolicy('topic', own, { format: 'hudi', location: '/own', commitIntervalMs: 100 });
+  await world.setPolicy('topic', own, { format: 'hudi', location: '/own' });
   await world.setPolicy('topic', exempt, { format: 'none' });
   for (const topic of [heir, own, exempt]) await world.publish(topic, [topic]);
 
@@ -120,7 +120,6 @@ scenario('a table that has had a commit stays where it is', async () => {
   await world.setPolicy('namespace', namespace, {
     format: 'hudi',
     location: '/other',
-    commitIntervalMs: 100,
   });
   await world.publish(topic, ['b']);
   expect(await world.caughtUp(topic)).toMatchObject({ table, isElsewhere: true });
@@ -146,7 +145,7 @@ scenario('without its policy a table is still read, and with it again it catches
   expect(await world.status(topic)).toMatchObject({ state: 'off', table });
   expect(await world.rowsIn(table)).toEqual(early);
 
-  await world.setPolicy('namespace', namespace, { format: 'iceberg', commitIntervalMs: 100 });
+  await world.setPolicy('namespace', namespace, { format: 'iceberg' });
   await world.caughtUp(topic);
   expect(await world.rowsIn(table)).toEqual([...early, ...late]);
 });
@@ -158,7 +157,7 @@ scenario('a topic that no client has used since it was unloaded is offloaded una
   for (const index of [0, 1]) await world.publish(`${topic}-partition-${index}`, [`p${index}`]);
   await admin.unloadTopic({ topic });
 
-  await world.setPolicy('namespace', namespace, { format: 'delta', commitIntervalMs: 100 });
+  await world.setPolicy('namespace', namespace, { format: 'delta' });
   // Asking for its status would load it.
   const { tables } = world.servers[0].broker.view;
   await eventually(async () => {

@@ -1,11 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { localLakehouse } from '@geminga/lakehouse/local';
+import { faulty, MemoryStore, payloadsIn } from '@geminga/lakehouse/testing';
 import { GemingaError } from '@geminga/protocol';
 import { silentLogger, systemClock, systemRandom } from '@geminga/runtime';
-import { openTable } from '../../../lakehouse/src/formats/open.ts';
-import { ParquetFile, sourceOf } from '../../../lakehouse/src/parquet/file.ts';
-import { SYSTEM } from '../../../lakehouse/src/system-columns.ts';
-import { faulty, MemoryStore } from '../../../lakehouse/test/support/stores.ts';
 import { startOffloader } from '../../src/offload/dedicated.ts';
 import { startWorld } from '../admin/support.ts';
 import { dial } from '../pulsar-client.ts';
@@ -28,12 +25,13 @@ export function down(): never {
 
 /** Repeats `check` until it does not throw. */
 export async function eventually<Result>(check: () => Result | Promise<Result>): Promise<Result> {
-  for (const deadlineMs = Date.now() + PATIENCE_MS; ; await sleep(25)) {
+  for (const deadlineMs = Date.now() + PATIENCE_MS; ;) {
     try {
       return await check();
     } catch (error) {
       if (Date.now() > deadlineMs) throw error;
     }
+    await sleep(25);
   }
 }
 
@@ -83,24 +81,8 @@ export async function startLakeWorld(brokerCount = 2, tieringOverrides = {}) {
       expect(found).toMatchObject(wanted);
       return found;
     });
-  const setPolicy = (level, target, value) => admin.setPolicy({ level, target, name: 'lakehouse', value });
-
-  /** The payloads in the table, in the order of partition and offset. */
-  async function rowsIn(table): Promise<string[]> {
-    const store = storeAt(table.location);
-    const opened = await openTable(table, { clock: systemClock, openStore: () => Promise.resolve(store) });
-    const rows: any[] = [];
-    for (const { path } of (await opened.open().load())?.files ?? []) {
-      const file = await ParquetFile.open(sourceOf(await store.read(path)));
-      for (const group of file.rowGroups.keys()) {
-        const fields = [SYSTEM.partition, SYSTEM.offset, SYSTEM.value];
-        const [partitions, offsets, values]: any = await file.read(group, fields);
-        for (let row = 0; row < values.length; row++)
-          rows.push([partitions[row] * 1e6 + Number(offsets[row]), Buffer.from(values[row]).toString()]);
-      }
-    }
-    return rows.sort(([one], [other]) => one - other).map(([, text]) => text);
-  }
+  const setPolicy = (level, target, value) =>
+    admin.setPolicy({ level, target, name: 'lakehouse', value: { commitIntervalMs: 100, ...value } });
 
   return {
     ...world,
@@ -108,12 +90,12 @@ export async function startLakeWorld(brokerCount = 2, tieringOverrides = {}) {
     status,
     statusBecomes,
     setPolicy,
-    rowsIn,
+    rowsIn: (table) => payloadsIn(table, storeAt(table.location)),
     pathsIn: (table) => [...storeAt(table.location).objects.keys()],
     /** A new topic, whose new namespace has the policy. */
     async newTopic(policy = {}, partitions = 0) {
       const namespace = await world.newNamespace();
-      await setPolicy('namespace', namespace, { format: 'iceberg', commitIntervalMs: 100, ...policy });
+      await setPolicy('namespace', namespace, { format: 'iceberg', ...policy });
       await admin.createTopic({ topic: `${namespace}/t`, partitions });
       return { namespace, topic: `${namespace}/t` };
     },
