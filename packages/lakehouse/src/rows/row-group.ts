@@ -7,6 +7,8 @@ import type { Row } from './row.ts';
 /** Replay fetches a row group's entries at once, and the thread encodes one without a break. */
 const BYTES_MAX = 4 * 1024 * 1024;
 const CELLS_MAX = 500_000;
+/** The cells of more rows outlive V8's young generation, and collecting them takes a fifth of the time. */
+const ROWS_MAX = 8192;
 /** What a row costs beyond its payload, roughly. */
 const ROW_BYTES = 40;
 
@@ -39,7 +41,8 @@ export class RowGroup {
 
   get isFull(): boolean {
     const columnCount = Math.max(this.columns.length, SYSTEM_SCHEMA.fields.length);
-    return this.byteCount >= BYTES_MAX || this.rowCount * columnCount >= CELLS_MAX;
+    const { byteCount, rowCount } = this;
+    return byteCount >= BYTES_MAX || rowCount >= ROWS_MAX || rowCount * columnCount >= CELLS_MAX;
   }
 
   add(row: Row, day: number): void {
