@@ -6,7 +6,7 @@ import { startOffloadRig } from './offload-rig.ts';
 const TABLES_AT_ONCE = 2;
 const PATIENCE_MS = 600_000;
 const NOT_IMPLEMENTED = { status: 501 };
-/** The object whose creation makes a commit. An offloader's first commit is empty, and shuts others out. */
+/** The object whose creation makes a commit. */
 const COMMIT_POINTS = {
   iceberg: 'metadata/*.metadata.json',
   delta: '_delta_log/*.json',
@@ -46,12 +46,15 @@ describeWith('etcd', 'geminga offloader', () => {
 
       /** Resolves when each topic is held at a step that it has not been stopped at, or has no such step left. */
       async function holdAtNewSteps(topics, stepsByTopic) {
-        const held = new Set();
+        const [committing, held] = [new Set(), new Set()];
         const counts = new Map<string, number>();
         const names = new Map<object, string>();
         rig.proxy.hook = (request, when) => {
           const topic = topics.find(({ owns }) => owns(request.key));
           if (!topic || !isChange(request)) return;
+          // What comes before the first data file is the takeover, which clears up after the last offloader.
+          if (request.method === 'PUT' && isDataFile(request)) committing.add(topic);
+          if (!committing.has(topic)) return;
           if (when === 'before') {
             const kind = `${topic.format} ${kindOf(request)}`;
             counts.set(kind, (counts.get(kind) ?? 0) + 1);
@@ -73,7 +76,7 @@ describeWith('etcd', 'geminga offloader', () => {
       }
 
       test(
-        'when it is killed before and after each change that a takeover and a commit make',
+        'when it is killed before and after each change that a commit makes',
         async () => {
           const stepsByTopic = new Map<any, Set<string>>(rig.topics.map((topic) => [topic, new Set()]));
           let left = rig.topics.toReversed();
@@ -98,7 +101,7 @@ describeWith('etcd', 'geminga offloader', () => {
 
           for (const [{ format }, steps] of stepsByTopic) {
             expect(steps).toContain(`before ${format} PUT data/*.parquet #1`);
-            expect(steps).toContain(`after ${format} PUT ${COMMIT_POINTS[format]} #2`);
+            expect(steps).toContain(`after ${format} PUT ${COMMIT_POINTS[format]} #1`);
           }
           await expectExactRows(rig.topics);
         },
