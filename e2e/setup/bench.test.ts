@@ -40,28 +40,6 @@ describeOnLinux('the benchmark, at a tiny size', () => {
     },
   );
 
-  // Each fails unless its table has a typed row for every message.
-  test.each([
-    ['table-visibility', 'iceberg', 2],
-    ['table-offload', 'iceberg', 3],
-    ['table-replay', 'delta', 3],
-    ['table-query', 'hudi', 1],
-    ['table-memory', 'iceberg', 2],
-  ] as const)(
-    '%s gives its figures in %s',
-    async (name, format, rowCount) => {
-      const tiny = { ...plan, scale: 0.0005, format };
-      const { failure, rows } = await runScenario(name, tiny, directory, new AbortController().signal);
-      expect(failure).toBeUndefined();
-      expect(rows.filter(({ figure }) => Number.isFinite(figure.median) && figure.median > 0)).toHaveLength(
-        rowCount,
-      );
-      expect(rows[0]!.target).toBeDefined();
-      expect(await readdir(directory)).toEqual([]);
-    },
-    120_000,
-  );
-
   // The peers take minutes to fetch and start, so only the benchmark itself runs them.
   test.each([
     ['one-node', ['geminga-client', 'geminga-stub'], ['Key_Shared']],
@@ -110,4 +88,33 @@ describeOnLinux('the benchmark, at a tiny size', () => {
     const { failure } = await runScenario('backlog', broken, directory, new AbortController().signal);
     expect(failure).toContain('Geminga ended before it was ready');
   });
+});
+
+describeOnLinux('the lakehouse benchmark, at a tiny size', () => {
+  // Each fails unless its table has a typed row for every message. Together, because most of it is starting servers.
+  test.concurrent.each([
+    ['table-visibility', 'iceberg', 2],
+    ['table-offload', 'iceberg', 3],
+    ['table-replay', 'delta', 3],
+    ['table-query', 'hudi', 1],
+    ['table-memory', 'iceberg', 2],
+  ] as const)(
+    '%s gives its figures in %s',
+    async (name, format, rowCount) => {
+      const directory = await temporaryDirectory();
+      try {
+        const tiny = { ...plan, scale: 0.0005, format };
+        const { failure, rows } = await runScenario(name, tiny, directory, new AbortController().signal);
+        expect(failure).toBeUndefined();
+        expect(rows.filter(({ figure }) => Number.isFinite(figure.median) && figure.median > 0)).toHaveLength(
+          rowCount,
+        );
+        expect(rows[0]!.target).toBeDefined();
+        expect(await readdir(directory)).toEqual([]);
+      } finally {
+        await removeDirectory(directory);
+      }
+    },
+    120_000,
+  );
 });

@@ -9,8 +9,8 @@ import { formatOf, FULL_BATCH, scaledRows, TypedTopic } from './typed-topic.ts';
 
 const LOADS = [
   { name: 'batched Avro', type: 'AVRO', batchSize: FULL_BATCH, rowCount: 800_000 },
-  { name: 'unbatched Avro', type: 'AVRO', batchSize: 1, rowCount: 400_000 },
-  { name: 'batched JSON', type: 'JSON', batchSize: 250, rowCount: 300_000 },
+  { name: 'unbatched Avro', type: 'AVRO', batchSize: 1, rowCount: 250_000 },
+  { name: 'batched JSON', type: 'JSON', batchSize: 250, rowCount: 200_000 },
 ] as const;
 
 /** The whole server, bookie and all, has one core while it turns a backlog into a table. */

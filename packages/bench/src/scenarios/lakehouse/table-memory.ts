@@ -5,7 +5,7 @@ import type { Row } from '../../report/row.ts';
 import { inMb, MB, type Plan, type Scenario } from '../scenario.ts';
 import { FULL_BATCH, scaledRows, TypedTopic } from './typed-topic.ts';
 
-const SMALL_ROW_COUNT = 2_000_000;
+const SMALL_ROW_COUNT = 1_500_000;
 const GROWTH = 4;
 /** Peaks differ from run to run, with the moments at which garbage is collected. */
 const RATIO_MAX = 1.2;

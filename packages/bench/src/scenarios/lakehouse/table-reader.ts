@@ -39,7 +39,7 @@ export class TableReader {
   async watch(rowCount: number): Promise<Sighting[]> {
     const sightings: Sighting[] = [];
     const startMs = performance.now();
-    for (let seenCount = 0; ; await sleep(LOOK_MS)) {
+    for (let seenCount = 0; ;) {
       this.lab.checkOpen();
       const count = await this.rowCount();
       const atMs = performance.now();
@@ -49,6 +49,7 @@ export class TableReader {
       seenCount = count;
       if (atMs - (sightings.at(-1)?.atMs ?? startMs) > PATIENCE_MS)
         throw new Error(`the table has stayed at ${count} of ${rowCount} rows for ${PATIENCE_MS} ms`);
+      await sleep(LOOK_MS);
     }
   }
 

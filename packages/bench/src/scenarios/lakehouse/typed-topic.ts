@@ -131,9 +131,11 @@ export class TypedTopic {
   }
 
   private async until(goal: string, isReached: (status: OffloadStatus) => boolean): Promise<OffloadStatus> {
-    for (const startMs = performance.now(); performance.now() - startMs < PATIENCE_MS; await sleep(POLL_MS)) {
+    const deadlineMs = performance.now() + PATIENCE_MS;
+    while (performance.now() < deadlineMs) {
       const status = await this.admin.getOffloadStatus({ topic });
       if (isReached(status)) return status;
+      await sleep(POLL_MS);
     }
     throw new Error(`the topic has not ${goal} within ${PATIENCE_MS} ms`);
   }
