@@ -68,10 +68,7 @@ describeWith('etcd', 'geminga offloader', () => {
           }
           return new Promise(() => undefined);
         };
-        // Asking the brokers often would slow the offloader's start.
-        let looks = 0;
-        for (const topic of topics)
-          await eventually(() => held.has(topic) || (++looks % 10 === 0 && topic.isCaughtUp()));
+        for (const topic of topics) await eventually(() => held.has(topic) || topic.isCaughtUp());
         return topics.filter((topic) => !held.has(topic));
       }
 
@@ -79,7 +76,7 @@ describeWith('etcd', 'geminga offloader', () => {
         'when it is killed before and after each change that a commit makes',
         async () => {
           const stepsByTopic = new Map<any, Set<string>>(rig.topics.map((topic) => [topic, new Set()]));
-          let left = rig.topics.toReversed();
+          let left = rig.topics;
           let wrecks: any[] = [];
           while (left.length > 0) {
             const topics = left.slice(0, TABLES_AT_ONCE);
@@ -96,7 +93,8 @@ describeWith('etcd', 'geminga offloader', () => {
             await offloader.kill();
             await rig.expireLeases();
             wrecks = topics;
-            left = left.filter((topic) => !finished.includes(topic));
+            // They take turns, so that none is left to go on alone.
+            left = [...left.slice(1), left[0]].filter((topic) => !finished.includes(topic));
           }
 
           for (const [{ format }, steps] of stepsByTopic) {

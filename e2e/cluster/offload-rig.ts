@@ -4,6 +4,7 @@ import { AdminClient } from '@geminga/client/admin';
 import { EtcdStore } from '@geminga/metadata/etcd';
 import { Daemon } from '@geminga/metadata/testing';
 import { Closer, silentLogger, systemClock } from '@geminga/runtime';
+import { tableRecords } from '../../packages/broker/src/offload/records.ts';
 import { startReaders } from '../../packages/lakehouse/test/support/readers.ts';
 import { s3Env, startS3 } from '../../packages/lakehouse/test/support/s3.ts';
 import { GEMINGA, HOST, startCluster, startS3Proxy } from '../support/index.ts';
@@ -40,7 +41,11 @@ export function startOffloadRig(readersPython: string) {
         format,
         published,
         owns: (key) => `s3://${s3.bucket}/${key}`.startsWith(`${location}/`),
-        isCaughtUp: async () => (await status(format)).lagEntries === 0,
+        /** By its record, which costs far less to poll than its status. */
+        isCaughtUp: async () => {
+          const { positions = [] } = (await tableRecords.get(metadata, `public/default/${format}`))!.value;
+          return positions.reduce((sum, position) => sum + position, 0) === published.length;
+        },
         async publish(partition) {
           const value = `${partition}:${String(published.length).padStart(3, '0')}`;
           published.push(value);
