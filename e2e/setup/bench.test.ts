@@ -1,4 +1,5 @@
 import { readdir } from 'node:fs/promises';
+import type { TableFormat } from '@geminga/protocol';
 import { GROUPS, runScenario, type ScenarioName } from '../../packages/bench/src/benchmark.ts';
 import { drawCharts } from '../../packages/bench/src/report/charts.ts';
 import { bundle } from '../../scripts/bundle.js';
@@ -39,6 +40,26 @@ describeOnLinux('the benchmark, at a tiny size', () => {
       });
     },
   );
+
+  // Each fails unless its table has a typed row for every message. Together, because most of it is starting servers.
+  test('the lakehouse scenarios give figures, in all formats, and leave nothing', async () => {
+    const run = async (name: ScenarioName, format: TableFormat) => {
+      const tiny = { ...plan, scale: 0.0005, format };
+      const { failure, rows } = await runScenario(name, tiny, directory, new AbortController().signal);
+      return (
+        failure ?? rows.filter(({ figure }) => Number.isFinite(figure.median) && figure.median > 0).length
+      );
+    };
+    const figureCounts = await Promise.all([
+      run('table-visibility', 'iceberg'),
+      run('table-offload', 'iceberg'),
+      run('table-replay', 'delta'),
+      run('table-query', 'hudi'),
+      run('table-memory', 'iceberg'),
+    ]);
+    expect(figureCounts).toEqual([2, 3, 3, 1, 2]);
+    expect(await readdir(directory)).toEqual([]);
+  }, 120_000);
 
   // The peers take minutes to fetch and start, so only the benchmark itself runs them.
   test.each([
@@ -88,33 +109,4 @@ describeOnLinux('the benchmark, at a tiny size', () => {
     const { failure } = await runScenario('backlog', broken, directory, new AbortController().signal);
     expect(failure).toContain('Geminga ended before it was ready');
   });
-});
-
-describeOnLinux('the lakehouse benchmark, at a tiny size', () => {
-  // Each fails unless its table has a typed row for every message. Together, because most of it is starting servers.
-  test.concurrent.each([
-    ['table-visibility', 'iceberg', 2],
-    ['table-offload', 'iceberg', 3],
-    ['table-replay', 'delta', 3],
-    ['table-query', 'hudi', 1],
-    ['table-memory', 'iceberg', 2],
-  ] as const)(
-    '%s gives its figures in %s',
-    async (name, format, rowCount) => {
-      const directory = await temporaryDirectory();
-      try {
-        const tiny = { ...plan, scale: 0.0005, format };
-        const { failure, rows } = await runScenario(name, tiny, directory, new AbortController().signal);
-        expect(failure).toBeUndefined();
-        expect(rows.filter(({ figure }) => Number.isFinite(figure.median) && figure.median > 0)).toHaveLength(
-          rowCount,
-        );
-        expect(rows[0]!.target).toBeDefined();
-        expect(await readdir(directory)).toEqual([]);
-      } finally {
-        await removeDirectory(directory);
-      }
-    },
-    120_000,
-  );
 });

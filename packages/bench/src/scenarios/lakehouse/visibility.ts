@@ -16,13 +16,16 @@ const ALLOWANCE_MS = 2000;
 const RATE = 10_000;
 const ROW_COUNT = 60 * RATE;
 const BATCH_SIZE = 100;
+/** So that the servers do not both start their threads and compile their code at once. */
+const STAGGER_MS = 5000;
 
 /** The intervals run side by side, each with a server of its own. */
 export const visibility: Scenario = async (lab, plan) => {
   const rowCount = scaledRows(ROW_COUNT, plan, BATCH_SIZE);
   const orders = orderRows('AVRO', BATCH_SIZE, rowCount);
   const runs = await Promise.all(
-    INTERVALS_MS.map(async (fullMs) => {
+    INTERVALS_MS.map(async (fullMs, index) => {
+      await sleep(index * STAGGER_MS * plan.scale);
       const intervalMs = Math.max(INTERVAL_MS_MIN, Math.round(fullMs * plan.scale));
       const waitsMs = await timeCommits(lab, plan, orders, rowCount, intervalMs);
       return { intervalMs, waitsMs, every: `every ${intervalMs / 1000} s` };
@@ -59,11 +62,15 @@ async function timeCommits(
   const reader = await topic.openTable();
   const confirmedAtMs: number[] = [];
   const publish = async (): Promise<void> => {
-    for (const startMs = performance.now(); topic.rowCount < rowCount; topic.rowCount += BATCH_SIZE) {
-      const earlyMs = startMs + (1000 * topic.rowCount) / RATE - performance.now();
-      if (earlyMs > 0) await sleep(earlyMs);
-      await publisher.publish(BATCH_SIZE, BATCH_SIZE);
-      confirmedAtMs.push(performance.now());
+    const startMs = performance.now();
+    while (topic.rowCount < rowCount) {
+      await sleep(Math.max(0, startMs + (1000 * topic.rowCount) / RATE - performance.now()));
+      // After a slow confirmation, all that has come due goes at once.
+      const dueBatches = Math.ceil(((performance.now() - startMs) * RATE) / 1000 / BATCH_SIZE);
+      const count = Math.max(BATCH_SIZE, Math.min(rowCount, dueBatches * BATCH_SIZE) - topic.rowCount);
+      await publisher.publish(count, count);
+      topic.rowCount += count;
+      while (confirmedAtMs.length < topic.rowCount / BATCH_SIZE) confirmedAtMs.push(performance.now());
     }
   };
   const [sightings] = await Promise.all([reader.watch(rowCount), publish()]);
