@@ -6,6 +6,9 @@ import type { Page } from './pages.ts';
 import type { Value } from './plain.ts';
 import { bitWidthOf, type Leaf, type Stripe } from './tree.ts';
 
+/** The library's own buffers are freed only by a full collection, which costs more than the copy. */
+const OWN_BUFFER = { copyOutputData: true };
+
 /** Binary values are views of the pages. Throws if those are unsound. */
 export function decodeChunk(leaf: Leaf, chunk: Chunk, pages: readonly Page[]): Stripe {
   const definitions = new Uint32Array(chunk.entryCount);
@@ -14,7 +17,7 @@ export function decodeChunk(leaf: Leaf, chunk: Chunk, pages: readonly Page[]): S
   let dictionary: readonly Value[] = [];
   let firstEntry = 0;
   for (const page of pages) {
-    const body = chunk.isCompressed ? (uncompressSync(page.body) as Buffer) : page.body;
+    const body = chunk.isCompressed ? (uncompressSync(page.body, OWN_BUFFER) as Buffer) : page.body;
     if (body.length !== page.uncompressedByteCount)
       throw new Error('a page is not as long as its header says');
     if (page.kind === 'dictionary') {

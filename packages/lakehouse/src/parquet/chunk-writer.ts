@@ -10,8 +10,8 @@ import type { Value } from './plain.ts';
 import { bitWidthOf, type Leaf, type Stripe } from './tree.ts';
 
 const PAGE_BYTES = 2 ** 20;
-/** A binary chunk whose first page keeps more of its size is stored as it is, and so is read without a copy. */
-const COMPRESSED_SHARE_MAX = 0.9;
+/** A binary chunk whose first page keeps more of its size is stored as it is: decompressing slows replay by a third. */
+const COMPRESSED_SHARE_MAX = 0.6;
 
 /** The entries of a page, and the values among them. */
 interface Span {

@@ -19,7 +19,10 @@ export class ReplayCache {
   private readonly footers = new LRUCache<string, Promise<RawColumn>>({ maxSize: FOOTER_BYTES_MAX });
   private readonly groups = new LRUCache<string, Promise<EntryGroup>>({ maxSize: ENTRY_BYTES_MAX });
   /** Where each reader that is going through a table is expected next. */
-  private readonly streams = new LRUCache<string, true>({ max: 1000, ttl: STREAM_IDLE_MS });
+  private readonly streams = new LRUCache<string, { log: string; offset: number }>({
+    max: 1000,
+    ttl: STREAM_IDLE_MS,
+  });
 
   /** `columnCount` is the table's. */
   footerOf(store: ObjectStore, { path, byteCount }: DataFile, columnCount: number): Promise<RawColumn> {
@@ -43,8 +46,14 @@ export class ReplayCache {
   follow(log: string, from: number, to: number): number {
     const isContinued = this.streams.delete(`${log}@${from}`);
     this.streams.purgeStale();
-    this.streams.set(`${log}@${to}`, true);
+    this.streams.set(`${log}@${to}`, { log, offset: to });
     return isContinued ? Math.min(READ_AHEAD_BYTES_MAX, ENTRY_BYTES_MAX / (2 * this.streams.size)) : 0;
+  }
+
+  /** Lets go of a row group that no reader has still before it. It then dies young, without a full collection. */
+  release(log: string, store: ObjectStore, file: DataFile, rowGroup: number, end: number): void {
+    for (const stream of this.streams.values()) if (stream.log === log && stream.offset < end) return;
+    this.groups.delete(`${store.url}/${file.path}#${rowGroup}`);
   }
 }
 

@@ -11,6 +11,14 @@ import { FileIndex } from './file-index.ts';
 const RETRY_DELAYS_MS = [0, 50, 200];
 const FILES_AHEAD_MAX = 16;
 
+interface Found {
+  readonly entries: StoredEntries;
+  readonly file: DataFile;
+  readonly rowGroup: number;
+  /** Of that row group. */
+  readonly end: number;
+}
+
 /** Gives a topic its entries back from its table. */
 export class Replay {
   private index = new FileIndex([]);
@@ -30,9 +38,11 @@ export class Replay {
       try {
         // The version that is known may be too old to have the entry, or name a file that has been merged away.
         if (attempt > 0 || this.version === 0) await this.reloading.run();
-        const entries = await this.find(partition, span);
+        const { entries, file, rowGroup, end } = await this.find(partition, span);
         const next = span.from + entries.count;
-        const aheadBytes = this.cache.follow(`${this.store.url}#${partition}`, span.from, next);
+        const log = `${this.store.url}#${partition}`;
+        const aheadBytes = this.cache.follow(log, span.from, next);
+        if (aheadBytes > 0 && next >= end) this.cache.release(log, this.store, file, rowGroup, end);
         // A failure shows when that part is really wanted.
         if (aheadBytes > 0) this.readAhead(partition, next, aheadBytes).catch(() => undefined);
         return entries;
@@ -52,13 +62,13 @@ export class Replay {
     this.columnCount = snapshot.schema.fields.length;
   }
 
-  private async find(partition: number, span: WantedSpan): Promise<StoredEntries> {
+  private async find(partition: number, span: WantedSpan): Promise<Found> {
     for (const { file } of this.index.around(partition, span.from)) {
       const column = await this.footerOf(file);
       for (const [rowGroup, { from, to }] of column.spans.entries()) {
         if (from > span.from || to <= span.from) continue;
         const entries = (await this.cache.groupOf(this.store, file, column, rowGroup)).read(span);
-        if (entries) return entries;
+        if (entries) return { entries, file, rowGroup, end: to };
       }
     }
     throw new GemingaError(

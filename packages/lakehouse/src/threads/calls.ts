@@ -6,7 +6,7 @@ type Note =
   | { readonly id: number; readonly code: ErrorCode; readonly message: string };
 
 interface Port {
-  postMessage(note: Note): void;
+  postMessage(note: Note, transfer?: readonly ArrayBuffer[]): void;
   on(event: 'message', listener: (note: Note) => void): unknown;
 }
 
@@ -27,9 +27,11 @@ export class Calls<Remote extends object> {
   private nextId = 0;
   private failure: GemingaError | undefined;
 
+  /** `givesBytesAway` says that nothing else uses the bytes of a local result, which are then moved instead. */
   constructor(
     private readonly port: Port,
     private readonly local: () => object,
+    private readonly givesBytesAway = false,
   ) {
     port.on('message', (note) => this.receive(note));
   }
@@ -64,7 +66,11 @@ export class Calls<Remote extends object> {
 
   private async answer(id: number, method: string, args: readonly unknown[]): Promise<void> {
     try {
-      this.port.postMessage({ id, result: await (this.local() as Methods)[method]?.(...args) });
+      const result = await (this.local() as Methods)[method]?.(...args);
+      const bytes = this.givesBytesAway ? bytesIn(result) : undefined;
+      // A smaller view is of Node's shared pool.
+      const isWhole = bytes !== undefined && bytes.length > 0 && bytes.length === bytes.buffer.byteLength;
+      this.port.postMessage({ id, result }, isWhole ? [bytes.buffer as ArrayBuffer] : []);
     } catch (error) {
       const { code, message } = GemingaError.from(error);
       this.port.postMessage({ id, code, message });
@@ -72,9 +78,16 @@ export class Calls<Remote extends object> {
   }
 }
 
-/** A `Buffer` arrives as a plain `Uint8Array`. Our results have theirs in the field `bytes`. */
-function withBuffer(result: unknown): unknown {
+/** Our results have theirs in the field `bytes`. */
+function bytesIn(result: unknown): Uint8Array | undefined {
   const bytes = (result as { bytes?: unknown } | undefined)?.bytes;
-  if (!(bytes instanceof Uint8Array)) return result;
-  return { ...(result as object), bytes: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length) };
+  return bytes instanceof Uint8Array ? bytes : undefined;
+}
+
+/** A `Buffer` arrives as a plain `Uint8Array`. */
+function withBuffer(result: unknown): unknown {
+  const bytes = bytesIn(result);
+  return bytes
+    ? { ...(result as object), bytes: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length) }
+    : result;
 }

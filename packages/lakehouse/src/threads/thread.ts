@@ -65,7 +65,7 @@ export class LakehouseThread {
 async function serve(port: NonNullable<typeof parentPort>, { options, job }: Brief): Promise<void> {
   // Only the thread pays for Parquet and the formats. Until they are loaded, the port keeps the calls.
   const { localLakehouse } = await import('../local.ts');
-  const calls = new Calls<Cluster>(port, () => served);
+  const calls = new Calls<Cluster>(port, () => served, job === 'replays');
   const served: object = localLakehouse({ ...options, clock: systemClock })[job](calls.remote);
 }
 
