@@ -13,11 +13,20 @@ export default {
   // Many suites spend their time waiting for other processes.
   maxWorkers: Math.max(2, availableParallelism() - 1),
   projects: [
-    { ...shared, displayName: 'unit', testMatch: ['<rootDir>/packages/*/test/**/*.test.ts'] },
+    {
+      ...shared,
+      displayName: 'unit',
+      testMatch: ['<rootDir>/packages/*/test/**/*.test.ts', '!**/packages/lakehouse/**'],
+    },
     {
       ...shared,
       displayName: 'e2e',
-      testMatch: ['<rootDir>/e2e/**/*.test.ts', '!**/e2e/{clients,cluster,kubernetes,setup}/**'],
+      testMatch: ['<rootDir>/e2e/**/*.test.ts', '!**/e2e/{clients,cluster,kubernetes,lakehouse,setup}/**'],
+    },
+    {
+      ...shared,
+      displayName: 'lakehouse',
+      testMatch: ['<rootDir>/{packages/lakehouse/test,e2e/lakehouse}/**/*.test.ts'],
     },
     { ...shared, displayName: 'clients', testMatch: ['<rootDir>/e2e/clients/*.test.ts'] },
     { ...shared, displayName: 'cluster', testMatch: ['<rootDir>/e2e/cluster/*.test.ts'] },

@@ -96,6 +96,7 @@ test.each(COMPRESSIONS)('messages come back as they went in, with %s', async (co
       expect(admitEntry(entry)).toBe(messages.length);
       expect(openEntry(entry)).toEqual({
         batchSize: messages.length > 1 ? messages.length : undefined,
+        schemaVersion: messages[0].schemaVersion,
         messages: messages.map((sent) => ({ ...sent, producerName: 'p', publishTimeMs: 1234 })),
       });
     }),
