@@ -11,7 +11,7 @@ const TOOLS_BY_PROJECT = {
 };
 /** These stay off PATH, where the readers' Python would hide the other. */
 const LAKEHOUSE_TOOLS = ['table-readers', 'seaweedfs'];
-const LAKEHOUSE_PROJECTS = ['lakehouse', 'cluster'];
+const LAKEHOUSE_PROJECTS = ['lakehouse', 'cluster', 'setup'];
 
 whenMain(import.meta.url, async ([projects, ...args]) => {
   await build();
