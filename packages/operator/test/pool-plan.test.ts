@@ -140,6 +140,7 @@ table('a rollout', [
   ['or one that runs and is never ready', [brokers('ok, old unready')], 'replacePod a-broker-1'],
   ['but of several such, one at a time', [brokers('old unready, unready')], /is not ready/, SILENT],
   ['and none while etcd is the likely cause', [brokers('old unready, old unready')], /is not ready/, { isEtcdSteady: false }],
+  ['or was a moment ago', [brokers('ok, old unready')], /is not ready/, { etcdAgeMs: 5000 }],
   ['or the new spec is failing', [bookies('ok, ok, failing'), brokers('old, old unready')], /RolloutStopped/],
   ['and no bookie that still serves', [bookies('ok, ok, old unready registered')], /is not ready/],
 ]);

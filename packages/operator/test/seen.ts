@@ -79,5 +79,5 @@ export function replication(more: Partial<Replication> = {}): { replication: Rep
 }
 
 export function cluster(pools: SeenPool[], more: Partial<SeenCluster> = {}): SeenCluster {
-  return { pools, specAgeMs: 60_000, isEtcdSteady: true, ...replication(), ...more };
+  return { pools, specAgeMs: 60_000, isEtcdSteady: true, etcdAgeMs: 60_000, ...replication(), ...more };
 }

@@ -16,12 +16,13 @@ export interface Sources {
   /** It must be taken after the inventory: a pod that is gone there has then done all its registering. */
   readonly survey: Survey | undefined;
   readonly specAgeMs: number;
+  readonly etcdAgeMs: number;
   readonly nowMs: number;
 }
 
 /** Joins what Kubernetes and the brokers say into what the planners take. */
 export function observe(sources: Sources): SeenCluster {
-  const { inventory, survey, specAgeMs } = sources;
+  const { inventory, survey, specAgeMs, etcdAgeMs } = sources;
   const names = new Set([
     ...inventory.pools.map(setNameOf),
     ...inventory.sets.filter((set) => isManaged(set) && !isDeleted(set)).map(({ metadata }) => metadata.name),
@@ -29,14 +30,18 @@ export function observe(sources: Sources): SeenCluster {
   const pools = [...names]
     .map((name) => observePool(name, sources))
     .sort((a, b) => a.role.localeCompare(b.role) || a.name.localeCompare(b.name));
-  const etcd = inventory.sets.filter(({ metadata }) => metadata.labels?.[COMPONENT_LABEL] === 'etcd');
   return {
     pools,
     offloaders: observeOffloaders(sources.cluster, inventory, sources.nowMs),
     specAgeMs,
-    isEtcdSteady: etcd.every(isSteady),
+    isEtcdSteady: isEtcdSteady(inventory),
+    etcdAgeMs,
     replication: survey && observeReplication(survey, pools),
   };
+}
+
+export function isEtcdSteady({ sets }: Inventory): boolean {
+  return sets.filter(({ metadata }) => metadata.labels?.[COMPONENT_LABEL] === 'etcd').every(isSteady);
 }
 
 export function hasOutdatedBookie({ sets, pods }: Inventory): boolean {

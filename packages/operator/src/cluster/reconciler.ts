@@ -11,7 +11,7 @@ import { Ages } from './ages.ts';
 import { Applier } from './applier.ts';
 import { type Inventory, takeInventory } from './inventory.ts';
 import { setNameOf } from './names.ts';
-import { hasOutdatedBookie, observe } from './observe.ts';
+import { hasOutdatedBookie, isEtcdSteady, observe } from './observe.ts';
 import { planOffloaders } from './plan/offloaders.ts';
 import { planPool, tooFewBookies, verdictOn } from './plan/pool.ts';
 import type { Task } from './plan/step.ts';
@@ -75,7 +75,8 @@ export class ClusterReconciler {
     const survey = typeof answer === 'string' ? undefined : answer;
     const generations = [cluster, ...pools].map(({ metadata }) => metadata.generation).join();
     const specAgeMs = this.ages.msOf('spec', generations);
-    const seen = observe({ cluster, inventory, refusals, survey, specAgeMs, nowMs: clock.now() });
+    const etcdAgeMs = this.ages.msOf('etcd', String(isEtcdSteady(inventory)));
+    const seen = observe({ cluster, inventory, refusals, survey, specAgeMs, etcdAgeMs, nowMs: clock.now() });
     for (const pool of pools) if (await this.scaler.autoscale(pool, seen)) return AT_ONCE;
 
     const refusal = refusals.get(cluster);

@@ -12,6 +12,8 @@ export interface SeenCluster {
   readonly specAgeMs: number;
   /** False while an etcd that has the cluster's label is being restarted, or lacks a member. */
   readonly isEtcdSteady: boolean;
+  /** For how long it has been as steady, or as unsteady. */
+  readonly etcdAgeMs: number;
   /** Undefined if no broker answered. */
   readonly replication: Replication | undefined;
 }

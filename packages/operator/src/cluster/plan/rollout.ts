@@ -7,12 +7,15 @@ import { doing, type Task } from './step.ts';
 const SPEC_QUIET_MS = 2000;
 /** A pod that fails soon after it starts stops the rollout too. */
 const PROVING_MS = 5000;
+/** A server may need its keep-alive to find that an etcd member has gone, and then a new lease. */
+const ETCD_RECOVERY_MS = 30_000;
 
 /** Replaces an outdated pod that serves nothing. It waits for no replica, since this is how a bad rollout is undone. */
 export function replaceBroken(pool: SeenPool, cluster: SeenCluster): Task | undefined {
   // A pod that is only unready may recover as it is. It goes only while the new spec shows no sign of being worse.
   const isNewSpecSound =
     cluster.isEtcdSteady &&
+    cluster.etcdAgeMs >= ETCD_RECOVERY_MS &&
     !seatsIn(cluster.pools).some(({ pod }) => pod?.isFailing) &&
     seatsIn([pool]).every(
       ({ pod }) => pod && pod.state !== 'terminating' && (pod.isOutdated || pod.state === 'ready'),
