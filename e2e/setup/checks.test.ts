@@ -90,20 +90,20 @@ describe('.ci/run, over stand-ins for its steps', () => {
   const PLACES = { up: 'main/.ci/kubernetes', 'local-cluster': 'shared/bin' };
 
   test.each([
-    ['all is well', {}, '62 passed, 0 failed'],
-    ['tests fail', { npm: jest(8, 2) }, '47 passed, 15 failed'],
-    ['the build fails before any test', { npm: 'exit 1' }, '7 passed, 5 failed'],
-    ['Kubernetes does not start', { up: 'exit 1' }, '51 passed, 1 failed'],
-    ['Node 24 crashes', { node24: 'exit 139' }, '58 passed, 1 failed'],
-    ['only ESLint fails', { eslint: 'exit 1' }, '61 passed, 1 failed'],
-    ['only Prettier fails', { prettier: 'exit 1' }, '61 passed, 1 failed'],
+    ['all is well', {}, '73 passed, 0 failed'],
+    ['tests fail', { npm: jest(8, 2) }, '55 passed, 18 failed'],
+    ['the build fails before any test', { npm: 'exit 1' }, '7 passed, 6 failed'],
+    ['Kubernetes does not start', { up: 'exit 1' }, '62 passed, 1 failed'],
+    ['Node 24 crashes', { node24: 'exit 139' }, '69 passed, 1 failed'],
+    ['only ESLint fails', { eslint: 'exit 1' }, '72 passed, 1 failed'],
+    ['only Prettier fails', { prettier: 'exit 1' }, '72 passed, 1 failed'],
     [
       'Prettier is stuck once',
       { prettier: 'mkdir stuck 2>/dev/null && exit 124; exit 0' },
-      '62 passed, 0 failed',
+      '73 passed, 0 failed',
     ],
-    ['Prettier is stuck twice', { prettier: 'exit 124' }, '61 passed, 1 failed'],
-    ['only the types are wrong', { tsc: 'exit 2' }, '61 passed, 1 failed'],
+    ['Prettier is stuck twice', { prettier: 'exit 124' }, '72 passed, 1 failed'],
+    ['only the types are wrong', { tsc: 'exit 2' }, '72 passed, 1 failed'],
   ])('when %s', async (_, failures, summary) => {
     await cp(join(ROOT, '.ci/run'), join(scratch, 'main/.ci/run'));
     await write('main/scripts/tools.js', `console.log('node24')`);

@@ -210,12 +210,12 @@ test('quotas and a TTL go on while the store is down', async () => {
 
 test('the log is not read past a ledger whose deletion may still fail', async () => {
   const { world, topic } = await startTiered();
-  const { transact } = world.context.metadata;
+  const transact = world.context.metadata.transact.bind(world.context.metadata);
   let outcome;
   world.context.metadata.transact = async (conditions, operations) => {
     if (operations.some(({ key }) => key.startsWith('/links/')))
       outcome ??= await topic.readLog(0).catch((error) => error);
-    return transact.call(world.context.metadata, conditions, operations);
+    return transact(conditions, operations);
   };
   await topic.truncate();
   expect(outcome).toMatchObject({ code: 'Unavailable' });

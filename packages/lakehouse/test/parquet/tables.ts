@@ -34,16 +34,7 @@ const long = fc
   .oneof(fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n), fc.bigInt(-(2n ** 54n), 2n ** 54n), fc.bigInt(-2n, 2n))
   .map((value) => (Number.isSafeInteger(Number(value)) ? Number(value) : value));
 const instant = fc.oneof(fc.maxSafeInteger(), fc.constant(253_402_300_799_999_999n));
-const awkwardText = fc.constantFrom(
-  'a',
-  '\0',
-  'é',
-  '\ud7ff',
-  '\uffff',
-  '😀',
-  '\u{10ffff}',
-  'x'.repeat(31),
-);
+const awkwardText = fc.constantFrom('a', '\0', 'é', '\ud7ff', '\uffff', '😀', '\u{10ffff}', 'x'.repeat(31));
 const text = fc.oneof(fc.string(), fc.string({ unit: awkwardText }), fc.constantFrom('', '__proto__'));
 const oddNumber = fc.constantFrom(0, -0, Infinity, -Infinity);
 
