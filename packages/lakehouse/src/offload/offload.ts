@@ -24,22 +24,24 @@ export class Offload {
   }
 
   async run(round: Round): Promise<RoundOutcome> {
-    const { committer } = this;
-    committer.keepVersionsMs = round.settings.snapshotSeconds * 1000;
-    const recorded = await this.context.cluster.checkClaim(this.place);
-    await committer.refresh();
-    committer.checkHasReached(recorded.positions);
+    this.committer.keepVersionsMs = round.settings.snapshotSeconds * 1000;
+    await this.load();
     // The last committer may have stopped before it could say what it had done.
     await this.record();
     const hasMore = await this.grow(round).catch(async (error: unknown) => {
       // A store that is full takes nothing until something has been deleted.
-      await committer
-        .refresh()
+      await this.load()
         .then(() => this.shrink(round))
         .catch(() => undefined);
       throw error;
     });
     return { hasMore, tidyInMs: await this.shrink(round) };
+  }
+
+  private async load(): Promise<void> {
+    const recorded = await this.context.cluster.checkClaim(this.place);
+    await this.committer.refresh();
+    this.committer.checkHasReached(recorded.positions);
   }
 
   /** Returns whether there is more to do at once. */

@@ -221,3 +221,22 @@ test('a store that is too full for new files is still rid of the expired ones', 
   await committer.round();
   expect(valuesIn(await world.rows())).toEqual(['b']);
 });
+
+test('a table that goes back during a failed round does not take its record with it', async () => {
+  const world = startWorld();
+  world.publish(entryOf('a'));
+  await world.process().round();
+  const earlier = [...world.store.objects];
+  world.publish(entryOf('b'));
+  await world.process().round();
+  world.publish(entryOf('c'));
+  world.floors[0] = 1;
+  const committer = world.process(({ operation }) => {
+    if (operation !== 'readLog') return;
+    world.store.objects.clear();
+    for (const [path, bytes] of earlier) world.store.objects.set(path, bytes);
+    throw CRASH;
+  });
+  await expect(committer.round()).rejects.toThrow();
+  expect(world.recorded.positions).toEqual([2]);
+});
