@@ -1,21 +1,17 @@
 import { GemingaError } from '@geminga/protocol';
 import type { ByteRange, ObjectStore } from '../stores/api.ts';
+import { ignoreNotFound } from '../stores/checks.ts';
 
 export function isNotFound(error: unknown): boolean {
   return error instanceof GemingaError && error.code === 'NotFound';
 }
 
-export async function readIfPresent(
+export function readIfPresent(
   store: ObjectStore,
   path: string,
   range?: ByteRange,
 ): Promise<Buffer | undefined> {
-  try {
-    return await store.read(path, range);
-  } catch (error) {
-    if (isNotFound(error)) return undefined;
-    throw error;
-  }
+  return store.read(path, range).catch(ignoreNotFound);
 }
 
 export async function listPaths(store: ObjectStore, directory: string): Promise<string[]> {

@@ -34,7 +34,7 @@ export class ReplayCache {
 
   groupOf(store: ObjectStore, file: DataFile, column: RawColumn, rowGroup: number): Promise<EntryGroup> {
     const size = column.spans[rowGroup]?.byteCount ?? 0;
-    return cached(this.groups, `${store.url}/${file.path}#${rowGroup}`, size, async () => {
+    return cached(this.groups, groupKeyOf(store, file, rowGroup), size, async () => {
       return new EntryGroup(await readItems(column, rowGroup));
     });
   }
@@ -53,8 +53,12 @@ export class ReplayCache {
   /** Lets go of a row group that no reader has still before it. It then dies young, without a full collection. */
   release(log: string, store: ObjectStore, file: DataFile, rowGroup: number, end: number): void {
     for (const stream of this.streams.values()) if (stream.log === log && stream.offset < end) return;
-    this.groups.delete(`${store.url}/${file.path}#${rowGroup}`);
+    this.groups.delete(groupKeyOf(store, file, rowGroup));
   }
+}
+
+function groupKeyOf(store: ObjectStore, file: DataFile, rowGroup: number): string {
+  return `${store.url}/${file.path}#${rowGroup}`;
 }
 
 function cached<Value>(
