@@ -5,6 +5,7 @@ import type { Handler } from './api.ts';
 import type { AdminCall } from './call.ts';
 import { checkPolicies, checkPolicyName, checkTableStays } from './policy-checks.ts';
 import { IN_FORCE_WITHIN_MS, type ReadLayers, resolveScope } from './policy-layers.ts';
+import { persistentTopic } from './stored-topics.ts';
 
 export const describePolicies: Handler<'describePolicies'> = (call) => {
   call.cluster('inspect');
@@ -32,8 +33,8 @@ export const getPolicies: Handler<'getPolicies'> = async (call, request) => {
 export const setPolicy: Handler<'setPolicy'> = async (call, request) => {
   const readLayers = resolveScope(call, 'administer', request);
   const given = await checkPolicies(call, request.level, { [request.name]: request.value });
-  if (given.lakehouse && request.level === 'topic')
-    await checkTableStays(call, call.topic('administer', request.target ?? ''), given.lakehouse);
+  if (given.lakehouse && given.lakehouse.format !== 'none' && request.level === 'topic')
+    await checkTableStays(call, persistentTopic(call, 'administer', request.target ?? ''), given.lakehouse);
   await change(call, readLayers, (policies) => ({ ...policies, ...given }));
   await bringIntoForce(call, request);
 };

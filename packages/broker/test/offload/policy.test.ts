@@ -67,6 +67,11 @@ scenario("each topic has a table of its own, under its own policy or else its na
   await expect(world.status(`non-persistent://${namespace}/t`)).rejects.toMatchObject(
     refusal('NotAllowed', 'stores no messages'),
   );
+  const target = `non-persistent://${namespace}/t`;
+  await admin.createTopic({ topic: target });
+  await expect(
+    admin.setPolicy({ level: 'topic', target, name: 'lakehouse', value: { format: 'iceberg' } }),
+  ).rejects.toMatchObject(refusal('NotAllowed', 'stores no messages'));
 });
 
 scenario('a table that has had no commit follows its policy to another place', async () => {
