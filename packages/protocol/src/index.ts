@@ -6,6 +6,7 @@ export * from './entry-origin.ts';
 export * from './entry-run.ts';
 export * from './entry.ts';
 export * from './errors.ts';
+export * from './limits.ts';
 export * from './murmur3.ts';
 export * from './names.ts';
 export * from './proto-files.ts';
