@@ -12,7 +12,7 @@ import { addTopicVerbs } from './topics.ts';
 import { refused } from './verb.ts';
 
 /** pulsar-admin has short flags of several letters, which the parser cannot declare. */
-const LONG_FORMS = new Map<string, string>([
+export const LONG_FORMS = new Map<string, string>([
   ...POLICY_LONG_FORMS,
   ['-ap', '--applied'],
   ['-bt', '--bundle-type'],
@@ -30,7 +30,7 @@ const LONG_FORMS = new Map<string, string>([
   ['-ulo', '--update-local-only'],
 ]);
 
-export async function runAdmin(args: readonly string[]): Promise<void> {
+export function adminProgram(): Command {
   const admin = addClientFlags(new Command('geminga admin'))
     .description("Administer a cluster through any of its brokers, with pulsar-admin's verbs and flags")
     .configureHelp({ showGlobalOptions: true, subcommandTerm, subcommandDescription })
@@ -49,7 +49,11 @@ export async function runAdmin(args: readonly string[]): Promise<void> {
   addBookieVerbs(admin.command('bookies').description('Bookies and their replicas'));
   addSchemaVerbs(admin.command('schemas').description("The versions of topics' schemas"));
   refused(admin, 'transactions', 'transactions');
+  return admin;
+}
 
+export async function runAdmin(args: readonly string[]): Promise<void> {
+  const admin = adminProgram();
   // A reader such as `head` may have seen enough.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error;
