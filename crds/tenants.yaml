@@ -58,7 +58,7 @@ spec:
                   description: The tenant's name. By default, that of the resource.
                   type: string
                   maxLength: 255
-                  pattern: ^[-=:.A-Za-z0-9_]+$
+                  pattern: ^[.]*[-=:A-Za-z0-9_][-=:A-Za-z0-9_.]*$
                 kubernetesNamespaces:
                   description: The Kubernetes namespaces that may declare Namespaces and Topics in it, or * for all. The
                     Cluster's own always may.
@@ -76,8 +76,8 @@ spec:
                   type: array
                   items:
                     type: string
-                    minLength: 1
                     maxLength: 255
+                    pattern: ^([.][^\p{Cc}\p{Zl}\p{Zp}]*)?[^\p{Cc}\p{Zl}\p{Zp}\p{Zs}.]([^\p{Cc}\p{Zl}\p{Zp}]*[^\p{Cc}\p{Zl}\p{Zp}\p{Zs}])?$
                 adminServiceAccounts:
                   description: The service accounts that administer it, as NAME or KUBERNETES_NAMESPACE/NAME.
                   maxItems: 100
@@ -131,7 +131,7 @@ spec:
                   items:
                     type: string
                     maxLength: 255
-                    pattern: ^[-=:.A-Za-z0-9_]+$
+                    pattern: ^[.]*[-=:A-Za-z0-9_][-=:A-Za-z0-9_.]*$
                 deletionPolicy:
                   default: Retain
                   description: With Delete, deleting the resource deletes the tenant, once that has no namespaces.

@@ -60,18 +60,18 @@ spec:
                 tenant:
                   type: string
                   maxLength: 255
-                  pattern: ^[-=:.A-Za-z0-9_]+$
+                  pattern: ^[.]*[-=:A-Za-z0-9_][-=:A-Za-z0-9_.]*$
                   description: The name of its tenant.
                 namespace:
                   type: string
                   maxLength: 255
-                  pattern: ^[-=:.A-Za-z0-9_]+$
+                  pattern: ^[.]*[-=:A-Za-z0-9_][-=:A-Za-z0-9_.]*$
                   description: The name of its namespace within that tenant.
                 name:
                   description: The topic's name. By default, that of the resource.
                   type: string
                   maxLength: 255
-                  pattern: ^[^/]+$
+                  pattern: ^([.][^\p{Cc}\p{Zl}\p{Zp}/]*)?[^\p{Cc}\p{Zl}\p{Zp}/\p{Zs}.]([^\p{Cc}\p{Zl}\p{Zp}/]*[^\p{Cc}\p{Zl}\p{Zp}/\p{Zs}])?$
                 persistent:
                   description: With false, it is the non-persistent topic of that name, which stores nothing.
                   type: boolean
@@ -493,8 +493,8 @@ spec:
                       role:
                         description: A role that signs in another way.
                         type: string
-                        minLength: 1
                         maxLength: 255
+                        pattern: ^([.][^\p{Cc}\p{Zl}\p{Zp}]*)?[^\p{Cc}\p{Zl}\p{Zp}\p{Zs}.]([^\p{Cc}\p{Zl}\p{Zp}]*[^\p{Cc}\p{Zl}\p{Zp}\p{Zs}])?$
                       actions:
                         minItems: 1
                         maxItems: 3
@@ -513,8 +513,8 @@ spec:
                         type: array
                         items:
                           type: string
-                          minLength: 1
                           maxLength: 255
+                          pattern: ^[^\p{Cc}\p{Zl}\p{Zp}]*[^\p{Cc}\p{Zl}\p{Zp}\p{Zs}.][^\p{Cc}\p{Zl}\p{Zp}]*$
                     required:
                       - actions
                     x-kubernetes-validations:
@@ -611,6 +611,6 @@ spec:
             - spec
           description: A topic of a Geminga namespace.
           x-kubernetes-validations:
-            - rule: "has(self.spec.name) ? !self.spec.name.matches('-partition-(0|[1-9][0-9]*)$') :
-                !self.metadata.name.matches('-partition-(0|[1-9][0-9]*)$')"
+            - rule: "has(self.spec.name) ? !self.spec.name.matches('.-partition-(0|[1-9][0-9]{0,8})$') :
+                !self.metadata.name.matches('.-partition-(0|[1-9][0-9]{0,8})$')"
               message: only the name of a partition ends in -partition-N

@@ -57,7 +57,10 @@ spec:
                   description: The cluster's name within Geminga. By default, that of the resource.
                   type: string
                   maxLength: 255
-                  pattern: ^[-=:.A-Za-z0-9_]+$
+                  pattern: ^[.]*[-=:A-Za-z0-9_][-=:A-Za-z0-9_.]*$
+                  x-kubernetes-validations:
+                    - rule: self != '__local__'
+                      message: __local__ is reserved
                 etcd:
                   type: object
                   properties:
@@ -132,9 +135,8 @@ spec:
                       type: array
                       items:
                         type: string
-                        minLength: 1
                         maxLength: 255
-                        pattern: ^[^,]+$
+                        pattern: ^([.][^,\p{Cc}\p{Zl}\p{Zp}]*)?[^,\p{Cc}\p{Zl}\p{Zp}\p{Zs}.]([^,\p{Cc}\p{Zl}\p{Zp}]*[^,\p{Cc}\p{Zl}\p{Zp}\p{Zs}])?$
                     tokens:
                       description: Also accepts JSON Web Tokens that are not Kubernetes' own.
                       type: object
@@ -185,8 +187,8 @@ spec:
                     anonymousRole:
                       description: The role of a client that has no credentials.
                       type: string
-                      minLength: 1
                       maxLength: 255
+                      pattern: ^([.][^\p{Cc}\p{Zl}\p{Zp}]*)?[^\p{Cc}\p{Zl}\p{Zp}\p{Zs}.]([^\p{Cc}\p{Zl}\p{Zp}]*[^\p{Cc}\p{Zl}\p{Zp}\p{Zs}])?$
                 tls:
                   description: Makes every port of every pod speak TLS.
                   type: object

@@ -57,13 +57,13 @@ spec:
                 tenant:
                   type: string
                   maxLength: 255
-                  pattern: ^[-=:.A-Za-z0-9_]+$
+                  pattern: ^[.]*[-=:A-Za-z0-9_][-=:A-Za-z0-9_.]*$
                   description: The name of its tenant.
                 name:
                   description: The namespace's name. By default, that of the resource.
                   type: string
                   maxLength: 255
-                  pattern: ^[-=:.A-Za-z0-9_]+$
+                  pattern: ^[.]*[-=:A-Za-z0-9_][-=:A-Za-z0-9_.]*$
                 bundles:
                   default: 16
                   description: The fewest bundles that its topics are spread over. Bundles are split, and never merged.
@@ -489,8 +489,8 @@ spec:
                       role:
                         description: A role that signs in another way.
                         type: string
-                        minLength: 1
                         maxLength: 255
+                        pattern: ^([.][^\p{Cc}\p{Zl}\p{Zp}]*)?[^\p{Cc}\p{Zl}\p{Zp}\p{Zs}.]([^\p{Cc}\p{Zl}\p{Zp}]*[^\p{Cc}\p{Zl}\p{Zp}\p{Zs}])?$
                       actions:
                         minItems: 1
                         maxItems: 3
@@ -509,8 +509,8 @@ spec:
                         type: array
                         items:
                           type: string
-                          minLength: 1
                           maxLength: 255
+                          pattern: ^[^\p{Cc}\p{Zl}\p{Zp}]*[^\p{Cc}\p{Zl}\p{Zp}\p{Zs}.][^\p{Cc}\p{Zl}\p{Zp}]*$
                     required:
                       - actions
                     x-kubernetes-validations:

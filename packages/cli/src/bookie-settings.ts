@@ -1,4 +1,5 @@
-import { directory, name, port, type SettingTable } from '@geminga/runtime/settings';
+import { directory, port, type SettingTable } from '@geminga/runtime/settings';
+import { zoneName } from './name-settings.ts';
 import { METADATA_SETTINGS } from './metadata-settings.ts';
 import { SERVER_SETTINGS, STORAGE_SETTINGS } from './server-settings.ts';
 import { TLS_SETTINGS } from './tls-settings.ts';
@@ -7,7 +8,7 @@ export const BOOKIE_SETTINGS = {
   ...METADATA_SETTINGS,
   'data-dir': { type: directory, description: 'Where ledgers are kept; each bookie needs its own' },
   'journal-dir': { type: directory, description: 'Where the journal is kept, if not in the data directory' },
-  zone: { type: name, description: "The failure zone; a ledger's replicas are spread over zones" },
+  zone: { type: zoneName, description: "The failure zone; a ledger's replicas are spread over zones" },
   port: { type: port, default: '3181', description: 'The port for brokers; 0 picks a free one' },
   'http-port': { type: port, default: '8000', description: 'The port for probes; 0 picks a free one' },
   'grpc-port': {

@@ -1,4 +1,5 @@
-import { duration, labels, name, port, size, within, type SettingTable } from '@geminga/runtime/settings';
+import { duration, port, size, within, type SettingTable } from '@geminga/runtime/settings';
+import { clusterName, labels } from './name-settings.ts';
 import { BALANCING_SETTINGS } from './balancing-settings.ts';
 import { LAKEHOUSE_SETTINGS, threads } from './lakehouse-settings.ts';
 import { METADATA_SETTINGS } from './metadata-settings.ts';
@@ -8,7 +9,7 @@ import { CLIENT_CA_SETTINGS, TLS_SETTINGS } from './tls-settings.ts';
 export const BROKER_SETTINGS = {
   ...METADATA_SETTINGS,
   cluster: {
-    type: name,
+    type: clusterName,
     description: 'The name of the cluster; by default the one that is stored, or geminga for a new one',
   },
   label: { type: labels, description: 'A label that isolation policies can ask for; can be repeated' },

@@ -1,5 +1,8 @@
+import { escapeControls } from '@geminga/protocol/name-rules';
+
+/** A message can quote what a user typed, or what a server or DuckDB was given. */
 export function failureLine(message: string): string {
-  return `geminga: ${message.trim().replace(/\s*[\r\n]\s*/g, ' ')}\n`;
+  return `geminga: ${escapeControls(message.trim().replace(/\s*[\r\n]\s*/g, ' '))}\n`;
 }
 
 /** How every failure ends. A command's action only has to throw. */

@@ -1,4 +1,4 @@
-import { duration, name, port, type SettingTable, type SettingType, within } from '@geminga/runtime/settings';
+import { duration, port, type SettingTable, type SettingType, within } from '@geminga/runtime/settings';
 import { METADATA_SETTINGS } from './metadata-settings.ts';
 import { SERVER_SETTINGS } from './server-settings.ts';
 import { TLS_SETTINGS } from './tls-settings.ts';
@@ -13,6 +13,12 @@ const namespaces: SettingType<readonly string[]> = {
   },
 };
 
+const serviceAccount: SettingType<string> = {
+  placeholder: 'name',
+  expected: 'made of small letters, digits, dashes and dots',
+  parse: (text) => /^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$/.exec(text.trim())?.[0],
+};
+
 export const OPERATOR_SETTINGS = {
   namespace: {
     type: namespaces,
@@ -20,7 +26,7 @@ export const OPERATOR_SETTINGS = {
       'A Kubernetes namespace whose Clusters it runs, or * for all; by default its own; can be repeated',
   },
   'service-account': {
-    type: name,
+    type: serviceAccount,
     default: 'geminga-operator',
     description: 'The service account in its own Kubernetes namespace that it signs in to clusters as',
   },

@@ -1,5 +1,6 @@
 import { isLoopback } from '@geminga/runtime';
 import { file, type SettingTable, type SettingType, type SettingValues } from '@geminga/runtime/settings';
+import { roleName } from './name-settings.ts';
 import type { CLIENT_CA_SETTINGS } from './tls-settings.ts';
 
 function words(placeholder: string): SettingType<string> {
@@ -44,7 +45,7 @@ export const SIGN_IN_SETTINGS = {
     description: "Takes pods' service-account tokens that are for this audience",
   },
   'password-file': { type: file, description: 'Takes the users and passwords of this htpasswd file' },
-  'anonymous-role': { type: words('role'), description: 'The role of callers that give no credentials' },
+  'anonymous-role': { type: roleName, description: 'The role of callers that give no credentials' },
 } as const satisfies SettingTable;
 
 export type SignInSettings = SettingValues<typeof SIGN_IN_SETTINGS & typeof CLIENT_CA_SETTINGS>;

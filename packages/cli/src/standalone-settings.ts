@@ -1,4 +1,5 @@
-import { directory, name, type SettingTable } from '@geminga/runtime/settings';
+import { directory, type SettingTable } from '@geminga/runtime/settings';
+import { clusterName } from './name-settings.ts';
 import { LAKEHOUSE_SETTINGS } from './lakehouse-settings.ts';
 import { SERVER_SETTINGS, SERVING_SETTINGS, STORAGE_SETTINGS } from './server-settings.ts';
 import { CLIENT_CA_SETTINGS, TLS_SETTINGS } from './tls-settings.ts';
@@ -9,7 +10,7 @@ export const STANDALONE_SETTINGS = {
     type: directory,
     description: 'Where the journal is kept, if not in the data directory',
   },
-  cluster: { type: name, default: 'standalone', description: 'The name of the cluster' },
+  cluster: { type: clusterName, default: 'standalone', description: 'The name of the cluster' },
   ...SERVING_SETTINGS,
   ...STORAGE_SETTINGS,
   ...LAKEHOUSE_SETTINGS,

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { BOOKIE_DEFAULTS } from '@geminga/bookie';
-import { LABEL_PATTERN } from '@geminga/protocol';
-import { LABEL_PATTERN as FLAG_PATTERN, loadSettings, type SettingTable } from '@geminga/runtime/settings';
+import { loadSettings, type SettingTable } from '@geminga/runtime/settings';
 import { BOOKIE_SETTINGS } from '../src/bookie-settings.ts';
 import { BROKER_SETTINGS } from '../src/broker-settings.ts';
 import { OFFLOADER_SETTINGS } from '../src/offloader-settings.ts';
@@ -21,10 +20,6 @@ test("the storage defaults are the bookie's own", async () => {
     'journal-size': BOOKIE_DEFAULTS.journalBytesMax,
     'disk-reserve': BOOKIE_DEFAULTS.reserveBytes,
   });
-});
-
-test('a broker can be given every label that a policy can ask for', () => {
-  expect(FLAG_PATTERN).toBe(LABEL_PATTERN);
 });
 
 test.each([

@@ -1,4 +1,4 @@
-import { checkName, GemingaError, parseTopicName, partitionOf } from '@geminga/protocol';
+import { checkName, companionOf, GemingaError, parseTopicName } from '@geminga/protocol';
 import {
   REQUEST_BYTES_MAX,
   type DeadLetterPolicy,
@@ -38,7 +38,7 @@ export function toDeadLetterPolicy(
     throw invalid('deadLetter.retry', 'true, as there is a retryTopic', retry);
   // The call to the retry topic does not know the topic that it serves.
   const deadLetterTopic =
-    topic ?? (retry && firstTopic !== undefined ? namedAfter(firstTopic, subscription, 'DLQ') : undefined);
+    topic ?? (retry && firstTopic !== undefined ? companionOf(firstTopic, subscription, 'DLQ') : undefined);
   return {
     maxRedeliveries: checkInteger('deadLetter.maxRedeliveries', maxRedeliveries, 1),
     deadLetterTopic: deadLetterTopic === undefined ? '' : parseTopicName(deadLetterTopic).full,
@@ -81,10 +81,5 @@ export function toCopied(message: Message<unknown>): Init<ReceivedMessage> {
 
 function defaultRetryTopic(topic: string | undefined, subscription: string): string {
   if (topic === undefined) throw invalid('deadLetter.retryTopic', 'given with a topicsPattern', undefined);
-  return namedAfter(topic, subscription, 'RETRY');
-}
-
-function namedAfter(topic: string, subscription: string, suffix: string): string {
-  const name = parseTopicName(topic);
-  return `${(partitionOf(name)?.parent ?? name).full}-${subscription}-${suffix}`;
+  return companionOf(topic, subscription, 'RETRY');
 }

@@ -1,5 +1,6 @@
 import { ENTRY } from './entry-fields.ts';
 import { METADATA_AT, metadataEnd, metadataReader, STAMP_BYTES_MAX, writeCopyHeader } from './entry.ts';
+import { LOCAL_ONLY } from './name-rules.ts';
 import { VARINT_BYTES_MAX, writeVarint } from './proto-writer.ts';
 import { encodeSchemaVersion } from './schemas.ts';
 import { Views } from './views.ts';
@@ -11,9 +12,6 @@ import { Views } from './views.ts';
  *
  * Admission refuses both, so only the broker that stores the copy can have written them.
  */
-
-/** In `replicate_to`, it keeps a message in its own cluster, whatever else is listed. */
-export const LOCAL_ONLY = '__local__';
 
 const SCHEMA_VERSION_BYTES = 8;
 

@@ -1,13 +1,14 @@
 import { GemingaError } from './errors.ts';
+import { checkName, faultInName, PARTITION_SUFFIX_PATTERN, quote } from './name-rules.ts';
+
+export * from './name-rules.ts';
 
 export const DEFAULT_TENANT = 'public';
 export const DEFAULT_NAMESPACE = 'default';
 
-const NAME_BYTES_MAX = 255;
 const SCHEME = 'persistent://';
 const NON_PERSISTENT_SCHEME = 'non-persistent://';
-const TENANT_OR_NAMESPACE = /^[-=:.\w]+$/;
-const UNPRINTABLE = /[\p{Cc}\p{Cs}]/u;
+const PARTITION_SUFFIX = new RegExp(`(?<=.)${PARTITION_SUFFIX_PATTERN}`);
 
 export interface TopicName {
   readonly tenant: string;
@@ -33,11 +34,14 @@ export function parseTopicName(text: string): TopicName {
   if (tenant === undefined || namespace === undefined || local === undefined || parts.length > 3) {
     throw invalid(`expected TOPIC, TENANT/NAMESPACE/TOPIC or ${SCHEME}TENANT/NAMESPACE/TOPIC`);
   }
-  if (!TENANT_OR_NAMESPACE.test(tenant) || !TENANT_OR_NAMESPACE.test(namespace)) {
-    throw invalid('a tenant or namespace is made of letters, digits and - _ = : .');
-  }
-  const fault = parts.map(faultInName).find((found) => found !== undefined);
-  if (fault !== undefined) throw invalid(`a part of it ${fault}`);
+  const check = (kind: 'tenant' | 'namespace' | 'topic', name: string): void => {
+    const fault = faultInName(kind, name);
+    if (fault !== undefined) throw invalid(`the ${kind} ${fault}`);
+  };
+  check('tenant', tenant);
+  check('namespace', namespace);
+  // A partition's name is good if its topic's is, so any topic can have any number of them.
+  check('topic', local.replace(PARTITION_SUFFIX, ''));
   return { tenant, namespace, local, isPersistent, full: `${scheme}${tenant}/${namespace}/${local}` };
 }
 
@@ -62,27 +66,4 @@ export function parseNamespaceName(text: string): Pick<TopicName, 'tenant' | 'na
   checkName('tenant', tenant);
   checkName('namespace', namespace);
   return { tenant, namespace };
-}
-
-export function checkName(
-  kind: 'tenant' | 'namespace' | 'subscription' | 'producer' | 'consumer',
-  name: string,
-): void {
-  const isPlain = (kind !== 'tenant' && kind !== 'namespace') || TENANT_OR_NAMESPACE.test(name);
-  const fault = faultInName(name) ?? (isPlain ? undefined : 'must be made of letters, digits and - _ = : .');
-  if (fault !== undefined)
-    throw new GemingaError('InvalidArgument', `the ${kind} name ${quote(name)} ${fault}`);
-}
-
-/** Quotes a user's text for an error message: on one line, and of a bounded length. */
-export function quote(text: string): string {
-  return JSON.stringify(text.length > 300 ? `${text.slice(0, 300)}…` : text);
-}
-
-function faultInName(name: string): string | undefined {
-  if (name.trim() === '') return 'is empty';
-  if (name === '.' || name === '..') return 'is only dots';
-  if (UNPRINTABLE.test(name)) return 'has a control character';
-  if (Buffer.byteLength(name) > NAME_BYTES_MAX) return `is longer than ${NAME_BYTES_MAX} bytes`;
-  return undefined;
 }

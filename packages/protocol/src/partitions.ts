@@ -1,8 +1,9 @@
-import type { TopicName } from './names.ts';
+import { GemingaError } from './errors.ts';
+import { faultInName, PARTITION_SUFFIX_PATTERN, parseTopicName, quote, type TopicName } from './names.ts';
 
 export const PARTITIONS_MAX = 10_000;
 
-const SUFFIX = /^(.+)-partition-(0|[1-9]\d{0,8})$/s;
+const SUFFIX = new RegExp(`^(.+)${PARTITION_SUFFIX_PATTERN}`, 's');
 
 export function partitionName(topic: TopicName, index: number): TopicName {
   return withLocal(topic, `${topic.local}-partition-${index}`);
@@ -12,6 +13,25 @@ export function partitionName(topic: TopicName, index: number): TopicName {
 export function partitionOf(name: TopicName): { parent: TopicName; index: number } | undefined {
   const [, local, index] = SUFFIX.exec(name.local) ?? [];
   return local === undefined ? undefined : { parent: withLocal(name, local), index: Number(index) };
+}
+
+/** The topic itself, or the one that it is a partition of. */
+export function wholeTopicOf(topic: string): TopicName {
+  const name = parseTopicName(topic);
+  return partitionOf(name)?.parent ?? name;
+}
+
+/** The full name that Pulsar's clients give a subscription's dead-letter or retry topic. */
+export function companionOf(topic: string, subscription: string, kind: 'DLQ' | 'RETRY'): string {
+  const whole = wholeTopicOf(topic);
+  const { local, full } = withLocal(whole, `${whole.local}-${subscription}-${kind}`);
+  const fault = faultInName('topic', local);
+  if (fault === undefined) return full;
+  const what = kind === 'DLQ' ? 'dead-letter' : 'retry';
+  throw new GemingaError(
+    'InvalidTopicName',
+    `the ${what} topic would be called ${quote(local)}, which ${fault}: name one yourself`,
+  );
 }
 
 /** The partition that Pulsar's Java client picks by default. It hashes a binary key in its base64 form. */

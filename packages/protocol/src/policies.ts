@@ -1,7 +1,6 @@
 import { POLICIES, POLICY_NAMES } from './policies/table.ts';
 import type { Policies, PolicyName, PolicyOverrides } from './policies/values.ts';
 
-export { LABEL_PATTERN } from './policies/checks.ts';
 export type { PolicyDefinition } from './policies/definition.ts';
 export { lakehouseSettingsOf, TABLE_FORMATS } from './policies/lakehouse.ts';
 export type { LakehousePolicy, LakehouseSettings, TableFormat } from './policies/lakehouse.ts';

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { constants, deflateSync } from 'node:zlib';
 import fc from 'fast-check';
 import { admitEntry, buildEntry, MESSAGE_BYTES_MAX, routingKeyOf, splitEntry } from '../src/index.ts';
+import { PRODUCER_NAME_BYTES_MAX } from '../src/name-rules.ts';
 import { FieldWriter } from '../src/messages/field-writer.ts';
 import { BATCHED, ENTRY } from '../src/entry-fields.ts';
 import {
@@ -129,7 +130,7 @@ test('a batch is routed by the key of its messages, and takes no other', () => {
 
 test('whatever passes the size check makes an entry that a topic admits', async () => {
   const largest = message({ value: randomBytes(MESSAGE_BYTES_MAX), key: 'k'.repeat(8 * 1024 - 80) });
-  expect(admitEntry(seal([largest], await loadCodec('lz4'), 'p'.repeat(255)))).toBe(1);
+  expect(admitEntry(seal([largest], await loadCodec('lz4'), 'p'.repeat(PRODUCER_NAME_BYTES_MAX)))).toBe(1);
   for (const more of [
     { key: `${largest.key}k` },
     { value: Buffer.alloc(MESSAGE_BYTES_MAX + 1), key: undefined },

@@ -13,11 +13,11 @@ test.each([
   ['persistent://orders', 'expected TOPIC'],
   ['shop/orders', 'expected TOPIC'],
   ['persistent://shop/cluster/eu/orders', 'expected TOPIC'],
-  ['kafka://orders', 'letters, digits'],
+  ['kafka://orders', 'the namespace is empty'],
   ['shop/e u/orders', 'letters, digits'],
   ['shop/../orders', 'only dots'],
   ['line\nbreak', 'control character'],
-  ['half \ud800', 'control character'],
+  ['half \ud800', 'not UTF-8'],
   ['é'.repeat(128), 'longer than 255 bytes'],
   ['non-persistent://orders', 'expected TOPIC'],
 ])('%j is refused: %s', (text, reason) => {

@@ -3,6 +3,8 @@ import { destination, type DestinationStream, pino, stdTimeFunctions } from 'pin
 import type { Logger } from './logger.ts';
 
 const UNWRITTEN_BYTES_MAX = 16 * 1024 * 1024;
+/** JSON leaves these as they are, though they can end a line, drive a terminal or reorder what it shows. */
+const UNESCAPED = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g;
 
 export type LogLevel = 'debug' | 'info' | 'warn' | 'error' | 'silent';
 
@@ -23,5 +25,12 @@ export function openJsonLogFile(path: string, onError: (error: Error) => void): 
 
 function loggerTo(stream: DestinationStream, level: LogLevel): Logger {
   const formatters = { level: (label: string): object => ({ level: label }) };
-  return pino({ level, timestamp: stdTimeFunctions.isoTime, formatters }, stream);
+  return pino(
+    { level, timestamp: stdTimeFunctions.isoTime, formatters, hooks: { streamWrite: escapeRest } },
+    stream,
+  );
+}
+
+function escapeRest(line: string): string {
+  return line.replace(UNESCAPED, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }

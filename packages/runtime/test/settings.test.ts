@@ -1,25 +1,13 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import {
-  directory,
-  duration,
-  host,
-  labels,
-  loadSettings,
-  name,
-  oneOf,
-  port,
-  size,
-  within,
-} from '../src/settings/index.ts';
+import { directory, duration, host, loadSettings, oneOf, port, size, within } from '../src/settings/index.ts';
 
 describe('types', () => {
   const types = {
     directory,
     duration,
     host,
-    name,
     port,
     size,
     level: oneOf('level', ['info']),
@@ -46,7 +34,6 @@ describe('types', () => {
     ['host', 'broker-0.example.test', 'broker-0.example.test'],
     ['host', '[::1]', '::1'],
     ['level', 'INFO', 'info'],
-    ['name', '007', '007'],
     ['directory', 'my data', resolve('my data')],
     ['directory', '~/data', join(homedir(), 'data')],
   ] as const)('%s reads %j', (type, text, value) => {
@@ -59,7 +46,6 @@ describe('types', () => {
     ['short', ['999ms', '61s']],
     ['port', ['', '65536', '-1', '80.0', '0x50', 'tcp://localhost:80']],
     ['host', ['', 'localhost:80', 'pulsar://localhost', 'a b', '127.0.0.256', '6650']],
-    ['name', ['', 'a/b']],
     ['directory', ['', ' ']],
   ] as const)('%s refuses what is not one', (type, texts) => {
     expect(texts.filter((text) => types[type].parse(text) !== undefined)).toEqual([]);
@@ -67,6 +53,7 @@ describe('types', () => {
 });
 
 describe('loading', () => {
+  const name = { placeholder: 'name', expected: 'text', parse: (text) => text };
   const table = {
     'http-port': { type: port, default: '8080', description: '' },
     cluster: { type: name, description: '' },
@@ -129,20 +116,19 @@ describe('loading', () => {
     await expect(fromFile(contents)).rejects.toThrow(`${config}:${message}`);
   });
 
-  test.each(['label: tier=gold, zone=a', 'label: [tier=gold, zone=a]', 'label:\n  tier: gold\n  zone: a'])(
-    'labels can be written as %j',
-    async (contents) => {
-      await writeFile(config, contents);
-      const values = await loadSettings(
-        { label: { type: labels, description: '' } },
-        { flags: { config }, env: {} },
-      );
-      expect(values.label).toEqual({ tier: 'gold', zone: 'a' });
-    },
+  const listIn = async (contents) => {
+    await writeFile(config, contents);
+    const label = { type: { ...name, hasParts: true as const }, description: '' };
+    return (await loadSettings({ label }, { flags: { config }, env: {} })).label;
+  };
+
+  test.each(['label: tier=gold,zone=a', 'label: [tier=gold, zone=a]', 'label:\n  tier: gold\n  zone: a'])(
+    'a list can be written as %j',
+    async (contents) => expect(await listIn(contents)).toBe('tier=gold,zone=a'),
   );
 
-  test.each(['tier', 'tier=', 'a=b=c', 'a=1,a=2', '__proto__=x', 'a b=c'])('%j is not labels', (text) => {
-    expect(labels.parse(text)).toBeUndefined();
+  test('an item with a comma is not taken for two', async () => {
+    await expect(listIn('label: ["CN=ada,O=shop"]')).rejects.toThrow('1:8: an item of label has a comma');
   });
 
   test('a bad flag, a bad variable and a missing file are named', async () => {

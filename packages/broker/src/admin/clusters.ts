@@ -1,5 +1,5 @@
-import { GemingaError, quote } from '@geminga/protocol';
-import { isClusterName, peerClusters } from '../cluster/peer-clusters.ts';
+import { checkName, GemingaError, quote } from '@geminga/protocol';
+import { peerClusters } from '../cluster/peer-clusters.ts';
 import { CLUSTER_CREDENTIALS } from '../cluster/peer-credentials.ts';
 import { brokerRecords } from '../ownership/records.ts';
 import type { Handler } from './api.ts';
@@ -29,12 +29,7 @@ export const getCluster: Handler<'getCluster'> = async (call, request) => {
 export const createCluster: Handler<'createCluster'> = async (call, request) => {
   call.cluster('administer');
   const { cluster } = request;
-  if (!isClusterName(cluster)) {
-    throw new GemingaError(
-      'InvalidArgument',
-      `the cluster name ${quote(cluster)} is not 1 to 255 letters, digits and - _ = : ., or is reserved`,
-    );
-  }
+  checkName('cluster', cluster);
   const exists = new GemingaError('AlreadyExists', `cluster ${quote(cluster)} exists already`);
   if (cluster === call.broker.cluster) throw exists;
   const creation = peerClusters.put(cluster, peerIn(request));

@@ -16,7 +16,7 @@ export const growTopic: Handler<'growTopic'> = async (call, request) => {
   const topic = call.topic('administer', request.topic);
   const { partitions } = request;
   const id = topicIdOf(topic);
-  checkPartitionCount(topic, partitions);
+  checkPartitionCount(partitions);
 
   for (;;) {
     const spec = await growableSpec(call, topic, partitions);

@@ -1,28 +1,18 @@
 import type { MetadataStore } from '@geminga/metadata';
-import {
-  GemingaError,
-  parseTopicId,
-  parseTopicName,
-  partitionName,
-  partitionOf,
-  PARTITIONS_MAX,
-  type TopicName,
-} from '@geminga/protocol';
+import { GemingaError, parseTopicId, partitionOf, PARTITIONS_MAX, type TopicName } from '@geminga/protocol';
 import { topicExists, topicRecords } from '@geminga/topic';
 import { countPartitions, getNamespace, isKnownTopic } from '../cluster/catalog.ts';
 import { namespaceIdOf, topicIdOf } from '../cluster/records.ts';
 
 export { partitionsOf, piecesOf } from '../cluster/catalog.ts';
 
-export function checkPartitionCount(topic: TopicName, partitions: number): void {
+export function checkPartitionCount(partitions: number): void {
   if (!Number.isInteger(partitions) || partitions < 1 || partitions > PARTITIONS_MAX) {
     throw new GemingaError(
       'InvalidArgument',
       `a topic has 1 to ${PARTITIONS_MAX} partitions, not ${partitions}`,
     );
   }
-  // The suffix must not make a name too long to use.
-  parseTopicName(partitionName(topic, partitions - 1).full);
 }
 
 /** Like `countPartitions`, but refuses a topic that does not exist. */

@@ -1,5 +1,5 @@
 import type { Condition, Operation } from '@geminga/metadata';
-import { GemingaError, parseTopicId, partitionOf, quote, type TopicName } from '@geminga/protocol';
+import { checkName, GemingaError, parseTopicId, partitionOf, quote, type TopicName } from '@geminga/protocol';
 import type { Permission, PermissionScope } from '@geminga/protocol/admin';
 import { topicRecords } from '@geminga/topic';
 import type { Grants, Reservations } from '../auth/grants.ts';
@@ -9,7 +9,7 @@ import type { Handler } from './api.ts';
 import type { AdminAction, AdminCall } from './call.ts';
 import { bringIntoForce, mirrored } from './in-force.ts';
 import { noSuchTopic } from './partitions.ts';
-import { checkRole, grantsOf, withPermissions } from './roles.ts';
+import { grantsOf, withPermissions } from './roles.ts';
 
 interface Scope {
   readonly namespaceId: string;
@@ -53,7 +53,7 @@ export const grantPermission: Handler<'grantPermission'> = async (call, request)
 
 export const revokePermission: Handler<'revokePermission'> = async (call, { role, ...scope }) => {
   const resolved = resolveScope(call, 'administer', scope);
-  checkRole(role);
+  checkName('role', role);
   await change(call, resolved, (all) => all.filter((each) => each.role !== role));
 };
 

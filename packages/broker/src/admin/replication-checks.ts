@@ -1,7 +1,7 @@
 import { type Condition, type Operation, RecordKind, type Stored } from '@geminga/metadata';
-import { GemingaError, parseTopicId, type Policies, quote } from '@geminga/protocol';
+import { GemingaError, isName, parseTopicId, type Policies, quote } from '@geminga/protocol';
 import { getTenant } from '../cluster/catalog.ts';
-import { isClusterName, type PeerCluster, peerClusters } from '../cluster/peer-clusters.ts';
+import { type PeerCluster, peerClusters } from '../cluster/peer-clusters.ts';
 import { namespaceRecords, tenantRecords, topicSpecs } from '../cluster/records.ts';
 import type { AdminCall } from './call.ts';
 
@@ -23,7 +23,7 @@ export async function getPeer(
   { broker, metadata }: AdminCall,
   cluster: string,
 ): Promise<Stored<PeerCluster>> {
-  const found = isClusterName(cluster) ? await peerClusters.get(metadata, cluster) : undefined;
+  const found = isName('cluster', cluster) ? await peerClusters.get(metadata, cluster) : undefined;
   if (found) return found;
   throw new GemingaError(
     'NotFound',

@@ -6,7 +6,6 @@ import type { Handler } from './api.ts';
 import type { AdminCall } from './call.ts';
 import { bringIntoForce } from './in-force.ts';
 import { getPermissions } from './permissions.ts';
-import { checkRole } from './roles.ts';
 
 /** Of all subscriptions together. They are kept in a record that every broker has in memory. */
 const RESERVED_ROLES_MAX = 1000;
@@ -14,13 +13,13 @@ const RESERVED_ROLES_MAX = 1000;
 export const reserveSubscription: Handler<'reserveSubscription'> = async (call, request) => {
   const id = call.namespace('administer', request.namespace);
   if (request.roles.length === 0) throw new GemingaError('InvalidArgument', 'name at least one role');
-  request.roles.forEach(checkRole);
+  for (const role of request.roles) checkName('role', role);
   await change(call, id, request.subscription, () => [...new Set(request.roles)]);
 };
 
 export const releaseSubscription: Handler<'releaseSubscription'> = async (call, request) => {
   const id = call.namespace('administer', request.namespace);
-  checkRole(request.role);
+  checkName('role', request.role);
   await change(call, id, request.subscription, (roles) => roles.filter((role) => role !== request.role));
 };
 

@@ -2,20 +2,10 @@ import { checkName, GemingaError, quote } from '@geminga/protocol';
 import type { Permission } from '@geminga/protocol/admin';
 import type { Grant, Grants } from '../auth/grants.ts';
 
-const ROLE = /^[^\p{Cc}\p{Cs}]{1,255}$/u;
 /** They are kept in a record that every broker has in memory. */
 const GRANTED_ROLES_MAX = 1000;
 const GRANTED_SUBSCRIPTIONS_MAX = 1000;
 const ACTIONS = ['produce', 'consume', 'replicate', 'functions', 'sources', 'sinks', 'packages'];
-
-export function isRole(text: string): boolean {
-  return ROLE.test(text);
-}
-
-export function checkRole(role: string): void {
-  if (isRole(role)) return;
-  throw new GemingaError('InvalidArgument', `the role ${quote(role)} is not 1 to 255 printable characters`);
-}
 
 /** Checks them. Of several for one role, the last counts. Undefined if there is none. */
 export function grantsOf(permissions: readonly Permission[]): Grants | undefined {
@@ -46,7 +36,7 @@ export function withPermissions<Item extends { readonly permissions?: Grants }>(
 }
 
 function checkedGrant({ role, actions, topic, subscriptions = [] }: Permission): Grant {
-  checkRole(role);
+  checkName('role', role);
   const unknown = actions.find((action) => !ACTIONS.includes(action));
   if (unknown !== undefined) {
     throw new GemingaError(

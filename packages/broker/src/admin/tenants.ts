@@ -1,4 +1,4 @@
-import { GemingaError, quote } from '@geminga/protocol';
+import { checkName, GemingaError, quote } from '@geminga/protocol';
 import type { AdminRequest } from '@geminga/protocol/admin';
 import { getTenant as getTenantRecord } from '../cluster/catalog.ts';
 import { namespaceRecords, type TenantRecord, tenantRecords } from '../cluster/records.ts';
@@ -9,7 +9,6 @@ import { checkClusterIsKnown } from './clusters.ts';
 import { bringIntoForce, mirrored } from './in-force.ts';
 import { hasAny, Paging } from './paging.ts';
 import { checkNoPolicyNeeds } from './replication-checks.ts';
-import { checkRole } from './roles.ts';
 
 const ROLES_MAX = 100;
 
@@ -98,7 +97,7 @@ async function checkedRecord(call: AdminCall, request: AdminRequest<'createTenan
   if (adminRoles.length > ROLES_MAX) {
     throw new GemingaError('InvalidArgument', `a tenant has at most ${ROLES_MAX} admin roles`);
   }
-  adminRoles.forEach(checkRole);
+  for (const role of adminRoles) checkName('role', role);
   for (const cluster of allowedClusters) await checkClusterIsKnown(call, cluster);
   return { adminRoles, allowedClusters };
 }

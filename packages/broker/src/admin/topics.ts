@@ -31,7 +31,7 @@ export const createTopic: Handler<'createTopic'> = async (call, { topic: text, p
       `cannot create ${topic.full}: only partitions end in -partition-N`,
     );
   }
-  if (partitions !== 0) checkPartitionCount(topic, partitions);
+  if (partitions !== 0) checkPartitionCount(partitions);
   const operations = creationOf(topic, partitions);
 
   for (;;) {

@@ -1,13 +1,6 @@
 import type { MetadataChange } from '@geminga/ledger';
 import type { Condition, MetadataStore, Operation, Stored } from '@geminga/metadata';
-import {
-  GemingaError,
-  parseTopicId,
-  parseTopicName,
-  partitionName,
-  partitionOf,
-  type TopicName,
-} from '@geminga/protocol';
+import { GemingaError, parseTopicId, partitionName, partitionOf, type TopicName } from '@geminga/protocol';
 import { listTopics, topicCreation, topicExists } from '@geminga/topic';
 import {
   namespaceIdOf,
@@ -61,8 +54,6 @@ export function partitionsOf(topic: TopicName, count: number): TopicName[] {
 /** The writes that create a topic. Its partitions are only declared. */
 export function creationOf(topic: TopicName, partitions: number): readonly Operation[] {
   if (partitions === 0) return topicCreation(topic).operations;
-  // The suffix must not make a name too long to use.
-  parseTopicName(partitionName(topic, partitions - 1).full);
   return [topicSpecs.put(topicIdOf(topic), { partitions, policies: {} })];
 }
 

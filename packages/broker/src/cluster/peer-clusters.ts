@@ -1,5 +1,5 @@
 import { RecordKind } from '@geminga/metadata';
-import { GemingaError, LOCAL_ONLY, quote } from '@geminga/protocol';
+import { GemingaError, quote } from '@geminga/protocol';
 import type { Cluster, ClusterCredential } from '@geminga/protocol/admin';
 
 const TLS_SCHEME = 'grpcs://';
@@ -21,11 +21,6 @@ export interface GrpcAddresses {
 
 /** By name. */
 export const peerClusters = new RecordKind<PeerCluster>('other-clusters', 1);
-
-/** Such a name is also safe as a directory's. */
-export function isClusterName(text: string): boolean {
-  return text !== LOCAL_ONLY && /^(?!\.+$)[-=:.\w]{1,255}$/.test(text);
-}
 
 /** The scheme of the first address holds for all, and the others may repeat it. */
 export function parseGrpcAddresses(text: string): GrpcAddresses {

@@ -32,7 +32,12 @@ export function clientOf(call: Call, metadata?: ClientInfo['metadata']): ClientI
 export function toOutcome(cause: unknown, logger: Logger): Outcome & { readonly errorCode: string } {
   const error = GemingaError.from(cause);
   if (error.code === 'Internal') logger.error({ err: error }, 'a gRPC call failed');
-  return { status: STATUS_NAMES[error.code], details: error.message, errorCode: error.code };
+  return { status: STATUS_NAMES[error.code], details: detailsOf(error.message), errorCode: error.code };
+}
+
+/** grpc-js cannot encode half a surrogate pair, which cutting a user's text short can leave. */
+function detailsOf(message: string): string {
+  return Buffer.from(message).toString();
 }
 
 export function toStatus(cause: unknown, logger: Logger): StatusObject {

@@ -1,9 +1,8 @@
-import { checkName, GemingaError, parseTopicName } from '@geminga/protocol';
+import { checkName, companionOf, GemingaError, parseTopicName, wholeTopicOf } from '@geminga/protocol';
 import { FORMATS, POSITIONS, SUBSCRIPTION_MODES } from '@geminga/protocol/grpc';
 import type * as wire from '@geminga/protocol/grpc';
 import type { ClientInfo, StartPosition } from '@geminga/topic';
 import type { Caller } from '../routing/api.ts';
-import { companionOf, wholeTopicOf } from '../routing/copies.ts';
 import type { DeadLetterRules } from '../routing/dead-letters.ts';
 import type { Backoff } from '../routing/negative-ack-delays.ts';
 import type { Selection, SubscriberRequest } from '../routing/open-subscriber.ts';
@@ -12,6 +11,8 @@ import { compileTopicPattern, type TopicPattern } from '../topic-pattern.ts';
 import { enumValue, firstChunkOf, invalid, labelsOf, milliseconds, schemaOf, toEntryId } from './wire.ts';
 
 const TOPICS_MAX = 1000;
+/** Stands for those that a pattern will match. */
+const ANY_TOPIC = '*';
 const ACK_TIMEOUT_MS_MIN = 100;
 /** A timer waits for no more than 24 days. */
 const WAIT_MS_MAX = 14 * 24 * 3600 * 1000;
@@ -117,6 +118,8 @@ function rulesOf(
   const retryTopic = retry ? nameOf(policy.retryTopic, 'RETRY') : undefined;
   const hasOne = retry || isSingle || policy.deadLetterTopic !== '';
   const deadLetterTopic = hasOne ? nameOf(policy.deadLetterTopic, 'DLQ') : undefined;
+  // A name that no match could be given is refused now, and not when a message needs it.
+  if (!hasOne) companionOf(ANY_TOPIC, subscription, 'DLQ');
   const consumed = [...named, retryTopic].map((topic) => topic && wholeTopicOf(topic).full);
   if (deadLetterTopic !== undefined && consumed.includes(wholeTopicOf(deadLetterTopic).full))
     throw invalid(`the dead-letter topic ${deadLetterTopic} is one that the call consumes`);

@@ -69,7 +69,7 @@ async function serve(
   const { method = '', url = '' } = request;
   const [, path = '', query = ''] = /^([^?]*)\??(.*)$/s.exec(url) ?? [];
   const admission = OPEN_PATHS.test(path) ? undefined : await signIn(request, reception);
-  const { route, names } = router.match(method, path);
+  const { route, names } = router.match(method, path, request.headers['user-agent']);
   const isRead = route.method === 'GET';
   if (!isRead) checkSameOrigin(request);
   try {

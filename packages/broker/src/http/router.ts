@@ -4,11 +4,17 @@ import type { Route } from './route.ts';
 
 const formDecode = (text: string): string => decodeURIComponent(text.replaceAll('+', ' '));
 
-/** Pulsar's clients encode these as a form would, and a subscription's name a second time. */
+/** Pulsar's clients encode these as a form would, and a subscription's name under a topic a second time. */
 const DECODERS: Partial<Record<string, (segment: string) => string>> = {
   topic: formDecode,
   subscription: (segment) => formDecode(decodeURIComponent(segment)),
 };
+
+/** It encodes every other segment as a form would too. From anyone else, a plus sign in those is one. */
+const JAVA_CLIENT = /^Pulsar-Java-/;
+
+/** Without its last segment, such a path would be taken for that of all subscriptions. */
+const NEVER_LEFT_OUT = ':subscriptionOfEach';
 
 export interface Match {
   readonly route: Route;
@@ -23,14 +29,15 @@ export class Router {
     this.entries = routes.map((route) => ({ route, pattern: segmentsOf(route.path) }));
   }
 
-  match(method: string, path: string): Match {
+  match(method: string, path: string, userAgent = ''): Match {
     const segments = segmentsOf(path);
-    const fitting = this.entries.filter(
-      ({ pattern }) =>
-        pattern.length === segments.length && pattern.every((part, index) => fits(part, segments[index])),
-    );
+    const lacksName = (pattern: readonly string[]): boolean =>
+      pattern.at(-1) === NEVER_LEFT_OUT && fitsAll(pattern, [...segments, '']);
+    if (path.endsWith('/') && this.entries.some(({ pattern }) => lacksName(pattern))) segments.push('');
+    const fitting = this.entries.filter(({ pattern }) => fitsAll(pattern, segments));
     const found = fitting.find(({ route }) => route.method === (method === 'HEAD' ? 'GET' : method));
-    if (found) return { route: found.route, names: namesIn(found.pattern, segments) };
+    const decode = JAVA_CLIENT.test(userAgent) ? formDecode : decodeURIComponent;
+    if (found) return { route: found.route, names: namesIn(found.pattern, segments, decode) };
 
     const allow = [...new Set(fitting.map(({ route }) => route.method))].join(', ');
     if (allow) throw new Refusal(405, `${quote(path)} takes ${allow}`, { allow });
@@ -39,6 +46,10 @@ export class Router {
     if (segments[0] === 'admin' || segments[0] === 'lookup') throw notImplemented(`${method} ${quote(path)}`);
     throw new Refusal(404, 'the paths are /healthz, /readyz, and those under /admin/v2 and /lookup/v2');
   }
+}
+
+function fitsAll(pattern: readonly string[], segments: readonly string[]): boolean {
+  return pattern.length === segments.length && pattern.every((part, index) => fits(part, segments[index]));
 }
 
 function fits(part: string, segment: string | undefined): boolean {
@@ -50,13 +61,17 @@ function segmentsOf(path: string): string[] {
   return path.replace(/\/$/, '').split('/').slice(1);
 }
 
-function namesIn(pattern: readonly string[], segments: readonly string[]): Map<string, string> {
+function namesIn(
+  pattern: readonly string[],
+  segments: readonly string[],
+  decode: (segment: string) => string,
+): Map<string, string> {
   const names = new Map<string, string>();
   for (const [index, segment] of segments.entries()) {
     const name = pattern[index]?.startsWith(':') ? pattern[index].slice(1) : undefined;
     if (name === undefined) continue;
     try {
-      names.set(name, (DECODERS[name] ?? decodeURIComponent)(segment));
+      names.set(name, (DECODERS[name] ?? decode)(segment));
     } catch {
       throw new Refusal(400, `${quote(segment)} is not percent-encoded UTF-8`);
     }

@@ -1,11 +1,11 @@
-import { isUnacked, parseTopicName, partitionOf, type TopicName } from '@geminga/protocol';
+import { isUnacked, parseTopicName, partitionOf, wholeTopicOf } from '@geminga/protocol';
 import { type Message, openEntry, prepareToOpen } from '@geminga/protocol/messages';
 import type { EntryId } from '@geminga/topic';
 import type { Parcel, Placed } from './api.ts';
 import { JOINED_BYTES_MAX } from './chunk-joiner.ts';
 import type { Copy } from './outlet.ts';
 
-/* What goes to retry and dead-letter topics, under the names and with the properties that Pulsar's clients use. */
+/* What goes to retry and dead-letter topics, with the properties that Pulsar's clients use. */
 
 export const RECONSUME_TIMES = 'RECONSUMETIMES';
 export const DELAY_TIME = 'DELAY_TIME';
@@ -16,15 +16,6 @@ export interface Origin {
   readonly topic: string;
   readonly subscription: string;
   readonly id: Placed<EntryId>;
-}
-
-export function wholeTopicOf(topic: string): TopicName {
-  const name = parseTopicName(topic);
-  return partitionOf(name)?.parent ?? name;
-}
-
-export function companionOf(topic: string, subscription: string, kind: 'DLQ' | 'RETRY'): string {
-  return parseTopicName(`${wholeTopicOf(topic).full}-${subscription}-${kind}`).full;
 }
 
 /** `topic` is what the call has named, which can be a partition. */

@@ -1,17 +1,9 @@
-import { type BatchMask, GemingaError, permitsFor } from '@geminga/protocol';
+import { type BatchMask, companionOf, GemingaError, permitsFor } from '@geminga/protocol';
 import { type Message, messageBytes } from '@geminga/protocol/messages';
 import { ByteBudget, SerialQueue } from '@geminga/runtime';
 import type { EntryId } from '@geminga/topic';
 import type { Caller, Parcel, Placed, Source, SubscriberSink } from './api.ts';
-import {
-  companionOf,
-  copiesOf,
-  copyOf,
-  DELAY_TIME,
-  type Origin,
-  originOf,
-  RECONSUME_TIMES,
-} from './copies.ts';
+import { copiesOf, copyOf, DELAY_TIME, type Origin, originOf, RECONSUME_TIMES } from './copies.ts';
 import { EntryMap } from './entry-map.ts';
 import { idOf } from './ids.ts';
 import { Layer } from './layer.ts';

@@ -1,9 +1,8 @@
-import { authorize, GemingaError, parseTopicName, type SchemaInfo } from '@geminga/protocol';
+import { authorize, companionOf, GemingaError, parseTopicName, type SchemaInfo } from '@geminga/protocol';
 import { ByteBudget } from '@geminga/runtime';
 import type { TopicPattern } from '../topic-pattern.ts';
 import { AckTimeouts } from './ack-timeouts.ts';
 import type { Caller, Subscriber, SubscriberSink } from './api.ts';
-import { companionOf } from './copies.ts';
 import { type DeadLetterRules, DeadLetters } from './dead-letters.ts';
 import { directSubscriber } from './direct.ts';
 import { FanIn } from './fan-in.ts';

@@ -118,7 +118,7 @@ describe('permissions', () => {
   test.each([
     [{ actions: ['fly'] }, 'not one of produce'],
     [{ actions: [] }, 'at least one action'],
-    [{ role: '' }, 'printable'],
+    [{ role: '' }, 'is empty'],
     [{ level: 'tenant' }, 'not namespace or topic'],
   ])('a grant with %j is refused', async (fields, reason) => {
     const sound = { level: 'namespace', target: 'public/default', role: 'r', actions: ['consume'] };

@@ -30,7 +30,7 @@ describe('creating', () => {
   test('refuses names that cannot be used', async () => {
     await expect(admin.createTopic({ topic: partition(0) })).rejects.toThrow('only partitions end in');
     await expect(admin.createTopic({ topic, partitions: 10_001 })).rejects.toThrow('1 to 10000');
-    await expect(admin.createTopic({ topic: topic + 'x'.repeat(250), partitions: 1 })).rejects.toThrow(
+    await expect(admin.createTopic({ topic: topic + 'x'.repeat(255), partitions: 1 })).rejects.toThrow(
       'longer',
     );
   });

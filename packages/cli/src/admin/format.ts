@@ -1,5 +1,5 @@
 import { MessageId, type MessagePosition } from '@geminga/client/admin';
-import { escapeControls } from '../escape-controls.ts';
+import { escapeControls } from '@geminga/protocol';
 
 type Cell = string | number | undefined;
 const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];

@@ -72,9 +72,12 @@ export async function checkIsThisCluster(
     throw notImplemented(`${feature}, and ${quote(cluster)} is not this cluster`);
 }
 
-/** Parses a flag that takes commas, and can be repeated. */
+/** Parses a flag that takes commas, and can be repeated. An item in double quotes is taken as it is, as in CSV. */
 export function commaList(text: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, ...text.split(',').map((item) => item.trim())].filter((item) => item !== '');
+  const items = [...text.matchAll(/\s*"((?:[^"]|"")+)"\s*(?=,|$)|[^,]+/g)].map(
+    ([item, quoted]) => quoted?.replaceAll('""', '"') ?? item.trim(),
+  );
+  return [...earlier, ...items].filter((item) => item !== '');
 }
 
 export async function gather<Page, Item>(

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { Message } from '@geminga/client';
-import { escapeControls } from '../escape-controls.ts';
+import { escapeControls } from '@geminga/protocol';
 import { base64, decodedOf } from './decoded.ts';
 
 /** Rows are printed as they come, so the widths are fixed. A longer cell pushes the rest along. */

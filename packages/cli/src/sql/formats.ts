@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { isUint8Array } from 'node:util/types';
 import { Members, Numeral, type QueryResult, type Value } from '@geminga/lakehouse/sql';
-import { escapeControls } from '../escape-controls.ts';
+import { escapeControls } from '@geminga/protocol';
 import { base64 } from '../messages/decoded.ts';
 
 /** A table's columns fit so many of its first rows, up to a width. A longer cell pushes the rest along. */

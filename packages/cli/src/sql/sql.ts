@@ -1,10 +1,8 @@
 import { AdminClient } from '@geminga/client/admin';
 import { type QueryResult, runQuery } from '@geminga/lakehouse/sql';
-import { GemingaError } from '@geminga/protocol';
 import { systemClock } from '@geminga/runtime';
 import { accessFrom } from '../access-flags.ts';
 import type { ClientFlags } from '../client-flags.ts';
-import { escapeControls } from '../escape-controls.ts';
 import { writeOutput } from '../write-output.ts';
 import { FORMATS } from './formats.ts';
 import { temporaryDirectory } from './temporary-directory.ts';
@@ -28,9 +26,6 @@ export async function sql(query: string, flags: SqlFlags): Promise<void> {
       print(result, flags),
     );
     if (flags.stats) console.error(JSON.stringify({ ...stats, ms: Math.round(performance.now() - startMs) }));
-  } catch (cause) {
-    // DuckDB quotes the values that it fails on.
-    throw new Error(GemingaError.from(cause).message.split('\n').map(escapeControls).join('\n'), { cause });
   } finally {
     broker.close();
   }

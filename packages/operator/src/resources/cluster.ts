@@ -1,8 +1,9 @@
+import { LOCAL_ONLY } from '@geminga/protocol';
 import { z } from 'zod';
 import type { Definition, Resource } from './definition.ts';
 import { objectStoreSpec, offloadersSpec } from './lakehouse.ts';
 import { policiesAt } from './policies.ts';
-import { checked, fixed, image, objectName, plainName, type Rule, SHORT_NAME, texts } from './schema.ts';
+import { checked, fixed, image, nameOf, objectName, type Rule, SHORT_NAME, texts } from './schema.ts';
 import { authSpec, peersSpec, tlsSpec } from './security.ts';
 import { baseStatus, count } from './status.ts';
 
@@ -20,7 +21,9 @@ const etcdConnection = z.object({
 });
 
 export const clusterSpec = z.object({
-  name: plainName.optional().describe("The cluster's name within Geminga. By default, that of the resource."),
+  name: checked(nameOf('cluster'), { rule: `self != '${LOCAL_ONLY}'`, message: `${LOCAL_ONLY} is reserved` })
+    .optional()
+    .describe("The cluster's name within Geminga. By default, that of the resource."),
   etcd: etcdConnection.describe('Where the metadata is kept. That etcd must compact its history by itself.'),
   images: z
     .object({

@@ -1,18 +1,9 @@
-import { BUNDLES_MAX, DEFAULT_BUNDLES, PARTITIONS_MAX } from '@geminga/protocol';
+import { BUNDLES_MAX, DEFAULT_BUNDLES, PARTITION_SUFFIX_PATTERN, PARTITIONS_MAX } from '@geminga/protocol';
 import { z } from 'zod';
 import type { Definition, Resource } from './definition.ts';
 import { policiesAt } from './policies.ts';
 import { grants, quota, serviceAccount } from './rights.ts';
-import {
-  checked,
-  DNS_LABEL,
-  fixed,
-  namespaceOrAll,
-  objectName,
-  plainName,
-  role,
-  type Rule,
-} from './schema.ts';
+import { checked, DNS_LABEL, fixed, namespaceOrAll, nameOf, objectName, role, type Rule } from './schema.ts';
 import { baseStatus, count } from './status.ts';
 
 /* Tenant, Namespace and Topic: the resources that declare what lives inside a cluster. */
@@ -38,7 +29,7 @@ const tenantSpec = z.object({
   cluster: objectName
     .optional()
     .describe('The Cluster, in this Kubernetes namespace. By default the only one.'),
-  name: plainName.optional().describe("The tenant's name. By default, that of the resource."),
+  name: nameOf('tenant').optional().describe("The tenant's name. By default, that of the resource."),
   kubernetesNamespaces: z
     .array(namespaceOrAll)
     .optional()
@@ -58,7 +49,10 @@ const tenantSpec = z.object({
     .optional()
     .describe('The service accounts that administer it, as NAME or KUBERNETES_NAMESPACE/NAME.'),
   quota,
-  allowedClusters: z.array(plainName).optional().describe('The clusters that it may use. By default, all.'),
+  allowedClusters: z
+    .array(nameOf('cluster'))
+    .optional()
+    .describe('The clusters that it may use. By default, all.'),
   deletionPolicy: deletionPolicy.describe(
     'With Delete, deleting the resource deletes the tenant, once that has no namespaces.',
   ),
@@ -66,8 +60,8 @@ const tenantSpec = z.object({
 
 const namespaceSpec = z.object({
   cluster: clusterReference,
-  tenant: plainName.describe('The name of its tenant.'),
-  name: plainName.optional().describe("The namespace's name. By default, that of the resource."),
+  tenant: nameOf('tenant').describe('The name of its tenant.'),
+  name: nameOf('namespace').optional().describe("The namespace's name. By default, that of the resource."),
   bundles: z
     .int32()
     .min(1)
@@ -82,7 +76,7 @@ const namespaceSpec = z.object({
   ),
 });
 
-const topicName = (name: string): string => `!${name}.matches('-partition-(0|[1-9][0-9]*)$')`;
+const topicName = (name: string): string => `!${name}.matches('.${PARTITION_SUFFIX_PATTERN}')`;
 
 const NEVER_INACTIVE: Rule = {
   rule: '!has(self.inactiveTopics) || !self.inactiveTopics.delete',
@@ -91,14 +85,9 @@ const NEVER_INACTIVE: Rule = {
 
 const topicSpec = z.object({
   cluster: clusterReference,
-  tenant: plainName.describe('The name of its tenant.'),
-  namespace: plainName.describe('The name of its namespace within that tenant.'),
-  name: z
-    .string()
-    .max(255)
-    .regex(/^[^/]+$/)
-    .optional()
-    .describe("The topic's name. By default, that of the resource."),
+  tenant: nameOf('tenant').describe('The name of its tenant.'),
+  namespace: nameOf('namespace').describe('The name of its namespace within that tenant.'),
+  name: nameOf('topic').optional().describe("The topic's name. By default, that of the resource."),
   persistent: z
     .boolean()
     .optional()

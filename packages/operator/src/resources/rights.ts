@@ -1,6 +1,6 @@
 import { type Quota, QUOTA_FIELD_NAMES, QUOTA_FIELDS } from '@geminga/protocol';
 import { z } from 'zod';
-import { checked, DNS_LABEL, role, verbatim } from './schema.ts';
+import { checked, DNS_LABEL, nameOf, role, verbatim } from './schema.ts';
 
 /* The parts of Tenants, Namespaces and Topics that say who may use them, and how much. */
 
@@ -22,7 +22,7 @@ const grant = checked(
       .max(3)
       .describe('What it may do. A peer cluster needs replicate, on the Namespace.'),
     subscriptions: z
-      .array(z.string().min(1).max(255))
+      .array(nameOf('subscription'))
       .min(1)
       .max(100)
       .optional()

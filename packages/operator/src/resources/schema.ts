@@ -1,3 +1,4 @@
+import { NAME_BYTES_MAX, type NameKind, namePatternOf } from '@geminga/protocol';
 import { z } from 'zod';
 
 /* What the resources' schemas are built from. The API server does the validating, so they are never parsed here. */
@@ -40,14 +41,16 @@ export const objectName = z
   .max(253)
   .regex(/^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/);
 
-/** Of a cluster, a tenant or a namespace, within Geminga. */
-export const plainName = z
-  .string()
-  .max(255)
-  .regex(/^[-=:.A-Za-z0-9_]+$/);
+/** Within Geminga. The brokers refuse the few bad names that a schema cannot tell, and the status says so. */
+export function nameOf(kind: NameKind): z.ZodString {
+  return z
+    .string()
+    .max(NAME_BYTES_MAX)
+    .regex(new RegExp(namePatternOf(kind), 'u'));
+}
 
 /** Who a client has signed in as. */
-export const role = z.string().min(1).max(255);
+export const role = nameOf('role');
 
 export const texts = z.record(z.string(), z.string());
 

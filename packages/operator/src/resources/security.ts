@@ -1,3 +1,4 @@
+import { namePatternOf } from '@geminga/protocol';
 import { z } from 'zod';
 import { checked, objectName, role } from './schema.ts';
 
@@ -22,8 +23,9 @@ const tokens = z.object({
 });
 
 export const authSpec = z.object({
+  // A flag's list has commas between its items.
   superusers: z
-    .array(role.regex(/^[^,]+$/))
+    .array(role.meta({ pattern: namePatternOf('role').replaceAll('[^', '[^,') }))
     .max(100)
     .optional()
     .describe('The roles that may do everything, besides the operator.'),

@@ -1,12 +1,10 @@
+import { LABEL_PATTERN, quote } from '../name-rules.ts';
 import type { PolicyDefinition } from './definition.ts';
 import type { Policies, PolicyName } from './values.ts';
 
 /* What a schema cannot say, once for the broker and once for Kubernetes. */
 
 type Check<Name extends PolicyName> = Required<Pick<PolicyDefinition<Policies[Name]>, 'faultIn' | 'rules'>>;
-
-/** Of a label's key and of its value, as in Kubernetes. */
-export const LABEL_PATTERN = '^[A-Za-z0-9]([-A-Za-z0-9_./]{0,251}[A-Za-z0-9])?$';
 
 export const FALLING_QUORUMS: Check<'persistence'> = {
   faultIn: ({ ensemble, writeQuorum, ackQuorum }) =>
@@ -22,7 +20,7 @@ export const FALLING_QUORUMS: Check<'persistence'> = {
 export const SOUND_LABEL_NAMES: Check<'isolation'> = {
   faultIn({ brokerLabels }) {
     const key = Object.keys(brokerLabels).find((candidate) => !new RegExp(LABEL_PATTERN).test(candidate));
-    return key === undefined ? undefined : `${JSON.stringify(key)} is not the name of a label`;
+    return key === undefined ? undefined : `${quote(key)} is not the name of a label`;
   },
   rules: [
     {

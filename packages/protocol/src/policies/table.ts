@@ -1,6 +1,7 @@
 import { MESSAGE_BYTES_MAX } from '../entry.ts';
 import { PARTITIONS_MAX } from '../partitions.ts';
-import { BOTH_ZERO_OR_NEITHER, FALLING_QUORUMS, LABEL_PATTERN, SOUND_LABEL_NAMES } from './checks.ts';
+import { LABEL_PATTERN } from '../name-rules.ts';
+import { BOTH_ZERO_OR_NEITHER, FALLING_QUORUMS, SOUND_LABEL_NAMES } from './checks.ts';
 import {
   choice,
   integer,

@@ -48,6 +48,8 @@ export async function readConfigFile(path: string, hasParts: (key: string) => bo
     seen.add(key);
     const value = isAlias(pair.value) ? pair.value.resolve(document) : pair.value;
     const parts = hasParts(key) ? partsOf(value) : undefined;
+    if (parts?.some((part) => part.includes(',')))
+      throw new Error(`${valuePosition}: an item of ${key} has a comma, which would make two of it`);
     if (parts) return { key, text: parts.join(','), keyPosition, valuePosition };
     if (!isScalar(value))
       throw new Error(`${keyPosition}: ${key} must have a single value, not a list or a section`);

@@ -45,29 +45,6 @@ export const host: SettingType<string> = {
   },
 };
 
-export const name: SettingType<string> = {
-  placeholder: 'name',
-  expected: 'made of letters, digits and - _ = : .',
-  parse: (text) => (/^[-=:.\w]+$/.test(text.trim()) ? text.trim() : undefined),
-};
-
-/** Of a label's key and of its value. */
-export const LABEL_PATTERN = '^[A-Za-z0-9]([-A-Za-z0-9_./]{0,251}[A-Za-z0-9])?$';
-
-export const labels: SettingType<Readonly<Record<string, string>>> = {
-  placeholder: 'key=value',
-  expected: 'KEY=VALUE pairs of letters, digits and - _ . /, with each key once',
-  hasParts: true,
-  parse(text) {
-    const parts = text.split(',').filter((part) => part.trim() !== '');
-    const pairs = parts.map((part) => part.split('=').map((word) => word.trim()));
-    const isWord = (word: string): boolean => new RegExp(LABEL_PATTERN).test(word);
-    if (!pairs.every((pair) => pair.length === 2 && pair.every(isWord))) return undefined;
-    const byKey = new Map(pairs as [string, string][]);
-    return byKey.size === pairs.length ? Object.fromEntries(byKey) : undefined;
-  },
-};
-
 /** Templates write a switch as `true` or `false`. */
 export const onOrOff: SettingType<boolean> = {
   placeholder: 'on|off',

@@ -1,5 +1,5 @@
+import { checkName } from '@geminga/protocol';
 import { SignJWT } from 'jose';
-import { checkRole } from '../../admin/roles.ts';
 import type { TokenKey } from './keys.ts';
 
 export { privateKeyIn, secretKeysIn, type TokenKey } from './keys.ts';
@@ -16,7 +16,7 @@ export interface TokenContents {
 
 export function createToken({ key, algorithms }: TokenKey, contents: TokenContents): Promise<string> {
   const { role, roleClaim = 'sub', issuer, audience, expiresAt } = contents;
-  checkRole(role);
+  checkName('role', role);
   const token = new SignJWT({ sub: role, [roleClaim]: role }).setProtectedHeader({ alg: algorithms[0] });
   if (issuer !== undefined) token.setIssuer(issuer);
   if (audience !== undefined) token.setAudience(audience);

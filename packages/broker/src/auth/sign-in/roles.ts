@@ -1,12 +1,14 @@
-import { isRole } from '../../admin/roles.ts';
+import { faultInName } from '@geminga/protocol';
 import { unauthenticated } from './authenticator.ts';
 
 export const SERVICE_ACCOUNT_PREFIX = 'system:serviceaccount:';
 
 /** `source` starts the sentence of a refusal. */
 export function roleFrom(source: string, value: unknown): string {
-  if (typeof value === 'string' && isRole(value)) return value;
-  throw unauthenticated(`${source} is not a role of 1 to 255 printable characters`);
+  if (typeof value !== 'string') throw unauthenticated(`${source} is not a role`);
+  const fault = faultInName('role', value);
+  if (fault !== undefined) throw unauthenticated(`${source} is not a role: it ${fault}`);
+  return value;
 }
 
 /** For names that somebody else chooses, who must not be able to pass for a pod. */

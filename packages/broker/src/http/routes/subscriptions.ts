@@ -73,16 +73,16 @@ export const subscriptionRoutes: Route[] = [
     route('POST', `${path}/clearBacklog`, (call) =>
       call.admin.clearNamespaceBacklog(call.principal, scopeOf(call)),
     ),
-    route('POST', `${path}/clearBacklog/:subscription`, (call) =>
+    route('POST', `${path}/clearBacklog/:subscriptionOfEach`, (call) =>
       call.admin.clearNamespaceBacklog(call.principal, {
         ...scopeOf(call),
-        subscription: call.name('subscription'),
+        subscription: call.name('subscriptionOfEach'),
       }),
     ),
-    route('POST', `${path}/unsubscribe/:subscription`, (call) =>
+    route('POST', `${path}/unsubscribe/:subscriptionOfEach`, (call) =>
       call.admin.unsubscribeNamespace(call.principal, {
         ...scopeOf(call),
-        subscription: call.name('subscription'),
+        subscription: call.name('subscriptionOfEach'),
       }),
     ),
   ]),
