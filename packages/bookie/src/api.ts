@@ -88,4 +88,8 @@ export interface BookieStatus {
   readonly usedBytes: number;
   /** Changes whenever it finds new damage, which calls for an audit of its ledgers. */
   readonly damageCount: number;
+  /** The damaged files that it still has. Each goes once what it has lost is repaired or deleted. */
+  readonly damagedFileCount?: number | undefined;
+  /** When the scrubber last finished a pass, if it ever has. */
+  readonly scrubbedAtMs?: number | undefined;
 }

@@ -5,7 +5,7 @@ import type { Fetcher, Piece } from './fetcher.ts';
 import { OpenIndex } from './file-index.ts';
 import type { Health } from './health.ts';
 import type { IdSet } from './id-set.ts';
-import type { Row } from './rows.ts';
+import { Rows, type Row } from './rows.ts';
 import { KIB } from './settings.ts';
 import type { StoredFile } from './stored-file.ts';
 
@@ -68,9 +68,10 @@ export class ArchiveWriter {
     for (const file of this.sources) {
       const holding = file.index.holding(ledgerId);
       if (!holding) continue;
+      if (!(holding.rows instanceof Rows) && file.expendable.has(holding.rows.position)) continue;
       const rows = await this.fetcher.rows(file, holding);
       if (!rows) return false;
-      for (let place = 0; place < rows.length; place++) runs.push({ file, row: rows.at(place) });
+      for (const row of rows.toArray()) if (!file.expendable.has(row.position)) runs.push({ file, row });
       lastAddConfirmed = Math.max(lastAddConfirmed, holding.lastAddConfirmed);
     }
 

@@ -2,9 +2,11 @@ import { createHash } from 'node:crypto';
 import { GemingaError, skipEntries, type EntryRun } from '@geminga/protocol';
 import type { AppendRequest, BookieApi, BookieStatus, EntryRange, ReadRequest } from './api.ts';
 import { checkAppend, checkLedgerId, checkRead } from './checks.ts';
+import { DamagedFiles } from './damaged-files.ts';
 import { Directories } from './directories.ts';
 import { Mover } from './mover.ts';
 import { openParts, type Parts } from './parts.ts';
+import { Scrubber } from './scrubber.ts';
 import { MIB, settingsFrom, type BookieOptions } from './settings.ts';
 
 /** A last resort: writers are expected to bound what they have in flight. */
@@ -18,7 +20,9 @@ export class Bookie implements BookieApi {
   /** Asked for and not yet synced. They refuse appends already, but nothing else may rest on them. */
   private readonly fencing = new Set<number>();
   private readonly deleting = new Set<number>();
+  private readonly damagedFiles: DamagedFiles;
   private readonly mover: Mover;
+  private readonly scrubber: Scrubber;
   private closing: Promise<void> | undefined;
 
   private constructor(
@@ -26,7 +30,9 @@ export class Bookie implements BookieApi {
     private readonly parts: Parts,
   ) {
     this.id = createHash('sha256').update(parts.catalog.stamp).digest('hex').slice(0, ID_DIGITS);
-    this.mover = new Mover(parts);
+    this.damagedFiles = new DamagedFiles(parts);
+    this.mover = new Mover(parts, this.damagedFiles);
+    this.scrubber = new Scrubber(parts);
   }
 
   static async open(options: BookieOptions): Promise<Bookie> {
@@ -48,6 +54,8 @@ export class Bookie implements BookieApi {
       freeBytes: space.freeBytes,
       usedBytes: catalog.usedBytes,
       damageCount: catalog.damageCount,
+      damagedFileCount: catalog.damagedFileCount,
+      scrubbedAtMs: catalog.scrub.finishedAtMs,
     };
   }
 
@@ -72,6 +80,7 @@ export class Bookie implements BookieApi {
     if (kind === 'data' && !space.admits(journal.queuedBytes + run.bytes.length)) {
       throw new GemingaError('StorageFull', "the bookie's disk is down to its reserve");
     }
+    if (kind === 'recovery') this.damagedFiles.noteRepair(ledgerId, run.firstEntryId);
     await journal.submit({ kind: 'append', ledgerId, lastAddConfirmed, run, checksum });
     this.mover.guardReserve();
   }
@@ -117,6 +126,7 @@ export class Bookie implements BookieApi {
       await journal.submit({ kind: 'delete', ledgerId });
       this.deleting.delete(ledgerId);
       this.fencing.delete(ledgerId);
+      this.damagedFiles.noteChange(ledgerId);
     });
     await Promise.all(deletions);
     if (freesSpace) void this.mover.run();
@@ -137,7 +147,7 @@ export class Bookie implements BookieApi {
     const { journal, reader, chain, fetcher } = this.parts;
     this.closing ??= (async () => {
       try {
-        await this.mover.stop();
+        await Promise.all([this.scrubber.stop(), this.mover.stop()]);
         await journal.close();
         await reader.drained();
         await chain.close();

@@ -2,7 +2,7 @@ import { SerialQueue } from '@geminga/runtime';
 import type { Holding } from './file-index.ts';
 import type { Health } from './health.ts';
 import { IdSet } from './id-set.ts';
-import type { Manifest, ManifestStore } from './manifest.ts';
+import type { Manifest, ManifestStore, ScrubProgress } from './manifest.ts';
 import type { Settings } from './settings.ts';
 import { StoredFile, type FileKind } from './stored-file.ts';
 
@@ -20,6 +20,7 @@ export class Catalog {
   highestLedgerId: number;
   nextGeneration: number;
   damageCount: number;
+  scrub: ScrubProgress;
   /** As last saved. */
   ledgerIdCeiling: number;
   private readonly saves = new SerialQueue();
@@ -39,6 +40,7 @@ export class Catalog {
     this.nextGeneration = manifest.nextGeneration;
     this.ledgerIdCeiling = manifest.ledgerIdCeiling;
     this.damageCount = manifest.damageCount ?? 0;
+    this.scrub = manifest.scrub ?? { startedAtMs: settings.clock.now() };
   }
 
   /** Open segments are sparse, and count with what they hold. */
@@ -46,6 +48,12 @@ export class Catalog {
     let bytes = 0;
     for (const file of this.files) bytes += file.seal ? file.sizeBytes : file.runBytes;
     return bytes;
+  }
+
+  get damagedFileCount(): number {
+    let count = 0;
+    if (this.damageCount > 0) for (const file of this.files) if (file.damaged) count++;
+    return count;
   }
 
   /** Names a new file, which is not listed yet. */
@@ -98,7 +106,7 @@ export class Catalog {
     if (news) {
       this.settings.logger.error(
         { file: file.path, ledgers: ledgers.toString() },
-        `${file.path} ${problem}; the ledgers that may have lost entries are in limbo`,
+        `${file.path} ${problem}${ledgers.isEmpty ? '' : '; the ledgers that may have lost entries are in limbo'}`,
       );
     }
     file.damaged = true;
@@ -106,6 +114,11 @@ export class Catalog {
     this.damageCount++;
     this.settings.onStatusChange();
     return news;
+  }
+
+  /** A save must follow. */
+  reopenDamagedManifests(): Promise<void> {
+    return this.saves.run(() => this.health.write(() => this.store.reopenDamaged()));
   }
 
   /** Resolves once all that was true at the call is durable. */
@@ -123,6 +136,7 @@ export class Catalog {
           deleted: this.deleted.encode(),
           limbo: this.limbo.encode(),
           damageCount: this.damageCount,
+          scrub: this.scrub,
           files: [...this.files].map((file) => file.entry),
         }),
       );

@@ -7,7 +7,7 @@ import type { Holding } from './file-index.ts';
 import { Handles } from './handles.ts';
 import type { Health } from './health.ts';
 import { IdSet } from './id-set.ts';
-import { ignoreMissing } from './io.ts';
+import { ignoreMissing, isUnreadable, type Readable } from './io.ts';
 import { Rows, type Row } from './rows.ts';
 import { KIB, MIB, type Settings } from './settings.ts';
 import type { StoredFile } from './stored-file.ts';
@@ -32,7 +32,7 @@ interface Span {
   bytes: number;
 }
 
-/** A read that failed, which is no proof of damage. */
+/** A read that failed for a reason other than the disk, such as a lack of handles or permission. */
 export class ReadError extends GemingaError {
   constructor(
     readonly file: StoredFile,
@@ -42,7 +42,7 @@ export class ReadError extends GemingaError {
   }
 }
 
-/** Gets rows and runs out of files, and reports whatever fails its checksum. */
+/** Gets rows and runs out of files, and reports whatever fails its checksum or keeps failing to be read. */
 export class Fetcher {
   readonly handles: Handles;
   private readonly cache = new LRUCache<string, Rows>({
@@ -50,10 +50,12 @@ export class Fetcher {
     sizeCalculation: (rows) => CACHE_ENTRY_BYTES + rows.encoded.length,
   });
 
+  /** With a `source`, it is for that one file. */
   constructor(
     settings: Settings,
     private readonly health: Health,
     private readonly catalog: Catalog,
+    private readonly source?: Readable,
   ) {
     this.handles = new Handles(settings.disk);
   }
@@ -64,9 +66,11 @@ export class Fetcher {
     const key = `${file.generation}/${ledgerId}`;
     let rows = this.cache.get(key);
     if (rows) return rows;
-    const bytes = await this.read(file, Buffer.allocUnsafeSlow(stored.bytes), stored.position);
-    if (bytes.length < stored.bytes || crc32c(bytes) !== stored.checksum) {
-      if (this.report(file, ledgerId, stored.position, 'a damaged index')) await this.saveDamage();
+    const into = Buffer.allocUnsafeSlow(stored.bytes);
+    const bytes =
+      (await this.tryRead(file, into, stored.position)) ?? (await this.tryRead(file, into, stored.position));
+    if (!bytes || bytes.length < stored.bytes || crc32c(bytes) !== stored.checksum) {
+      if (this.report(file, ledgerId, stored.position, bytes && 'a damaged index')) await this.saveDamage();
       return undefined;
     }
     rows = new Rows(bytes);
@@ -85,14 +89,18 @@ export class Fetcher {
       );
       const direct = inPlace && span.bytes === span.pieces.reduce((sum, { row }) => sum + row.bytes, 0);
       const target = direct ? into.subarray(offset, offset + span.bytes) : sharedBuffers.take(span.bytes);
-      const bytes = await this.read(file, target, start.position);
+      const bytes = await this.tryRead(file, target, start.position);
 
       for (const piece of span.pieces) {
         const { row } = piece;
         const at = row.position - start.position;
-        const run = bytes.subarray(at, at + row.bytes);
-        if (run.length < row.bytes || crc32c(run) !== row.checksum) {
-          if (this.report(file, piece.ledgerId, row.position, 'a damaged or missing run')) isNews = true;
+        // A bad sector costs only the runs that lie on it.
+        const run =
+          bytes?.subarray(at, at + row.bytes) ??
+          (await this.tryRead(file, target.subarray(at, at + row.bytes), row.position));
+        if (!run || run.length < row.bytes || crc32c(run) !== row.checksum) {
+          if (this.report(file, piece.ledgerId, row.position, run && 'a damaged or missing run'))
+            isNews = true;
           if (!firstDamaged || piece.offset < firstDamaged.offset) firstDamaged = piece;
         } else if (!direct) into.set(run, piece.offset);
       }
@@ -102,24 +110,54 @@ export class Fetcher {
     return firstDamaged;
   }
 
-  dropCache(): void {
-    this.cache.clear();
+  /** Reads runs only to see whether all are intact. */
+  async check(file: StoredFile, ledgerId: number, rows: readonly Row[]): Promise<boolean> {
+    let isIntact = true;
+    let pieces: Piece[] = [];
+    let offset = 0;
+    for (const row of rows) {
+      pieces.push({ file, ledgerId, row, offset });
+      offset += row.bytes;
+      if (offset < SPAN_BYTES_MAX && row !== rows.at(-1)) continue;
+      if (await this.runs(pieces, Buffer.allocUnsafe(offset))) isIntact = false;
+      pieces = [];
+      offset = 0;
+    }
+    return isIntact;
   }
 
-  /** The part of `into` that the file could fill. */
-  private async read(file: StoredFile, into: Buffer, position: number): Promise<Buffer> {
+  /** The part of `into` that the file could fill, or `undefined` if the disk cannot read it. */
+  async tryRead(file: StoredFile, into: Buffer, position: number): Promise<Buffer | undefined> {
     try {
-      return into.subarray(0, (await this.handles.read(file.path, into, position).catch(ignoreMissing)) ?? 0);
+      const reading = this.source?.read(into, position) ?? this.handles.read(file.path, into, position);
+      return into.subarray(0, (await reading.catch(ignoreMissing)) ?? 0);
     } catch (error) {
+      if (isUnreadable(error)) return undefined;
       throw new ReadError(file, error);
     }
   }
 
-  /** Returns whether it is news. */
-  private report(file: StoredFile, ledgerId: number, position: number, what: string): boolean {
-    if (file.damagedRuns.has(position)) return false;
-    file.damagedRuns.add(position);
-    this.catalog.reportDamage(file, IdSet.of(ledgerId), `has ${what} at byte ${position}`);
+  dropCache(): void {
+    this.cache.clear();
+  }
+
+  /**
+   * Returns whether it is news. `damage` is undefined for what could not be read. That causes no limbo: it may
+   * pass, and on all bookies at once, and until then its entries are known to be unknown.
+   */
+  private report(file: StoredFile, ledgerId: number, position: number, damage: string | undefined): boolean {
+    const ledgers = damage === undefined ? new IdSet() : IdSet.of(ledgerId);
+    if (
+      file.flaws.has(position) &&
+      (this.catalog.limbo.hasAll(ledgers) || this.catalog.deleted.has(ledgerId))
+    )
+      return false;
+    file.flaws.set(position, ledgerId);
+    this.catalog.reportDamage(
+      file,
+      ledgers,
+      `${damage ? `has ${damage}` : 'cannot be read'} at byte ${position}`,
+    );
     return true;
   }
 

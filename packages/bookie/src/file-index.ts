@@ -2,6 +2,7 @@ import { firstIndex } from '@geminga/runtime';
 import { crc32c } from '@node-rs/crc32';
 import { unwrap, wrap } from './envelope.ts';
 import { IdSet, type EncodedIds } from './id-set.ts';
+import { readAt, type Readable } from './io.ts';
 import { Rows, type Row } from './rows.ts';
 
 /** What one file holds of one ledger. */
@@ -109,8 +110,13 @@ export class OpenIndex implements FileIndex {
 export class Summary implements FileIndex {
   constructor(private readonly table: Buffer) {}
 
-  static decode(bytes: Buffer, generation: number, path: string): Summary | undefined {
-    const body = unwrap('GMIX', bytes, path);
+  /** Gives `undefined` if it is damaged. */
+  static async read(
+    source: Readable,
+    { generation, path }: { readonly generation: number; readonly path: string },
+    seal: Seal,
+  ): Promise<Summary | undefined> {
+    const body = unwrap('GMIX', await readAt(source, seal.summaryPosition, seal.summaryBytes), path);
     return body?.readDoubleLE() === generation ? new Summary(body.subarray(GENERATION_BYTES)) : undefined;
   }
 

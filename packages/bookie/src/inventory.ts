@@ -1,14 +1,12 @@
 import type { EntryRange } from './api.ts';
 import type { Catalog } from './catalog.ts';
-import { ReadError, type Fetcher, type Piece } from './fetcher.ts';
+import { ReadError, type Fetcher } from './fetcher.ts';
 import type { Holding } from './file-index.ts';
 import { IdSet } from './id-set.ts';
 import type { Reader } from './reader.ts';
-import type { Row } from './rows.ts';
-import { MIB, type Settings } from './settings.ts';
+import { Rows, type Row } from './rows.ts';
+import type { Settings } from './settings.ts';
 import type { StoredFile } from './stored-file.ts';
-
-const CHECK_BYTES_MAX = MIB;
 
 /** Lists the entries that a bookie can serve. Leaving one out is safe: it only has it copied here again. */
 export class Inventory {
@@ -40,28 +38,17 @@ export class Inventory {
   }
 
   private async intactRows(file: StoredFile, holding: Holding): Promise<Row[]> {
+    // The cache may still have them, but not for good.
+    if (!(holding.rows instanceof Rows) && file.flaws.has(holding.rows.position)) return [];
     const stored = await this.fetcher.rows(file, holding);
     if (!stored) return [];
-    const rows = Array.from({ length: stored.length }, (_, place) => stored.at(place));
+    const rows = stored.toArray();
     if (!file.damaged) return rows;
     // The manifest says only that the file is damaged, and where there is one flaw there are often more.
     const checked = this.checked.get(file) ?? new IdSet();
     this.checked.set(file, checked);
-    if (!checked.has(holding.ledgerId)) await this.check(file, holding.ledgerId, rows);
+    if (!checked.has(holding.ledgerId)) await this.fetcher.check(file, holding.ledgerId, rows);
     checked.add(holding.ledgerId);
-    return rows.filter((row) => !file.damagedRuns.has(row.position));
-  }
-
-  private async check(file: StoredFile, ledgerId: number, rows: readonly Row[]): Promise<void> {
-    let pieces: Piece[] = [];
-    let offset = 0;
-    for (const row of rows) {
-      pieces.push({ file, ledgerId, row, offset });
-      offset += row.bytes;
-      if (offset < CHECK_BYTES_MAX && row !== rows.at(-1)) continue;
-      await this.fetcher.runs(pieces, Buffer.allocUnsafe(offset));
-      pieces = [];
-      offset = 0;
-    }
+    return rows.filter((row) => !file.flaws.has(row.position));
   }
 }

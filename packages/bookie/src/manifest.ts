@@ -3,7 +3,7 @@ import { GemingaError } from '@geminga/protocol';
 import type { DiskFile } from '@geminga/runtime';
 import { unwrap, wrap } from './envelope.ts';
 import type { EncodedIds } from './id-set.ts';
-import { isOutOfSpace, readAt, roundUp } from './io.ts';
+import { ignoreMissing, isOutOfSpace, isUnreadable, readAt, roundUp } from './io.ts';
 import { KIB, type Settings } from './settings.ts';
 import type { FileEntry } from './stored-file.ts';
 
@@ -22,7 +22,22 @@ export interface Manifest {
   readonly limbo: EncodedIds;
   /** How often damage was found. Missing means never. */
   readonly damageCount?: number;
+  readonly scrub?: ScrubProgress;
   readonly files: readonly FileEntry[];
+}
+
+export interface ScrubProgress {
+  /** Of the latest pass, or of the bookie if there has been none. */
+  readonly startedAtMs: number;
+  /** Of the last pass that came to its end. */
+  readonly finishedAtMs?: number;
+  /** While a pass is under way. */
+  readonly generationsLeft?: readonly [first: number, last: number];
+}
+
+interface Copy {
+  readonly path: string;
+  file: DiskFile;
 }
 
 interface Version {
@@ -30,7 +45,7 @@ interface Version {
   readonly manifest: Manifest;
 }
 
-const NAMES = ['manifest.0', 'manifest.1'];
+export const MANIFEST_NAMES = ['manifest.0', 'manifest.1'];
 /** Room to grow in, so that saving seldom needs a new block from a full disk. */
 const PADDING_BYTES = 16 * KIB;
 
@@ -40,8 +55,10 @@ const PADDING_BYTES = 16 * KIB;
  */
 export class ManifestStore {
   /** In the order to write them: the last is known to be whole. */
-  private readonly copies: DiskFile[] = [];
+  private readonly copies: Copy[] = [];
   private sequence = 0;
+  /** Of the last save that counted. */
+  private savedSequence = 0;
 
   constructor(private readonly settings: Settings) {}
 
@@ -49,22 +66,31 @@ export class ManifestStore {
   async load(): Promise<Manifest | undefined> {
     const { disk, dataDirectory, logger } = this.settings;
     const found: { path: string; bytes: Buffer; version: Version | undefined }[] = [];
-    for (const path of NAMES.map((name) => join(dataDirectory, name))) {
-      const file = await disk.open(path, { create: true, syncWrites: true });
-      this.copies.push(file);
+    const readErrors: unknown[] = [];
+    for (const path of MANIFEST_NAMES.map((name) => join(dataDirectory, name))) {
+      const file = await this.open(path);
+      this.copies.push({ path, file });
       // A killed process may have left it unsynced.
       await file.sync();
-      const bytes = await readAt(file, 0, await file.size());
-      const body = unwrap('GMMF', bytes, path);
-      found.push({ path, bytes, version: body && (JSON.parse(body.toString()) as Version) });
+      const bytes = await readAt(file, 0, await file.size()).catch((error: unknown) => {
+        if (!isUnreadable(error)) throw error;
+        readErrors.push(error);
+        return Buffer.alloc(0);
+      });
+      found.push({ path, bytes, version: versionIn(bytes, path) });
     }
     await disk.syncDirectory(dataDirectory);
 
     const [first, second] = found.map(({ version }) => version);
     const newest = (first?.sequence ?? 0) > (second?.sequence ?? 0) ? first : second;
     if (!newest) {
+      // That may pass, so it is no reason to give the store up.
+      if (readErrors.length > 0) throw readErrors[0];
       if (found[1]?.bytes.length === 0) return undefined;
-      throw new GemingaError('DataDamaged', `both ${NAMES.join(' and ')} in ${dataDirectory} are damaged`);
+      throw new GemingaError(
+        'DataDamaged',
+        `both ${MANIFEST_NAMES.join(' and ')} in ${dataDirectory} are damaged`,
+      );
     }
     this.sequence = newest.sequence;
     if (first?.sequence !== second?.sequence) {
@@ -85,12 +111,53 @@ export class ManifestStore {
     const envelope = wrap('GMMF', Buffer.from(JSON.stringify(version)));
     const padded = Buffer.concat([envelope], roundUp(envelope.length, PADDING_BYTES));
     for (const copy of [...this.copies]) {
-      await copy.write([padded], 0);
+      await copy.file.write([padded], 0);
       this.copies.reverse();
+    }
+    this.savedSequence = version.sequence;
+  }
+
+  /** Reads the copies back. One that is damaged, or has been removed or replaced, is written first by the next save. */
+  async reopenDamaged(): Promise<void> {
+    const { disk, dataDirectory, logger } = this.settings;
+    for (const copy of [...this.copies]) {
+      if (await this.isSound(copy.path)) continue;
+      logger.warn({ file: copy.path }, `${copy.path} is damaged or missing, and is written again`);
+      const replaced = copy.file;
+      copy.file = await this.open(copy.path);
+      if (this.copies[0] !== copy) this.copies.reverse();
+      await replaced.close();
+      await disk.syncDirectory(dataDirectory);
     }
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.copies.map((copy) => copy.close()));
+    await Promise.all(this.copies.map((copy) => copy.file.close()));
   }
+
+  /** The page cache may show a version whose sync failed. */
+  private open(path: string): Promise<DiskFile> {
+    return this.settings.disk.open(path, { create: true, syncWrites: true, uncached: true });
+  }
+
+  private async isSound(path: string): Promise<boolean> {
+    let file: DiskFile | undefined;
+    try {
+      file = await this.settings.disk.open(path, { uncached: true }).catch(ignoreMissing);
+      if (!file) return false;
+      const version = versionIn(await readAt(file, 0, await file.size()), path);
+      return version !== undefined && version.sequence >= this.savedSequence;
+    } catch (err) {
+      if (isUnreadable(err)) return false;
+      this.settings.logger.warn({ err, file: path }, `${path} could not be scrubbed`);
+      return true;
+    } finally {
+      await file?.close();
+    }
+  }
+}
+
+function versionIn(bytes: Buffer, path: string): Version | undefined {
+  const body = unwrap('GMMF', bytes, path);
+  return body && (JSON.parse(body.toString()) as Version);
 }

@@ -22,8 +22,13 @@ export class MovePlanner {
     this.setAsideUntilMs.set(file, this.settings.clock.monotonic() + RETRY_UNREADABLE_MS);
   }
 
+  /** Moves that win space may use the reserve, and leave some of it to acknowledgements. */
+  bytesToWinSpace(room: Room): number {
+    return 0.75 * (room.dataHeadroomBytes + this.settings.reserveBytes);
+  }
+
   plan(files: readonly StoredFile[], room: Room): StoredFile[] {
-    const { clock, segmentBytes, reserveBytes } = this.settings;
+    const { clock, segmentBytes } = this.settings;
     const nowMs = clock.monotonic();
     // The two differ only on separate disks. The data disk's reserve is then for its own archives.
     const onlyDataIsFull = room.dataHeadroomBytes <= 0 && room.journalHeadroomBytes > segmentBytes;
@@ -46,8 +51,7 @@ export class MovePlanner {
       bytes = total;
     };
 
-    // Moves that win space may use the reserve, and leave some of it to acknowledgements.
-    const freeBytes = 0.75 * (room.dataHeadroomBytes + reserveBytes);
+    const freeBytes = this.bytesToWinSpace(room);
     for (const file of smallestFirst) if (this.isWasteful(file, room.scarce, nowMs)) take(file, freeBytes);
     for (const file of this.overflow(files, movable, room)) take(file, room.dataHeadroomBytes);
     // A small archive joins a move of about its size. So there are few, and each byte is copied few times.

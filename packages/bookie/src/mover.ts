@@ -1,5 +1,6 @@
 import { every, type Timer } from '@geminga/runtime';
 import { ArchiveWriter } from './archive-writer.ts';
+import type { DamagedFiles } from './damaged-files.ts';
 import { ReadError } from './fetcher.ts';
 import { MovePlanner } from './move-planner.ts';
 import type { OpenSegment } from './open-segment.ts';
@@ -24,7 +25,10 @@ export class Mover {
   private wanted = false;
   private stopped = false;
 
-  constructor(private readonly parts: Parts) {
+  constructor(
+    private readonly parts: Parts,
+    private readonly damagedFiles: DamagedFiles,
+  ) {
     this.planner = new MovePlanner(parts.settings);
     this.timer = every(parts.settings.clock, ROUND_INTERVAL_MS, () => void this.run());
   }
@@ -59,6 +63,7 @@ export class Mover {
   /** A step that meets a full disk must not keep the later ones from making room. */
   private async round(): Promise<void> {
     const { settings, health, space, catalog, chain, pool, shredder, journal, fetcher } = this.parts;
+    if (chain.current && chain.hasDamage) await journal.roll(chain.current).catch(health.absorb);
     await chain.sealFinished().catch(health.absorb);
     this.retire([...catalog.files].filter((file) => file.isDead(catalog.deleted)));
     await this.freeRetired().catch(health.absorb);
@@ -79,7 +84,10 @@ export class Mover {
       this.wanted = true;
     }
 
-    const sources = this.planner.plan([...catalog.files], space);
+    const planned = this.planner.plan([...catalog.files], space);
+    const damaged = await this.damagedFiles.next(this.planner.bytesToWinSpace(space));
+    // Alone, so that more damage in it holds up no other.
+    const sources = damaged ? [damaged] : planned;
     if (sources.length === 0) return;
     await this.move(sources);
     await this.freeRetired();
@@ -129,13 +137,15 @@ export class Mover {
 
   private async freeRetired(): Promise<void> {
     if (this.retired.length === 0) return;
-    const { catalog, reader, fetcher, pool, shredder } = this.parts;
+    const { settings, catalog, reader, fetcher, pool, shredder } = this.parts;
     await catalog.save();
     await reader.drained();
     for (let file = this.retired.pop(); file; file = this.retired.pop()) {
       await fetcher.handles.forget(file.path);
-      if (file.damaged) await shredder.removeNow(file.path);
-      else if (file.kind === 'segment') pool.give(file.path);
+      if (file.damaged) {
+        await shredder.removeNow(file.path);
+        settings.logger.info({ file: file.path }, `${file.path} was damaged, and is no longer needed`);
+      } else if (file.kind === 'segment') pool.give(file.path);
       else shredder.add(file.path);
     }
   }

@@ -24,6 +24,7 @@ export class OpenSegment {
   private markedBytes = BLOCK_BYTES;
   /** How far the file is thought to have blocks on disk. */
   private allocatedBytes = 0;
+  private markCount = 0;
   private readonly marks = new SerialQueue();
   private readonly index = new OpenIndex();
   private readonly format: SegmentFormat;
@@ -89,9 +90,15 @@ export class OpenSegment {
     return this.marks.run(async () => {
       const { end } = this;
       if (end <= this.markedBytes) return;
+      this.markCount++;
       await this.health.write(() => this.handle.write([this.format.encodeHeader(end)], 0));
       this.markedBytes = end;
     });
+  }
+
+  /** Resolves between two marks, with how many there have been. */
+  marksSettled(): Promise<number> {
+    return this.marks.run(() => Promise.resolve(this.markCount));
   }
 
   /** Writes the index behind the last group. The manifest must be saved afterwards. */

@@ -40,14 +40,24 @@ export class Reader {
     const { catalog } = this;
     const { ledgerId, firstEntryId } = request;
     if (catalog.deleted.has(ledgerId)) return 'absent';
-    for (const [file, holding] of catalog.holdersOf(ledgerId).reverse()) {
+    const holders = catalog.holdersOf(ledgerId).reverse();
+    let failed: StoredFile | undefined;
+    // A repaired copy comes first: a disk can take seconds to give up on a sector.
+    for (const [file, holding] of holders.sort(([a], [b]) => Number(a.damaged) - Number(b.damaged))) {
       if (firstEntryId < holding.firstEntryId || firstEntryId > holding.lastEntryId) continue;
       const rows = await this.fetcher.rows(file, holding);
       const run = rows && (await this.readFrom(file, rows, request));
       if (run) return trim(sliceRun(run, firstEntryId, request.lastEntryId), request.bytesMax);
+      if (!rows || rows.findLast(firstEntryId) >= 0) failed = file;
     }
     // Damage that this read met has put the ledger in limbo.
-    if (!catalog.limbo.has(ledgerId)) return 'absent';
+    if (!catalog.limbo.has(ledgerId)) {
+      if (!failed) return 'absent';
+      throw new GemingaError(
+        'Unavailable',
+        `the disk cannot read entry ${firstEntryId} of ledger ${ledgerId} in ${failed.path}`,
+      );
+    }
     throw new GemingaError(
       'DataDamaged',
       `entry ${firstEntryId} of ledger ${ledgerId} is unknown: this bookie has lost or damaged data of that ledger`,

@@ -4,8 +4,9 @@ import type { Catalog } from './catalog.ts';
 import { OpenIndex, Summary, type Seal } from './file-index.ts';
 import type { Health } from './health.ts';
 import { IdSet } from './id-set.ts';
-import { ignoreMissing, readAt } from './io.ts';
+import { ignoreMissing, isUnreadable, readAt } from './io.ts';
 import { OpenSegment } from './open-segment.ts';
+import { ROW_BYTES } from './rows.ts';
 import type { OpenSegments } from './segment-chain.ts';
 import { BLOCK_BYTES, GROUP_HEADER_BYTES, SegmentFormat } from './segment-format.ts';
 import type { SegmentPool } from './segment-pool.ts';
@@ -34,7 +35,7 @@ export class Recovery {
       for (const { path } of files.filter((file) => file.damaged)) {
         this.settings.logger.warn(
           { file: path },
-          `${path} was found damaged before, and stays until its ledgers are deleted`,
+          `${path} was found damaged before, and stays until what it has lost is repaired or deleted`,
         );
       }
       for (const file of files) if (!file.seal) await this.replay(file);
@@ -91,7 +92,8 @@ export class Recovery {
   private async replay(file: StoredFile): Promise<void> {
     const { catalog } = this;
     const { disk, logger } = this.settings;
-    const handle = await disk.open(file.path, { syncWrites: true }).catch(ignoreMissing);
+    // The page cache may show a group whose sync failed.
+    const handle = await disk.open(file.path, { syncWrites: true, uncached: true }).catch(ignoreMissing);
     if (!handle) {
       catalog.files.delete(file);
       this.suspectEverything(file, 'is missing');
@@ -101,6 +103,7 @@ export class Recovery {
     this.segments.push(segment);
     const scan = await segment.replay();
     if (scan.groupsLost) {
+      file.hasUnknownLoss = true;
       this.suspectEverything(file, scan.short ? 'is cut short' : 'has lost synced records');
     } else if (!scan.damagedLedgers.isEmpty) {
       this.report(file, scan.damagedLedgers, 'has synced runs that fail their checksum');
@@ -125,8 +128,8 @@ export class Recovery {
   private async loadSummary(file: StoredFile, seal: Seal): Promise<void> {
     const handle = await this.settings.disk.open(file.path).catch(ignoreMissing);
     try {
-      const bytes = handle && (await readAt(handle, seal.summaryPosition, seal.summaryBytes));
-      const summary = bytes && Summary.decode(bytes, file.generation, file.path);
+      const read = (): Promise<Summary | undefined> | undefined => handle && Summary.read(handle, file, seal);
+      const summary = await read()?.catch(read).catch(ignoreUnreadable);
       if (summary) {
         file.setIndex(summary, this.catalog.deleted);
         return;
@@ -134,25 +137,38 @@ export class Recovery {
       this.report(
         file,
         IdSet.decode(seal.ledgers),
-        handle ? 'is cut short or has a damaged index' : 'is missing',
+        handle ? 'is cut short or has a damaged or unreadable index' : 'is missing',
       );
-      if (handle && file.kind === 'segment') await this.salvage(file, handle);
+      file.hasUnknownLoss = true;
+      if (handle && file.kind === 'segment') await this.salvage(file, handle, seal);
     } finally {
       await handle?.close();
     }
   }
 
   /** A segment's groups describe themselves, so those that are left can still be read. */
-  private async salvage(file: StoredFile, handle: DiskFile): Promise<void> {
+  private async salvage(file: StoredFile, handle: DiskFile, seal: Seal): Promise<void> {
     const index = new OpenIndex();
-    await scanSegment(file, handle, new SegmentFormat(this.catalog.stamp, file.generation), ({ records }) => {
-      for (const record of records)
-        if (record.kind === 'append') index.add(record.ledgerId, record.lastAddConfirmed, record);
-    });
+    const scan = await scanSegment(
+      file,
+      handle,
+      new SegmentFormat(this.catalog.stamp, file.generation),
+      ({ records }) => {
+        for (const record of records)
+          if (record.kind === 'append') index.add(record.ledgerId, record.lastAddConfirmed, record);
+      },
+    ).catch(ignoreUnreadable);
     file.setIndex(index, this.catalog.deleted);
+    file.hasUnknownLoss =
+      !scan || scan.groupsLost || scan.end + index.rowCount * ROW_BYTES !== seal.summaryPosition;
   }
 
   private report(file: StoredFile, ledgers: IdSet, problem: string): void {
     if (this.catalog.reportDamage(file, ledgers, problem)) this.mustSave = true;
   }
+}
+
+function ignoreUnreadable(error: unknown): undefined {
+  if (!isUnreadable(error)) throw error;
+  return undefined;
 }

@@ -9,7 +9,7 @@ export interface Row {
   readonly checksum: number;
 }
 
-const ROW_BYTES = 24;
+export const ROW_BYTES = 24;
 const AT = { firstEntryId: 0, count: 8, position: 12, bytes: 16, checksum: 20 } as const;
 
 /** One ledger's rows in one file, by first entry, in memory as they are on disk. They may overlap. */
@@ -33,6 +33,10 @@ export class Rows {
       bytes: this.buffer.readUInt32LE(at + AT.bytes),
       checksum: this.buffer.readUInt32LE(at + AT.checksum),
     };
+  }
+
+  toArray(): Row[] {
+    return Array.from({ length: this.length }, (_, place) => this.at(place));
   }
 
   insert(row: Row): void {

@@ -3,6 +3,7 @@ import type { Catalog } from './catalog.ts';
 import type { Health } from './health.ts';
 import type { OpenSegment } from './open-segment.ts';
 import type { SegmentPool } from './segment-pool.ts';
+import type { StoredFile } from './stored-file.ts';
 
 /** The next segment is made once the current one is this full, so a bookie that holds little has only one. */
 const PREPARE_AT_SHARE = 1 / 8;
@@ -34,6 +35,15 @@ export class SegmentChain {
     this.finished = segments.finished;
   }
 
+  /** The segment that is written, or the next, should be sealed: its index is in memory only. */
+  get hasDamage(): boolean {
+    return this.current?.file.damaged === true || this.spare?.file.damaged === true;
+  }
+
+  segmentOf(file: StoredFile): OpenSegment | undefined {
+    return [...this.finished, this.current, this.spare].find((segment) => segment?.file === file);
+  }
+
   prepareAhead(): void {
     const { current } = this;
     if (this.preparing || !current || current.end < current.file.sizeBytes * PREPARE_AT_SHARE) return;
@@ -53,7 +63,7 @@ export class SegmentChain {
     this.current = next;
     this.spare = this.preparing = undefined;
     this.sealFinished().catch(this.health.absorb);
-    return next;
+    return next.file.damaged ? this.advance() : next;
   }
 
   sealFinished(): Promise<void> {

@@ -10,6 +10,7 @@ import {
 } from './segment-format.ts';
 import { MIB } from './settings.ts';
 import type { StoredFile } from './stored-file.ts';
+import { Window } from './window.ts';
 
 export interface Scan {
   /** Where the last group that counts ends. */
@@ -37,7 +38,7 @@ export async function scanSegment(
   accept: (group: Group) => void,
 ): Promise<Scan> {
   const sizeBytes = await handle.size();
-  const window = new Window(handle, sizeBytes);
+  const window = new Window(handle, Math.min(sizeBytes, 2 * MIB));
   const scan: Scan = {
     end: BLOCK_BYTES,
     syncedBytes: format.decodeSyncedBytes(await window.read(0, BLOCK_BYTES), file.path),
@@ -84,34 +85,4 @@ async function flawedLedgers(group: Group, window: Window): Promise<IdSet> {
     if (run.length < bytes || crc32c(run) !== checksum) flawed.add(ledgerId);
   }
   return flawed;
-}
-
-/** Reads a file forwards through one buffer. What it gives is good until the next `read`. */
-class Window {
-  private buffer: Buffer;
-  private start = 0;
-  private end = 0;
-
-  constructor(
-    private readonly handle: DiskFile,
-    sizeBytes: number,
-  ) {
-    this.buffer = Buffer.allocUnsafeSlow(Math.min(sizeBytes, 2 * MIB));
-  }
-
-  peek(position: number, bytes: number): Buffer | undefined {
-    if (position < this.start || position + bytes > this.end) return undefined;
-    return this.buffer.subarray(position - this.start, position - this.start + bytes);
-  }
-
-  /** Gives fewer bytes at the end of the file. */
-  async read(position: number, bytes: number): Promise<Buffer> {
-    const held = this.peek(position, bytes);
-    if (held) return held;
-    if (bytes > this.buffer.length) this.buffer = Buffer.allocUnsafeSlow(2 * bytes);
-    const filled = await this.handle.read(this.buffer, position);
-    this.start = position;
-    this.end = position + filled;
-    return this.buffer.subarray(0, Math.min(bytes, filled));
-  }
 }

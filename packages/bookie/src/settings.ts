@@ -10,6 +10,8 @@ export const BOOKIE_DEFAULTS = {
   journalBytesMax: 8 * GIB,
   reserveBytes: 256 * MIB,
   segmentBytes: 64 * MIB,
+  scrubBytesPerSecond: 8 * MIB,
+  scrubIntervalMs: 7 * 86_400_000,
 } as const;
 
 const secureRandom: Random = { next: () => randomInt(2 ** 32) / 2 ** 32 };
@@ -29,6 +31,10 @@ export interface BookieOptions {
   /** Free space that `data` appends may not use. */
   readonly reserveBytes?: number;
   readonly segmentBytes?: number;
+  /** How fast the scrubber reads. 0 turns it off. */
+  readonly scrubBytesPerSecond?: number;
+  /** Between the starts of two of its passes. */
+  readonly scrubIntervalMs?: number;
   /** Called once, when a write or a sync has failed. The bookie refuses everything from then on. */
   readonly onFatal: (error: Error) => void;
   /** Called when `writable` or `damageCount` has changed. */
@@ -53,6 +59,8 @@ export function settingsFrom(options: BookieOptions): Settings {
     onStatusChange: options.onStatusChange ?? (() => undefined),
     journalBytesMax: setting('journalBytesMax', 0, Number.MAX_SAFE_INTEGER),
     reserveBytes: setting('reserveBytes', 0, Number.MAX_SAFE_INTEGER),
+    scrubBytesPerSecond: setting('scrubBytesPerSecond', 0, Number.MAX_SAFE_INTEGER),
+    scrubIntervalMs: setting('scrubIntervalMs', 1000, Number.MAX_SAFE_INTEGER),
     // Positions in a file are 32 bits wide.
     segmentBytes: setting('segmentBytes', 16 * KIB, GIB),
   };

@@ -13,8 +13,10 @@ export interface FileEntry {
   readonly sizeBytes: number;
   /** Missing while a segment is open. */
   readonly seal?: Seal;
-  /** A damaged file stays as it is until its ledgers are deleted. It is never moved or reused. */
+  /** A damaged file stays as it is until what it has lost is repaired or deleted. It is never reused. */
   readonly damaged: boolean;
+  /** It has lost entries, and nothing says which. Missing means no. */
+  readonly hasUnknownLoss?: boolean;
 }
 
 export class StoredFile implements FileEntry {
@@ -24,25 +26,31 @@ export class StoredFile implements FileEntry {
   sizeBytes: number;
   seal: Seal | undefined;
   damaged: boolean;
-  /** The positions of the runs, and of the rows, that have failed their checksum since the start. */
-  readonly damagedRuns = new Set<number>();
+  hasUnknownLoss: boolean;
+  /** By position, the ledgers of the runs and the rows that were found damaged or unreadable since the start. */
+  readonly flaws = new Map<number, number>();
+  /** The positions of those that have been repaired, which a move leaves behind. */
+  readonly expendable = new Set<number>();
   index: FileIndex = new OpenIndex();
   /** The bytes of its runs, and those among them whose ledgers are not deleted. */
   runBytes = 0;
   liveBytes = 0;
 
-  constructor(settings: Settings, { kind, generation, sizeBytes, seal, damaged }: FileEntry) {
+  constructor(settings: Settings, { kind, generation, sizeBytes, seal, damaged, hasUnknownLoss }: FileEntry) {
     this.kind = kind;
     this.generation = generation;
     this.path = pathOf(settings, kind, generation);
     this.sizeBytes = sizeBytes;
     this.seal = seal;
     this.damaged = damaged;
+    this.hasUnknownLoss = hasUnknownLoss ?? false;
   }
 
   get entry(): FileEntry {
     const { kind, generation, sizeBytes, seal, damaged } = this;
-    return { kind, generation, sizeBytes, seal, damaged };
+    // A lost summary is found again at each start, unless it has come back.
+    const hasUnknownLoss = this.hasUnknownLoss && !(seal && this.index instanceof OpenIndex);
+    return { kind, generation, sizeBytes, seal, damaged, ...(hasUnknownLoss && { hasUnknownLoss }) };
   }
 
   setIndex(index: FileIndex, deleted: IdSet): void {
@@ -57,7 +65,8 @@ export class StoredFile implements FileEntry {
   isDead(deleted: IdSet): boolean {
     if (!this.seal || this.liveBytes > 0) return false;
     // Without a summary, only the manifest knows whose entries these are.
-    return !(this.index instanceof OpenIndex) || deleted.hasAll(IdSet.decode(this.seal.ledgers));
+    const isIndexed = !(this.index instanceof OpenIndex) && !this.hasUnknownLoss;
+    return isIndexed || deleted.hasAll(IdSet.decode(this.seal.ledgers));
   }
 }
 

@@ -63,8 +63,11 @@ export class Rig {
 
   async open() {
     this.clock = new ManualClock();
-    const log = (level: string) => (_: unknown, message: string) =>
-      void this.logs.push(`${level} ${message}`);
+    const { disk } = this;
+    // A process that has died says nothing, though its code runs on here.
+    const log = (level: string) => (_: unknown, message: string) => {
+      if (!disk.crashed) this.logs.push(`${level} ${message}`);
+    };
     this.bookie = await Bookie.open(
       optionsFor(this.disk, {
         clock: this.clock,

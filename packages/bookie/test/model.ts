@@ -83,7 +83,7 @@ export class Model {
       if (ledger.deleted === 'no') await this.fence(ledger);
     }
     expect(rig.bookie.status().highestLedgerId).toBeGreaterThanOrEqual(this.highestConfirmedId);
-    expect(rig.errors.filter((line) => !line.includes('the simulated disk has crashed'))).toEqual([]);
+    expect(rig.errors).toEqual([]);
   }
 
   /** One request, or a moment for the mover. */

@@ -43,6 +43,11 @@ export interface BookieReport extends BookieRecord {
   /** Both are 0 unless it runs. */
   readonly freeBytes: number;
   readonly usedBytes: number;
+  /** How many flaws it has ever found in its files, and how many damaged files it still has. 0 unless it runs. */
+  readonly damageCount: number;
+  readonly damagedFileCount: number;
+  /** When its scrubber last finished a pass, if it runs and ever has. */
+  readonly scrubbedAtMs: number | undefined;
   /** For one that is draining, or active and not running, once the auditor has looked at it. */
   readonly progress: EvacuationProgress | undefined;
 }
@@ -179,6 +184,9 @@ export class BookieAdmin {
       writable: state === 'active' && live?.writable === true,
       freeBytes: live?.freeBytes ?? 0,
       usedBytes: live?.usedBytes ?? 0,
+      damageCount: live?.damageCount ?? 0,
+      damagedFileCount: live?.damagedFileCount ?? 0,
+      scrubbedAtMs: live?.scrubbedAtMs,
       progress:
         evacuation && isLeaving
           ? {

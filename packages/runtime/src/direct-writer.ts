@@ -2,7 +2,7 @@ import { constants } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
 
 /** `O_DIRECT` wants positions, lengths and memory aligned to the device's blocks. This covers them all. */
-const ALIGNMENT_BYTES = 4096;
+export const ALIGNMENT_BYTES = 4096;
 /** Smaller writes stay in the page cache, where a consumer that lags a little finds them for nothing. */
 const BYTES_MIN = 512 * 1024;
 const BYTES_MAX = 8 * 1024 * 1024 + ALIGNMENT_BYTES;

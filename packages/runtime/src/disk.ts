@@ -26,6 +26,11 @@ export interface OpenOptions {
   readonly create?: boolean;
   /** Each write is durable when it resolves (`O_DSYNC`): one trip to the thread pool instead of two. */
   readonly syncWrites?: boolean;
+  /**
+   * Reads go to the disk, where the file system allows it. The page cache hides damage, and after a failed sync
+   * it shows bytes that will never be written.
+   */
+  readonly uncached?: boolean;
 }
 
 export interface DiskFile {

@@ -147,6 +147,8 @@ function figuresDiffer(before: LiveBookie, now: LiveBookie): boolean {
   return (
     before.highestLedgerId !== now.highestLedgerId ||
     before.usedBytes !== now.usedBytes ||
+    before.damagedFileCount !== now.damagedFileCount ||
+    before.scrubbedAtMs !== now.scrubbedAtMs ||
     Math.abs(before.freeBytes - now.freeBytes) > FREE_SHARE_MIN * before.freeBytes
   );
 }

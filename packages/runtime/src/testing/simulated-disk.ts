@@ -25,6 +25,16 @@ export interface Fault {
   readonly code?: string;
 }
 
+export interface SyncFault extends Fault {
+  /** What it failed to write stays in the page cache, looking clean, until the power is cut. */
+  readonly staysCached?: boolean;
+}
+
+interface PlannedFault extends Required<Omit<SyncFault, 'skip'>> {
+  readonly kind: 'write' | 'sync';
+  skip: number;
+}
+
 /**
  * A disk in memory that does the worst that `Disk` allows, repeatably.
  *
@@ -44,7 +54,7 @@ export class SimulatedDisk implements Disk {
   private random: SeededRandom;
   private directories = new Map([['/', new SimulatedDirectory()]]);
   private readonly locked = new Set<string>();
-  private readonly faults: { kind: 'write' | 'sync'; skip: number; path: string; code: string }[] = [];
+  private readonly faults: PlannedFault[] = [];
   private plannedCrash: { readonly operation: number; readonly crash: () => void } | undefined;
 
   constructor({ seed = 1, capacityBytes = 2 ** 40 }: SimulatedDiskOptions = {}) {
@@ -70,11 +80,11 @@ export class SimulatedDisk implements Disk {
     });
   }
 
-  open(path: string, { create = false, syncWrites = false }: OpenOptions = {}): Promise<DiskFile> {
+  open(path: string, { create = false, ...options }: OpenOptions = {}): Promise<DiskFile> {
     return this.operate(() => {
       const [directory, name] = this.locate(path);
       if (create && !directory.files.has(name)) directory.change([[name, new SimulatedFile()]]);
-      return this.handleFor(this.fileAt(path), path, syncWrites);
+      return this.handleFor(this.fileAt(path), path, options);
     });
   }
 
@@ -100,7 +110,7 @@ export class SimulatedDisk implements Disk {
     return this.operate((interrupted) => {
       this.counts.syncs++;
       const fault = this.takeFault('sync', directory);
-      if (fault) throw fault;
+      if (fault) throw fault.error;
       if (!interrupted) this.directoryAt(directory).sync(changes);
     });
   }
@@ -154,12 +164,12 @@ export class SimulatedDisk implements Disk {
 
   /** Fails one write, which may leave its first sectors behind. */
   failWrite({ skip = 0, path = '', code = 'EIO' }: Fault = {}): void {
-    this.faults.push({ kind: 'write', skip, path, code });
+    this.faults.push({ kind: 'write', skip, path, code, staysCached: false });
   }
 
   /** Fails one sync. As on Linux, a file may then lose what was unsynced, though its next sync succeeds. */
-  failSync({ skip = 0, path = '', code = 'EIO' }: Fault = {}): void {
-    this.faults.push({ kind: 'sync', skip, path, code });
+  failSync({ skip = 0, path = '', code = 'EIO', staysCached = false }: SyncFault = {}): void {
+    this.faults.push({ kind: 'sync', skip, path, code, staysCached });
   }
 
   // The rest acts from outside the process: at once, durably, uncounted, and also after a crash.
@@ -185,6 +195,17 @@ export class SimulatedDisk implements Disk {
     this.overwrite(path, position, Buffer.of(this.fileAt(path).bytes.readUInt8(position) ^ (1 << bit)));
   }
 
+  /** Flips a bit on the disk only: the page cache hides it until the power is cut. */
+  rotBit(path: string, position: number): void {
+    const file = this.fileAt(path);
+    file.rot(Buffer.of(file.bytes.readUInt8(position) ^ 1), position);
+  }
+
+  /** Reads that touch the sector at `position` fail with `EIO`, until it is written again. */
+  spoilSector(path: string, position: number): void {
+    this.fileAt(path).spoilSector(position);
+  }
+
   truncateFile(path: string, size: number): void {
     const file = this.fileAt(path);
     file.sync([file.truncate(size)]);
@@ -206,7 +227,7 @@ export class SimulatedDisk implements Disk {
     return Math.max(0, this.capacityBytes - this.usedBytes);
   }
 
-  private handleFor(file: SimulatedFile, path: string, syncWrites: boolean): DiskFile {
+  private handleFor(file: SimulatedFile, path: string, { syncWrites, uncached }: OpenOptions): DiskFile {
     let closed = false;
     this.openFiles++;
     const operate = <T>(effect: (interrupted: boolean) => T): Promise<T> =>
@@ -215,8 +236,9 @@ export class SimulatedDisk implements Disk {
       this.counts.syncs++;
       const fault = this.takeFault('sync', path);
       if (fault) {
-        file.losePower(this.random);
-        throw fault;
+        if (fault.staysCached) file.abandonChanges(this.random);
+        else file.losePower(this.random);
+        throw fault.error;
       }
       if (!interrupted) file.sync(changes);
     };
@@ -225,7 +247,8 @@ export class SimulatedDisk implements Disk {
     return {
       read: (into, position) =>
         operate(() => {
-          const length = file.bytes.subarray(position).copy(into);
+          if (file.badSectorsIn(position, into.length).length > 0) throw systemError('EIO', `read ${path}`);
+          const length = (uncached ? file.uncachedBytes : file.bytes).subarray(position).copy(into);
           this.counts.reads++;
           this.counts.bytesRead += length;
           return length;
@@ -240,7 +263,7 @@ export class SimulatedDisk implements Disk {
           const change = file.write(written, position);
           this.counts.writes++;
           this.counts.bytesWritten += written.length;
-          if (fault || written.length < bytes.length) throw fault ?? systemError('ENOSPC', path);
+          if (fault || written.length < bytes.length) throw fault?.error ?? systemError('ENOSPC', path);
           if (syncWrites) sync([change], interrupted);
         }),
       sync: () => {
@@ -282,12 +305,15 @@ export class SimulatedDisk implements Disk {
     return Math.max(0, end - (end % SECTOR_BYTES) - position);
   }
 
-  private takeFault(kind: 'write' | 'sync', path: string): Error | undefined {
+  private takeFault(
+    kind: 'write' | 'sync',
+    path: string,
+  ): { error: Error; staysCached: boolean } | undefined {
     const matching = this.faults.filter((fault) => fault.kind === kind && path.includes(fault.path));
     const [due] = matching.filter((fault) => fault.skip-- <= 0);
     if (!due) return undefined;
     this.faults.splice(this.faults.indexOf(due), 1);
-    return systemError(due.code, `${kind} ${path}`);
+    return { error: systemError(due.code, `${kind} ${path}`), staysCached: due.staysCached };
   }
 
   private unlink(path: string): void {

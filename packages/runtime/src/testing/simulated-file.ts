@@ -15,6 +15,9 @@ export class SimulatedFile {
   private readonly durable = new Contents();
   /** What turns `durable` into `visible`, oldest first. */
   private changes: FileChange[] = [];
+  /** Reads see bytes that are neither on the disk nor on their way there. */
+  private isCacheStale = false;
+  private readonly badSectors = new Set<number>();
 
   get size(): number {
     return this.visible.size;
@@ -24,11 +27,21 @@ export class SimulatedFile {
     return this.visible.bytes;
   }
 
+  /** What a read past the page cache sees. */
+  get uncachedBytes(): Buffer {
+    if (!this.isCacheStale) return this.bytes;
+    const contents = new Contents();
+    for (const change of [{ position: 0, bytes: this.durable.bytes }, ...this.changes])
+      contents.apply(change);
+    return contents.bytes;
+  }
+
   get unsyncedChanges(): FileChange[] {
     return [...this.changes];
   }
 
   write(bytes: Buffer, position: number): FileChange {
+    for (const sector of this.badSectorsIn(position, bytes.length)) this.badSectors.delete(sector);
     return this.record({ position, bytes, synced: false });
   }
 
@@ -44,8 +57,31 @@ export class SimulatedFile {
     for (const change of settled) this.durable.apply(change);
   }
 
-  /** Keeps, drops or tears each unsynced change. */
+  /** The sector cannot be read until it is written again. */
+  spoilSector(position: number): void {
+    this.badSectors.add(position - (position % SECTOR_BYTES));
+  }
+
+  badSectorsIn(position: number, length: number): number[] {
+    return [...this.badSectors].filter((at) => at + SECTOR_BYTES > position && at < position + length);
+  }
+
+  /** Changes the disk, and not the page cache. */
+  rot(bytes: Buffer, position: number): void {
+    this.durable.apply({ position, bytes });
+    this.isCacheStale = true;
+  }
+
   losePower(random: SeededRandom): void {
+    this.abandonChanges(random);
+    if (!this.isCacheStale) return;
+    this.isCacheStale = false;
+    this.visible = new Contents();
+    this.visible.apply({ position: 0, bytes: this.durable.bytes });
+  }
+
+  /** Keeps, drops or tears each unsynced change. Reads go on seeing them all. */
+  abandonChanges(random: SeededRandom): void {
     if (this.changes.length === 0) return;
     for (const change of this.changes) {
       const fate = change.synced ? 'kept' : random.pick(['kept', 'dropped', 'torn', 'torn'] as const);
@@ -53,8 +89,7 @@ export class SimulatedFile {
       else if (fate === 'torn' && change.bytes) this.tear(change.bytes, change.position, random);
     }
     this.changes = [];
-    this.visible = new Contents();
-    this.visible.apply({ position: 0, bytes: this.durable.bytes });
+    this.isCacheStale = true;
   }
 
   private tear(bytes: Buffer, position: number, random: SeededRandom): void {
