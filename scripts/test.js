@@ -16,7 +16,7 @@ const LAKEHOUSE_PROJECTS = ['lakehouse', 'cluster', 'setup'];
 whenMain(import.meta.url, async ([projects, ...args]) => {
   await build();
   // A suite whose tool is still missing says so itself.
-  const tools = TOOLS_BY_PROJECT[projects] ?? ['etcd', 'grpcurl'];
+  const tools = TOOLS_BY_PROJECT[projects] ?? ['etcd', 'etcdctl', 'grpcurl'];
   const PATH = pathWith([...tools, 'python'].map(obtainTool));
   if (projects.split(',').some((project) => LAKEHOUSE_PROJECTS.includes(project)))
     LAKEHOUSE_TOOLS.forEach(obtainTool);

@@ -60,6 +60,13 @@ const TOOLS = {
     installers: [fromDebian('etcd-server'), fromCondaForge('etcd')],
     needs: 'etcd 3.4 or later (on Debian, etcd-server) or micromamba',
   },
+  etcdctl: {
+    program: 'etcdctl',
+    fromPath: true,
+    check: ['version'],
+    installers: [fromDebian('etcd-client'), fromCondaForge('etcd')],
+    needs: 'etcdctl (on Debian, etcd-client) or micromamba',
+  },
   grpcurl: {
     program: 'grpcurl',
     fromPath: true,

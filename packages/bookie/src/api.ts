@@ -29,7 +29,11 @@ export interface BookieApi {
   holdings(ledgerIds: readonly number[]): Promise<EntryRange[][]>;
   /** Resolves once the deletions are synced. These ledgers refuse every append for good. */
   deleteLedgers(ledgerIds: readonly number[]): Promise<void>;
+  census(): Promise<Census>;
 }
+
+/** The ids of the ledgers that a bookie has entries of, and of those that it has deleted, as ranges in order. */
+export type Census = [held: EntryRange[], deleted: EntryRange[]];
 
 /**
  * A bookie across a network. Every call settles within a bounded time. It connects again by itself, and while

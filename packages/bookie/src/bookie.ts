@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { GemingaError, skipEntries, type EntryRun } from '@geminga/protocol';
-import type { AppendRequest, BookieApi, BookieStatus, EntryRange, ReadRequest } from './api.ts';
+import type { AppendRequest, BookieApi, BookieStatus, Census, EntryRange, ReadRequest } from './api.ts';
+import { censusOf } from './census.ts';
 import { checkAppend, checkLedgerId, checkRead } from './checks.ts';
 import { DamagedFiles } from './damaged-files.ts';
 import { Directories } from './directories.ts';
@@ -130,6 +131,20 @@ export class Bookie implements BookieApi {
     });
     await Promise.all(deletions);
     if (freesSpace) void this.mover.run();
+  }
+
+  async census(): Promise<Census> {
+    this.checkServing();
+    await this.settled();
+    return censusOf(this.parts.catalog);
+  }
+
+  /** Fences every ledger that it may have seen. */
+  async fenceAll(): Promise<void> {
+    const { catalog } = this.parts;
+    catalog.fenced.add(0, Math.max(0, catalog.highestLedgerId));
+    await this.settled();
+    await catalog.save();
   }
 
   /** Resolves when every append accepted so far is synced or has failed. */

@@ -4,3 +4,5 @@ export { BOOKIE_DEFAULTS, type BookieOptions } from './settings.ts';
 export * from './registry.ts';
 export { BookieMember } from './member/member.ts';
 export type { MemberOptions } from './member/options.ts';
+export { keepStandaloneEpochs } from './member/standalone-epochs.ts';
+export * from './restores.ts';

@@ -4,7 +4,7 @@ import { epochRecords } from '../src/member/records.ts';
 import { optionsFor, runOf } from './harness.ts';
 import { MemberRig, openMetadata, type Snapshot } from './member-rig.ts';
 
-const STORE_FILE = /\/(manifest\.\d|owner-\w+|\d+\.segment|epoch-\d+)$/;
+const STORE_FILE = /\/(manifest\.\d|owner-\w+|\d+\.segment|(epoch|recorded)-\d+)$/;
 const asideOf = (path: string, number = 1) => path.replace(/[^/]+$/, `set-aside-${number}.$&`);
 
 async function expectAfresh(rig: MemberRig, oldId: string) {

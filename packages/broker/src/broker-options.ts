@@ -68,6 +68,7 @@ export function topicContextOf(
     compactor: new Compactor({ inThread: options.compactsInThread }),
     publishBudget: new ByteBudget(PUBLISH_BYTES_MAX),
     flushes: new TurnQueue(clock, FLUSHES_PER_TURN),
+    isDeletionHeld: () => view.isDeletionHeld,
     newProducerName: () => `${producerPrefix}-${producerCount++}`,
     policiesOf: (topic) => view.policiesOf(topic),
     quorumsOf: (topic) => quorumsIn(view.policyOf('persistence', topic)),

@@ -23,6 +23,7 @@ import type {
   ProducerListener,
   ProducerRequest,
   Topic,
+  TopicContext,
 } from '@geminga/topic';
 import pLimit from 'p-limit';
 import type { AdminService } from './admin/api.ts';
@@ -48,6 +49,7 @@ import { Membership } from './ownership/membership.ts';
 import type { BundleContext, OwnedBundle } from './ownership/owned-bundle.ts';
 import type { BrokerEndpoints } from './ownership/records.ts';
 import { Quotas } from './quotas/quotas.ts';
+import { awaitingAcceptance, followRestore, unlessRestoring } from './restore/hold.ts';
 import type { SchemaRegistry } from './schemas/api.ts';
 import { StoredSchemas } from './schemas/registry.ts';
 
@@ -91,11 +93,14 @@ export class Broker implements MessagingService {
     this.schemas = new StoredSchemas(topics);
     const quotas = (this.quotas = this.parts.add(new Quotas({ ...options, view, self: this })));
     const firstUse = new FirstUse(metadata, view, quotas.topics);
-    this.context = { topics, firstUse, quotas, limitLoads: pLimit(LOADS_AT_ONCE) };
+    const refusal = (): GemingaError | undefined =>
+      view.restoreState === 'found' ? awaitingAcceptance() : undefined;
+    this.context = { topics, firstUse, quotas, refusal, limitLoads: pLimit(LOADS_AT_ONCE) };
     const locator = (this.locator = new Locator(view, this, options));
     const following = [
       applyPoliciesLive(view, this),
       applyProgressLive(view, this),
+      followRestore(view, this, topics.ledgers, options.logger),
       enforceRevocations(view, this, this.authorizer),
     ];
     const retirePartitioned = (topic: TopicName): Promise<boolean> => this.retirePartitioned(topic);
@@ -115,6 +120,11 @@ export class Broker implements MessagingService {
   /** The bundles that it owns, or undefined while it has no lease. */
   get bundles(): ReadonlyMap<string, OwnedBundle> | undefined {
     return this.membership?.tenure?.bundles;
+  }
+
+  /** For work on topics that is not done as their owner. */
+  get topicContext(): TopicContext {
+    return this.context.topics;
   }
 
   /** For what it does by itself. */
@@ -141,7 +151,7 @@ export class Broker implements MessagingService {
       watchPeer,
       roles: {
         balancer: (metadata) => startBalancer({ ...options, metadata, view, balancing }),
-        auditor: (metadata) => startAuditor({ ...options, ...repair, metadata }),
+        auditor: (metadata) => unlessRestoring(view, () => startAuditor({ ...options, ...repair, metadata })),
       },
       accompany: (leaseId) =>
         startLoadReports({ ...options, brokerId, leaseId, bundles: () => this.bundles?.values() ?? [] }),

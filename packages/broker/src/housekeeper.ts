@@ -43,7 +43,8 @@ export class Housekeeper {
   }
 
   private maintain(): void {
-    const { context, bookies, self } = this.options;
+    const { context, bookies, view, self } = this.options;
+    if (view.restoreState === 'found') return;
     const running = [...bookies.all().values()].flatMap(({ live }) => live ?? []);
     const writable = running.filter((bookie) => bookie.writable).length;
     const isSomeFull = writable < running.length;
@@ -55,12 +56,12 @@ export class Housekeeper {
       const { roster } = bundle.topics;
       roster.visit(Math.ceil(restingShare * roster.restingCount), (topic) => {
         topic.maintain(isSomeFull && writable < context.quorumsOf(topic.name).ack);
-        if (topic.isInactive) this.retirements.consider(topic.name, bundle);
+        if (!view.isDeletionHeld && topic.isInactive) this.retirements.consider(topic.name, bundle);
       });
     }
     context.cache.sweep();
     this.dormant.maintain();
-    this.retirements.finishInterrupted();
+    if (!view.isDeletionHeld) this.retirements.finishInterrupted();
     if (isSomeFull) void this.loadAll();
   }
 

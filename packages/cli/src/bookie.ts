@@ -59,7 +59,7 @@ export function startBookie(
     const grpcAddress = `${tls ? 'grpcs://' : ''}${advertised(control)}`;
     const httpUrl = `${tls ? 'https' : 'http'}://${advertised(probes)}`;
 
-    const metadata = parts.add(await openMetadata(settings, logger, stopping));
+    const metadata = parts.add(await openMetadata(settings, logger, stopping, onFatal));
     memberKey = parts.add(await StoredMemberKey.open({ metadata, clock, logger }));
     const joined = parts.add(
       await BookieMember.start({

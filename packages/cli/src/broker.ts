@@ -16,13 +16,13 @@ import { tieringOf } from './tiering.ts';
 /** Runs a broker on etcd and on the bookies that are registered there. */
 export function startBroker(
   settings: SettingValues<typeof BROKER_SETTINGS>,
-  { logger, stopping }: ServerContext,
+  { logger, onFatal, stopping }: ServerContext,
 ): Promise<RunningServer> {
   return Closer.assemble(async (parts) => {
     const tls = await openTls(settings, logger, parts);
     const tiering = await tieringOf(settings);
     const serving = await servingOptions(settings, logger, parts);
-    const metadata = parts.add(await openMetadata(settings, logger, stopping));
+    const metadata = parts.add(await openMetadata(settings, logger, stopping, onFatal));
     const memberKey = parts.add(await StoredMemberKey.open({ metadata, clock, logger }));
     const dial = dialBookie({ memberKey, tls, clock, logger });
     const bookies = parts.add(await RegisteredBookies.open({ metadata, clock, logger, dial }));

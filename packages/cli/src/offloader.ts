@@ -11,7 +11,7 @@ import { lakehouseOf } from './tiering.ts';
 
 export function runOffloader(
   settings: SettingValues<typeof OFFLOADER_SETTINGS>,
-  { logger, stopping }: ServerContext,
+  { logger, onFatal, stopping }: ServerContext,
 ): Promise<RunningServer> {
   const host = settings.bind;
   let isReady = (): boolean => false;
@@ -26,7 +26,7 @@ export function runOffloader(
     const offloader = parts.add(
       await startOffloader({
         name: hostname(),
-        metadata: parts.add(await openMetadata(settings, logger, stopping)),
+        metadata: parts.add(await openMetadata(settings, logger, stopping, onFatal)),
         lakehouse,
         tls,
         leaseTtlSeconds: settings['lease-ttl'] / 1000,

@@ -18,12 +18,13 @@ export async function openMetadata(
   settings: MetadataSettings,
   logger: Logger,
   signal?: AbortSignal,
+  onWentBack?: (reason: Error) => void,
 ): Promise<MetadataStore> {
   const url = settings.metadata;
   if (url === undefined) throw invalid(`--metadata is required, as in --metadata ${ETCD_URL_FORM}`);
   const auth = await readAuth(settings);
   const tls = await followTls(settings, logger);
-  return waitForEtcd({ url, tls, auth, clock, logger }, signal).catch((error: unknown) => {
+  return waitForEtcd({ url, tls, auth, clock, logger, onWentBack }, signal).catch((error: unknown) => {
     tls.close();
     throw error;
   });

@@ -8,6 +8,7 @@ import type { SettingValues } from '@geminga/runtime/settings';
 import { describeBroker, servingOptions } from './serving.ts';
 import { openTls } from './open-tls.ts';
 import type { RunningServer, ServerContext } from './server-command.ts';
+import { checkForRestore } from './standalone-restore.ts';
 import type { STANDALONE_SETTINGS } from './standalone-settings.ts';
 import { tieringOf } from './tiering.ts';
 
@@ -40,6 +41,7 @@ export function startStandalone(
         reserveBytes: settings['disk-reserve'],
       }),
     );
+    parts.add(await checkForRestore({ directory, metadata, bookie, bookieId: BOOKIE_ID, logger }));
     const server = parts.add(
       await startBrokerServer({
         ...serving,

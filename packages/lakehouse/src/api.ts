@@ -1,5 +1,5 @@
 import type { LakehouseSettings, SchemaInfo, TableFormat } from '@geminga/protocol';
-import type { LogPage, StoredEntries, WantedSpan } from '@geminga/topic';
+import type { LogPage, StoredEntries, TableContents, WantedSpan } from '@geminga/topic';
 
 /* What a broker or an offloader asks of this package, and gives it. All of it can cross between threads. */
 
@@ -38,6 +38,8 @@ export interface Replays {
   read(table: TablePlace, partition: number, span: WantedSpan): Promise<StoredEntries>;
   /** From the upsert table. `Tables` says how. */
   readKept(table: TablePlace, partition: number, from: number, horizon: number): Promise<StoredEntries>;
+  /** By partition, read afresh from the store. Undefined if there is no table. */
+  contents(table: TablePlace): Promise<TableContents[] | undefined>;
   close(): Promise<void>;
 }
 

@@ -4,6 +4,7 @@ import { type OpeningOptions, openTable, type OpenTable } from './formats/open.t
 import { Offload } from './offload/offload.ts';
 import { OpenTables } from './open-tables.ts';
 import { ReplayCache } from './replay/cache.ts';
+import { contentsOf } from './replay/contents.ts';
 import { Replay } from './replay/replay.ts';
 import { KeptReplay } from './upsert/kept-replay.ts';
 import { upsertPlaceOf } from './upsert/place.ts';
@@ -56,6 +57,7 @@ function localReplays(options: OpeningOptions): Replays {
   return {
     read: async (table, partition, span) => (await replays.get(table)).read(partition, span),
     readKept: async (table, ...wanted) => (await keptReplays.get(table)).read(...wanted),
+    contents: (table) => contentsOf(table, options),
     close: () => Promise.resolve(),
   };
 }

@@ -49,7 +49,7 @@ export function localBookies(bookies: ReadonlyMap<string, LocalBookie>): BookieD
 export function unreachable(bookieId: string): BookieApi {
   const fail = (): Promise<never> =>
     Promise.reject(new GemingaError('Unavailable', `bookie ${quote(bookieId)} is not running`));
-  return { append: fail, read: fail, fence: fail, holdings: fail, deleteLedgers: fail };
+  return { append: fail, read: fail, fence: fail, holdings: fail, deleteLedgers: fail, census: fail };
 }
 
 export function isInService(bookie: KnownBookie | undefined): boolean {

@@ -8,3 +8,12 @@ export { type AuditorOptions, startAuditor } from './audit/auditor.ts';
 export type { Blocker } from './audit/report.ts';
 export * from './bookie-admin.ts';
 export * from './registered-bookies.ts';
+export { findMismatch } from './restore/mismatch.ts';
+export * from './restore/restored-ledgers.ts';
+export {
+  RESTORE_ID,
+  type RestoreRecord,
+  restoreRecords,
+  type RestoreState,
+  restoreStateOf,
+} from '@geminga/bookie';

@@ -30,6 +30,11 @@ export class LedgerIds {
     });
   }
 
+  /** Gives up what is left of the block. */
+  forget(): Promise<void> {
+    return this.turns.run(() => Promise.resolve(void (this.end = 0)));
+  }
+
   /** A bookie that may have lost a fence refuses every id that it could have seen, which can cover the block. */
   private hasNewDamage(): boolean {
     for (const [id, { live }] of this.bookies.all()) {
@@ -52,5 +57,18 @@ export class LedgerIds {
     this.damageCounts = new Map(running.map(({ id, damageCount }) => [id, damageCount]));
     this.next = first;
     this.end = first + BLOCK_IDS;
+  }
+}
+
+/** Moves the counter past `above`, and then on by `count`. Returns the next id that it will give. */
+export async function raiseLedgerIds(metadata: MetadataStore, above: number, count: number): Promise<number> {
+  for (;;) {
+    const counter = await counters.get(metadata, COUNTER);
+    const next = Math.max(counter?.value.next ?? FIRST_ID, above + 1) + count;
+    const { applied } = await metadata.transact(
+      [counters.at(COUNTER, counter?.revision ?? 0)],
+      [counters.put(COUNTER, { next })],
+    );
+    if (applied) return next;
   }
 }

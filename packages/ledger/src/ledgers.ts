@@ -23,7 +23,7 @@ import { recover } from './recovery.ts';
 import { Watchdog } from './watchdog.ts';
 import { LedgerWriter } from './writer.ts';
 
-const STRIPE_ENTRIES = 256;
+export const STRIPE_ENTRIES = 256;
 
 export interface LedgersOptions extends MetadataContext {
   readonly bookies: BookieDirectory;
@@ -76,6 +76,16 @@ export class Ledgers {
   /** Throws, saying why, unless a new data ledger could be placed. */
   checkWritable(quorums: Quorums): void {
     this.context.placement.check(quorums, 'data');
+  }
+
+  /** An id that no ledger has had or will have, and that is greater than `aboveId`. */
+  reserveId(aboveId: number): Promise<number> {
+    return this.ids.take(aboveId);
+  }
+
+  /** For when the metadata has been restored: the ids that this process has claimed may have been used before. */
+  forgetIds(): Promise<void> {
+    return this.ids.forget();
   }
 
   /** Plans a ledger whose id is greater than `aboveId`. */

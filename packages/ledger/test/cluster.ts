@@ -67,6 +67,7 @@ export class RemoteBookie {
   fence = (ledgerId) => this.call('fence', ledgerId);
   holdings = (ledgerIds) => this.call('holdings', ledgerIds);
   deleteLedgers = (ledgerIds) => this.call('deleteLedgers', ledgerIds);
+  census = () => this.call('census', {});
   close = () => undefined;
 
   private async call(method, request) {

@@ -28,6 +28,8 @@ export interface TopicContext {
   quorumsOf(topic: TopicName): Quorums;
   /** Asked together with the policies. Undefined if it is under none. */
   quotaOf?(topic: TopicName): TopicQuota | undefined;
+  /** After a restore, and until an operator says so, no policy may remove anything. */
+  isDeletionHeld?(): boolean;
   /** A ledger is closed once it holds this much. Space is returned a closed ledger at a time. */
   readonly ledgerBytesMax: number;
   /** A name that no producer has had before. */

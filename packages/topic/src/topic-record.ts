@@ -32,17 +32,19 @@ export interface TopicRecord {
   /** Rises each time a producer is given exclusive access. */
   readonly producerEpoch?: number;
   readonly terminated?: true;
-  readonly compacted?: Compacted;
+  readonly compacted?: Compacted | undefined;
   /** The ledger that a compaction is writing, or was when it was interrupted. */
   readonly compactingLedgerId?: number | null;
   /** Of the table that it is offloaded to. A topic that is created again under the same name gets another. */
-  readonly tableId?: string;
+  readonly tableId?: string | undefined;
   /** The table may drop what lies below this offset. */
   readonly tableFloor?: number;
   /** The position of its upsert table when a ledger was last trimmed. */
   readonly upserted?: number;
   /** By which other clusters know this life of the topic. It has one from when it is first replicated. */
   readonly logId?: number;
+  /** A restore has lost its state ledger. Until it has another, a load makes the digest anew from this offset. */
+  readonly digestFrom?: number;
 }
 
 /** The outcome of the last compaction. */
@@ -68,7 +70,7 @@ export const topicRecords = new RecordKind<TopicRecord>('topics', 1);
 /** One for each closed ledger that is kept, so that no record grows with the length of a topic. */
 export const linkRecords = new RecordKind<Link>('links', 1);
 
-const NEW_TOPIC: TopicRecord = {
+export const NEW_TOPIC: TopicRecord = {
   lastClosed: {
     ledgerId: -1,
     firstOffset: 0,

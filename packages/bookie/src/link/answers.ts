@@ -60,6 +60,8 @@ export function fits(answer: Answer, call: Call): boolean {
       return typeof answer === 'number';
     case 'holdings':
       return Array.isArray(answer) && answer.length === call.ledgerIds.length;
+    case 'census':
+      return Array.isArray(answer) && answer.length === 2;
   }
 }
 

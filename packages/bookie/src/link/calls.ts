@@ -11,10 +11,11 @@ export type Call =
   | { readonly verb: 'append'; readonly request: AppendRequest }
   | { readonly verb: 'read'; readonly request: ReadRequest }
   | { readonly verb: 'fence'; readonly ledgerId: number }
-  | { readonly verb: 'holdings' | 'delete'; readonly ledgerIds: readonly number[] };
+  | { readonly verb: 'holdings' | 'delete'; readonly ledgerIds: readonly number[] }
+  | { readonly verb: 'census' };
 
 /** On the wire, a verb or a kind is its place in these. */
-const VERBS = [undefined, 'append', 'read', 'fence', 'holdings', 'delete'] as const;
+const VERBS = [undefined, 'append', 'read', 'fence', 'holdings', 'delete', 'census'] as const;
 const KINDS: readonly AppendKind[] = ['data', 'state', 'recovery'];
 
 const FIELD = {
@@ -62,7 +63,7 @@ export function writeCall(frames: FrameWriter, id: number, call: Call): void {
     writer.uint(FIELD.bytesMax, Math.floor(Math.min(bytesMax, READ_BYTES_MAX)));
     writer.uint(FIELD.fence, Number(fence));
   } else if (call.verb === 'fence') writer.uint(FIELD.ledgerId, call.ledgerId);
-  else writer.packed(FIELD.ledgerIds, call.ledgerIds);
+  else if (call.verb !== 'census') writer.packed(FIELD.ledgerIds, call.ledgerIds);
   writer.end(start);
 }
 
@@ -98,6 +99,8 @@ function readCall(fields: Fields, takeRun: TakeRun): Call {
     case 'holdings':
     case 'delete':
       return { verb, ledgerIds: fields.lists(FIELD.ledgerIds).flat() };
+    case 'census':
+      return { verb };
     case undefined:
       throw malformed(`the verb ${fields.uint(FIELD.verb)} is unknown`);
   }

@@ -2,7 +2,7 @@ import type { MemberKey } from '@geminga/metadata';
 import { GemingaError, type EntryRun } from '@geminga/protocol';
 import { type Clock, type ListenAddress, type Logger, parseAddress } from '@geminga/runtime';
 import type { Tls } from '@geminga/runtime/tls';
-import type { AppendRequest, BookieLink, DialBookie, EntryRange, ReadRequest } from '../api.ts';
+import type { AppendRequest, BookieLink, Census, DialBookie, EntryRange, ReadRequest } from '../api.ts';
 import { checkAppend, checkLedgerId, checkRead } from '../checks.ts';
 import { MIB } from '../settings.ts';
 import type { Answer } from './answers.ts';
@@ -76,6 +76,10 @@ class Link implements BookieLink {
 
   async deleteLedgers(ledgerIds: readonly number[]): Promise<void> {
     await this.callInParts(this.writes, 'delete', ledgerIds);
+  }
+
+  async census(): Promise<Census> {
+    return (await this.call(this.reads, { verb: 'census' })) as Census;
   }
 
   close(): void {

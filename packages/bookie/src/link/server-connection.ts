@@ -166,7 +166,7 @@ export class ServerConnection {
   }
 
   private async serve(api: BookieApi, id: number, call: Call): Promise<void> {
-    const isRead = call.verb === 'read' || call.verb === 'holdings';
+    const isRead = call.verb === 'read' || call.verb === 'holdings' || call.verb === 'census';
     const cost = costOf(call);
     this.unansweredCount++;
     if (isRead) this.readBytes += cost;
@@ -198,6 +198,8 @@ export class ServerConnection {
         return api.deleteLedgers(call.ledgerIds);
       case 'holdings':
         return this.inTurn(() => api.holdings(call.ledgerIds));
+      case 'census':
+        return this.inTurn(() => api.census());
       case 'read': {
         const read = (): Promise<unknown> => this.inTurn(() => api.read({ ...call.request, fence: false }));
         // Fences do not wait for a turn, so that the thousands of a failover share a few syncs.

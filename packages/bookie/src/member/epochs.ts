@@ -2,18 +2,23 @@ import { join } from 'node:path';
 import type { MetadataStore } from '@geminga/metadata';
 import { SerialQueue } from '@geminga/runtime';
 import type { Home } from './home.ts';
-import { makeMark } from './marks.ts';
+import { makeMark, marksAmong } from './marks.ts';
 import { epochRecords, IdentityConflict, updateRecord } from './records.ts';
 
 const EPOCH_FILE = /^epoch-(\d+)$/;
+const RECORDED_PREFIX = 'recorded-';
+
+type Place = Pick<Home, 'disk' | 'directories' | 'dataDirectory'>;
 
 export function isEpochFile(name: string): boolean {
-  return EPOCH_FILE.test(name);
+  return EPOCH_FILE.test(name) || name.startsWith(RECORDED_PREFIX);
 }
 
 /**
  * Notices directories that have gone back in time. Their epoch is raised on disk first and in the metadata
- * second, so only a restored copy can be behind. To be ahead is fine: a crash or restored metadata does that.
+ * second, so only a restored copy can be behind. A crash can leave it ahead.
+ *
+ * It also notices metadata that has gone back. A third step notes on disk that the metadata has the epoch.
  */
 export class Epochs {
   private readonly raises = new SerialQueue();
@@ -21,27 +26,47 @@ export class Epochs {
   private isStopped = false;
 
   private constructor(
-    private readonly home: Home,
+    private readonly home: Place,
     private readonly metadata: MetadataStore,
     private readonly bookieId: string,
     /** The oldest in any directory. Files that were restored over newer ones leave two. */
     private epoch: number,
+    /** The highest that the metadata is known to have had. */
+    private recorded: number,
+    private readonly onRestored: () => Promise<void>,
   ) {}
 
-  static async read(home: Home, metadata: MetadataStore, bookieId: string): Promise<Epochs> {
+  /** `onRestored` is called when the metadata is found to have gone back, and again until it succeeds. */
+  static async read(
+    home: Place,
+    metadata: MetadataStore,
+    bookieId: string,
+    onRestored: () => Promise<void>,
+  ): Promise<Epochs> {
     const found: number[] = [];
     for (const directory of home.directories) found.push((await epochsIn(home, directory))[0] ?? 0);
-    return new Epochs(home, metadata, bookieId, Math.min(...found));
+    const recorded = Math.max(0, ...(await recordedIn(home)).map((digits) => Number(digits) || 0));
+    return new Epochs(home, metadata, bookieId, Math.min(...found), recorded, onRestored);
   }
 
   async isBehind(): Promise<boolean> {
-    const recorded = await epochRecords.get(this.metadata, this.bookieId);
-    return (recorded?.value.epoch ?? 0) > this.epoch;
+    return (await this.stored()) > this.epoch;
+  }
+
+  /** Goes on from the metadata's epoch, for directories that are kept although they are behind. */
+  async catchUp(): Promise<void> {
+    this.epoch = await this.stored();
   }
 
   /** Throws if a copy of the directories has been started elsewhere since. */
   async checkAlone(): Promise<void> {
-    if (await this.isBehind()) throw this.conflict();
+    // Taken first, since a raise may be under way.
+    const { recorded } = this;
+    const stored = await this.stored();
+    if (stored > this.epoch) throw this.conflict();
+    if (stored >= recorded) return;
+    await this.onRestored();
+    this.recorded = stored;
   }
 
   raise(): Promise<void> {
@@ -55,6 +80,8 @@ export class Epochs {
         if (current && current.epoch > epoch) throw this.conflict();
         return { epoch };
       });
+      this.recorded = epoch;
+      await this.markRecorded(epoch);
     });
   }
 
@@ -62,6 +89,14 @@ export class Epochs {
   async stop(): Promise<void> {
     this.isStopped = true;
     await this.marking?.catch(() => undefined);
+  }
+
+  private async stored(): Promise<number> {
+    return (await epochRecords.get(this.metadata, this.bookieId))?.value.epoch ?? 0;
+  }
+
+  private async markRecorded(epoch: number): Promise<void> {
+    if (!this.isStopped) await (this.marking = moveRecorded(this.home, epoch));
   }
 
   private async markAll(epoch: number): Promise<void> {
@@ -85,7 +120,21 @@ export class Epochs {
   }
 }
 
-async function epochsIn({ disk }: Home, directory: string): Promise<number[]> {
+async function recordedIn({ disk, dataDirectory }: Place): Promise<string[]> {
+  return marksAmong(await disk.list(dataDirectory), RECORDED_PREFIX);
+}
+
+async function moveRecorded(home: Place, epoch: number): Promise<void> {
+  const { disk, dataDirectory } = home;
+  const pathOf = (digits: string): string => join(dataDirectory, RECORDED_PREFIX + digits);
+  const [first, ...others] = await recordedIn(home);
+  if (first === undefined) return makeMark(disk, dataDirectory, `${RECORDED_PREFIX}${epoch}`);
+  for (const other of others) await disk.remove(pathOf(other));
+  if (first !== String(epoch)) await disk.rename(pathOf(first), pathOf(String(epoch)));
+  await disk.syncDirectory(dataDirectory);
+}
+
+async function epochsIn({ disk }: Place, directory: string): Promise<number[]> {
   const digits = (await disk.list(directory)).flatMap((name) => EPOCH_FILE.exec(name)?.[1] ?? []);
   return digits.map(Number).sort((a, b) => a - b);
 }

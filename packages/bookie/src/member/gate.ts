@@ -1,5 +1,5 @@
 import { GemingaError, type EntryRun } from '@geminga/protocol';
-import type { AppendRequest, BookieApi, EntryRange, ReadRequest } from '../api.ts';
+import type { AppendRequest, BookieApi, Census, EntryRange, ReadRequest } from '../api.ts';
 import type { Bookie } from '../bookie.ts';
 import type { BookieState } from '../registry.ts';
 
@@ -65,6 +65,10 @@ export class Gate implements BookieApi {
 
   holdings(ledgerIds: readonly number[]): Promise<EntryRange[][]> {
     return this.stopped ? Promise.reject(this.stopped) : this.bookie.holdings(ledgerIds);
+  }
+
+  census(): Promise<Census> {
+    return this.stopped ? Promise.reject(this.stopped) : this.bookie.census();
   }
 
   deleteLedgers(ledgerIds: readonly number[]): Promise<void> {

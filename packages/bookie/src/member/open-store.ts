@@ -2,6 +2,7 @@ import { GemingaError } from '@geminga/protocol';
 import { Bookie } from '../bookie.ts';
 import { HalfStoreError } from '../directories.ts';
 import { bookieRecords } from '../registry.ts';
+import { reportRestore, RESTORE_ID, restoreRecords } from '../restores.ts';
 import { Epochs } from './epochs.ts';
 import type { Home } from './home.ts';
 import type { MemberOptions } from './options.ts';
@@ -48,7 +49,7 @@ async function tryStore(
     if ((await bookieRecords.get(options.metadata, id))?.value.state === 'lost') {
       return `bookie ${id} was given up as lost, and no ledger needs what it holds`;
     }
-    const epochs = await Epochs.read(home, options.metadata, id);
+    const epochs = await Epochs.read(home, options.metadata, id, () => noteRestore(bookie, options));
     if (await epochs.isBehind()) {
       return `the files of bookie ${id} are older than those it last ran with, as after restoring a snapshot`;
     }
@@ -57,4 +58,15 @@ async function tryStore(
   } finally {
     if (!store) await bookie.close();
   }
+}
+
+async function noteRestore(bookie: Bookie, { metadata, logger }: MemberOptions): Promise<void> {
+  // Until the brokers have heard, they may give an id to a second ledger. Its entries must not land here.
+  await bookie.fenceAll();
+  const floor = (await restoreRecords.get(metadata, RESTORE_ID))?.value.ledgerIdFloor ?? -1;
+  // It was away while the restore was accepted.
+  if (bookie.status().highestLedgerId < floor) return;
+  const reason = `the metadata is older than bookie ${bookie.id}`;
+  logger.warn({}, `${reason}, as after a restore from a backup; see \`geminga admin restore status\``);
+  await reportRestore(metadata, reason);
 }

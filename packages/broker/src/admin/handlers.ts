@@ -15,6 +15,7 @@ import * as permissions from './permissions.ts';
 import * as policies from './policies.ts';
 import * as quotas from './quotas.ts';
 import * as reservations from './reservations.ts';
+import * as restore from './restore.ts';
 import * as schemas from './schemas.ts';
 import * as subscriptions from './subscriptions.ts';
 import * as tenants from './tenants.ts';
@@ -46,6 +47,7 @@ export const HANDLERS: { readonly [Method in AdminMethod]: Handler<Method> } = {
   ...reservations,
   ...brokers,
   ...bookies,
+  ...restore,
   ...policies,
   ...quotas,
 };

@@ -4,6 +4,7 @@ import type { OffloadStatus, PartitionLag } from '@geminga/protocol/admin';
 import { fitsPolicy } from '../offload/places.ts';
 import { isGivenUp, resolvedPlace, type TableRecord, tableRecords } from '../offload/records.ts';
 import { wholeOf } from '../offload/tables.ts';
+import { checkDeletionIsFree } from '../restore/hold.ts';
 import type { Handler } from './api.ts';
 import { type AdminCall, mapFew } from './call.ts';
 import { storedPieces } from './partitions.ts';
@@ -24,6 +25,7 @@ const EMPTY_LOG = {
 export const offloadTopic: Handler<'offloadTopic'> = async (call, request) => {
   const topic = persistentTopic(call, 'administer', request.topic);
   const pieces = await storedPieces(call.metadata, topic);
+  checkDeletionIsFree(call.broker.view);
   if (!isOn(call, topic))
     throw new GemingaError(
       'NotAllowed',

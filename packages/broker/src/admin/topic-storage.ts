@@ -1,4 +1,5 @@
 import { GemingaError, partitionOf } from '@geminga/protocol';
+import { checkDeletionIsFree } from '../restore/hold.ts';
 import type { Handler } from './api.ts';
 import { ignoring, mapFew } from './call.ts';
 import { onSubscriptions } from './cursors.ts';
@@ -35,6 +36,7 @@ export const compactTopic: Handler<'compactTopic'> = async (call, request) => {
 
 export const trimTopic: Handler<'trimTopic'> = async (call, request) => {
   const topic = persistentTopic(call, 'administer', request.topic);
+  checkDeletionIsFree(call.broker.view);
   await mapFew(await storedPieces(call.metadata, topic), (piece) =>
     onTopic(call, piece, 'trimTopic', {}, async (loaded) => {
       await loaded.trimNow();
@@ -45,6 +47,7 @@ export const trimTopic: Handler<'trimTopic'> = async (call, request) => {
 
 export const truncateTopic: Handler<'truncateTopic'> = async (call, request) => {
   const topic = persistentTopic(call, 'administer', request.topic);
+  checkDeletionIsFree(call.broker.view);
   await mapFew(await storedPieces(call.metadata, topic), (piece) =>
     onTopic(call, piece, 'truncateTopic', {}, async (loaded) => {
       await onSubscriptions(loaded, undefined, (control) => control.skip(Infinity));

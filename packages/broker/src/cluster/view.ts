@@ -1,4 +1,11 @@
 import {
+  RESTORE_ID,
+  type RestoreRecord,
+  restoreRecords,
+  type RestoreState,
+  restoreStateOf,
+} from '@geminga/ledger';
+import {
   type LeaderRecord,
   leaderRecords,
   type MetadataContext,
@@ -58,6 +65,7 @@ import {
 export class ClusterView {
   /** The answer of `bundleOf`, an owner or a broker may have changed. */
   readonly moved = new Signal();
+  readonly restoreChanged = new Signal();
   private inherited = new WeakMap<NamespaceRecord, Policies>();
 
   private constructor(
@@ -75,12 +83,14 @@ export class ClusterView {
     readonly rateReports: Mirror<RateReport>,
     readonly bundleReports: Mirror<BundleReport>,
     readonly peerClusters: Mirror<PeerCluster>,
+    private readonly restores: Mirror<RestoreRecord>,
     /** What this kind of deployment has in place of the policy table's defaults. */
     readonly defaultPolicies: PolicyOverrides,
     private readonly mirrors: Closer,
   ) {
     for (const mirror of [namespaces, brokers, owners]) mirror.changed.subscribe(() => this.moved.emit());
     cluster.changed.subscribe(() => (this.inherited = new WeakMap()));
+    restores.changed.subscribe((id) => id === RESTORE_ID && this.restoreChanged.emit());
   }
 
   static open(context: MetadataContext, defaultPolicies: PolicyOverrides): Promise<ClusterView> {
@@ -102,10 +112,19 @@ export class ClusterView {
         await mirror(rateReports),
         await mirror(bundleReports),
         await mirror(peerClusters),
+        await mirror(restoreRecords),
         defaultPolicies,
         mirrors,
       );
     });
+  }
+
+  get restoreState(): RestoreState {
+    return restoreStateOf(this.restores.records.get(RESTORE_ID)?.value);
+  }
+
+  get isDeletionHeld(): boolean {
+    return this.restoreState !== 'finished';
   }
 
   /** The id of the topic's bundle, unless its namespace is unknown. */

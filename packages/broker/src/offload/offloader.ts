@@ -66,6 +66,7 @@ export class Offloader {
     };
     this.changes = [
       view.moved.subscribe(reassign),
+      view.restoreChanged.subscribe(reassign),
       view.offloaders.changed.subscribe(reassign),
       view.cluster.changed.subscribe(reassign),
       view.topicSpecs.changed.subscribe((topicId) => view.tables.records.has(topicId) && reassign()),
@@ -98,6 +99,8 @@ export class Offloader {
 
   private tick(): void {
     const { view } = this.context;
+    // Any commit lets old versions expire, by a policy that may be out of date.
+    if (view.isDeletionHeld) return;
     const { all: assigned, withUpsert } = (this.assigned ??= this.assign());
     this.drops.maintain((tableId) => this.running.has(tableId) || this.upserts.isBusy(tableId));
     // Until its first commit, a table can still be moved.

@@ -6,6 +6,7 @@ import type {
   Demanding,
   OffloadDemand,
   StoredEntries,
+  TableContents,
   TableProgress,
   Tables,
   WantedSpan,
@@ -72,6 +73,10 @@ export class BrokerTables implements Tables {
   async readKept(piece: TopicName, tableId: string, from: number, horizon: number): Promise<Buffer> {
     const place = await this.placeOf(piece, tableId);
     return (await this.replays.readKept(place, partitionOf(piece)?.index ?? 0, from, horizon)).bytes;
+  }
+
+  async contentsOf(place: TablePlace): Promise<TableContents[] | undefined> {
+    return this.replays.contents(resolvedPlace(place, this.tiering.dataDirectory));
   }
 
   /** What this broker's partitions want of the tables that are assigned to one process. */

@@ -14,6 +14,8 @@ export interface BundleContext {
   readonly topics: TopicContext;
   readonly firstUse: FirstUse;
   readonly quotas: Pick<Quotas, 'of'>;
+  /** Why no topic may be loaded for now, if that is so. */
+  readonly refusal: () => GemingaError | undefined;
   /** Bounds how many topics the broker loads at once. */
   readonly limitLoads: <T>(load: () => Promise<T>) => Promise<T>;
 }
@@ -147,7 +149,8 @@ export class OwnedBundle {
     const logger = new LazyChildLogger(this.context.logger, { topic: name.full });
     const creation = create ? () => this.shared.firstUse.conditions(name) : undefined;
     return this.shared.limitLoads(async () => {
-      if (this.endReason) throw this.endReason;
+      const refusal = this.endReason ?? this.shared.refusal();
+      if (refusal) throw refusal;
       try {
         return await Topic.open(name, { ...this.context, logger }, creation);
       } catch (cause) {

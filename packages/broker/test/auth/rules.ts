@@ -33,7 +33,8 @@ export const RPC_RULES: Record<string, string[]> = Object.fromEntries([
     `ListClusters GetCluster CreateCluster UpdateCluster DeleteCluster
      CreateTenant ListTenants UpdateTenant DeleteTenant UnloadNamespace SplitBundle DescribePolicies
      ListBrokers GetLeader CheckHealth GetBrokerConfiguration CheckBacklogQuotas
-     ListBookies DecommissionBookie RecommissionBookie`,
+     ListBookies DecommissionBookie RecommissionBookie
+     GetRestore AcceptRestore FinishRestore AdoptLedgers DeleteUnknownLedgers`,
   ),
   ...admin(
     ADMINS,

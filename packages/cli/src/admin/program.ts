@@ -6,6 +6,7 @@ import { addBrokerVerbs } from './brokers.ts';
 import { addClusterVerbs } from './clusters.ts';
 import { addNamespaceVerbs } from './namespaces.ts';
 import { addPolicyVerbs, POLICY_LONG_FORMS } from './policies.ts';
+import { addRestoreVerbs } from './restore.ts';
 import { addSchemaVerbs } from './schemas.ts';
 import { addTenantVerbs } from './tenants.ts';
 import { addTopicVerbs } from './topics.ts';
@@ -48,6 +49,7 @@ export function adminProgram(): Command {
   addBrokerVerbs(admin.command('brokers').description('Brokers and their load'));
   addBookieVerbs(admin.command('bookies').description('Bookies and their replicas'));
   addSchemaVerbs(admin.command('schemas').description("The versions of topics' schemas"));
+  addRestoreVerbs(admin.command('restore').description('Going on after a restore from a backup'));
   refused(admin, 'transactions', 'transactions');
   return admin;
 }

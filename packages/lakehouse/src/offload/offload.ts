@@ -1,3 +1,5 @@
+import { GemingaError } from '@geminga/protocol';
+import { storedTimeAt } from '@geminga/topic/block';
 import type { Round, RoundOutcome, TablePlace, TopicSource } from '../api.ts';
 import type { OpenTable } from '../formats/open.ts';
 import { locate } from '../labels.ts';
@@ -42,6 +44,23 @@ export class Offload {
     const recorded = await this.context.cluster.checkClaim(this.place);
     await this.committer.refresh();
     this.committer.checkHasReached(recorded.positions);
+    await this.checkIsOfThisLog(recorded.positions);
+  }
+
+  /** A crash leaves a table ahead of its record, and so does a restore. Only then does the log lack its last rows. */
+  private async checkIsOfThisLog(recorded: readonly number[]): Promise<void> {
+    const { positions, storedAtMs } = this.committer.state;
+    for (const [partition, position] of positions.entries()) {
+      if (position <= (recorded[partition] ?? 0)) continue;
+      const { firstOffset, count, bytes, end } = await this.source.readLog(partition, position - 1);
+      const isHeld = count > 0 && firstOffset === position - 1;
+      const isNewer = isHeld && storedTimeAt(bytes, 0) > (storedAtMs[partition] || Infinity);
+      if (end >= position && !isNewer) continue;
+      throw new GemingaError(
+        'DataDamaged',
+        `the table at ${this.committer.opened.store.url} has entries that its topic never had, as after a restore that was not declared`,
+      );
+    }
   }
 
   /** Returns whether there is more to do at once. */

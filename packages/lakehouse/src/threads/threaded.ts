@@ -26,6 +26,7 @@ export function threadedLakehouse(offloadThreads: number, options: LakehouseOpti
       return {
         read: (...args) => thread.use((remote) => remote.read(...args)),
         readKept: (...args) => thread.use((remote) => remote.readKept(...args)),
+        contents: (table) => thread.use((remote) => remote.contents(table)),
         close: () => thread.close(),
       };
     },

@@ -1,3 +1,4 @@
+import { isDeletionHeld } from '@geminga/bookie';
 import type { Item } from '@geminga/metadata';
 import type { KnownBookie } from '../bookies.ts';
 import { arrears, tombstones } from '../records.ts';
@@ -23,7 +24,7 @@ export class Collector {
     const { metadata, bookies, pauses } = this.context;
     const debtors = (this.debtors ??= await this.findDebtors());
     for await (const page of pagesOf(metadata, tombstones.prefix, TOMBSTONES_PER_PAGE)) {
-      if (pauses.isStopped()) return Infinity;
+      if (pauses.isStopped() || (await isDeletionHeld(metadata))) return Infinity;
       await this.collect(page, debtors);
     }
     for (const id of debtors) if (await this.settleArrears(id)) debtors.delete(id);
@@ -54,7 +55,7 @@ export class Collector {
     const { metadata, bookies, pauses } = this.context;
     const bookie = bookies.all().get(bookieId);
     const isOwed = bookie !== undefined && takesTombstones(bookie);
-    if (isOwed && !bookie.isReachable) return false;
+    if ((isOwed && !bookie.isReachable) || (await isDeletionHeld(metadata))) return false;
     for await (const page of pagesOf(metadata, `${arrears.prefix}${bookieId}/`, ARREARS_PER_PAGE)) {
       const ledgerIds = page.flatMap((item) => arrears.decode(item).value.ledgerIds);
       if (pauses.isStopped() || (isOwed && !(await this.deliver(bookieId, ledgerIds)))) return false;

@@ -1,4 +1,4 @@
-import { type BookieRecord, bookieRecords, liveBookieRecords } from '@geminga/bookie';
+import { type BookieRecord, bookieRecords, isDeletionHeld, liveBookieRecords } from '@geminga/bookie';
 import type { Versioned } from '@geminga/metadata';
 import { isSuperseded } from '../bookies.ts';
 
@@ -45,6 +45,8 @@ export class Departures {
   /** For when every ledger has been seen. */
   async conclude(): Promise<void> {
     const { metadata, logger } = this.context;
+    // After a restore, a bookie can have ledgers that no record names.
+    if (this.candidates.size > 0 && (await isDeletionHeld(metadata))) return;
     for (const [bookieId, { record, wasRunning }] of this.candidates) {
       const next = nextStep(record.value);
       const { applied } = await metadata.transact(

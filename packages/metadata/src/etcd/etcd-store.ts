@@ -39,6 +39,8 @@ export interface EtcdStoreOptions {
   readonly auth?: EtcdAuth | undefined;
   readonly clock: Clock;
   readonly logger: Logger;
+  /** With this, the store stops for good when it finds etcd behind a revision that it has seen. */
+  readonly onWentBack?: ((reason: GemingaError) => void) | undefined;
 }
 
 /** The metadata of a cluster. Transactions that run at the same time may share a revision. */
@@ -64,12 +66,17 @@ export class EtcdStore implements MetadataStore {
   }
 
   /** Its error is retryable if etcd cannot be reached, and not if etcd or its certificate was refused. */
-  static async open({ url, tls, auth, clock, logger }: EtcdStoreOptions): Promise<EtcdStore> {
+  static async open({ url, tls, auth, clock, logger, onWentBack }: EtcdStoreOptions): Promise<EtcdStore> {
     const parsed = parseEtcdUrl(url);
     if (!parsed) throw new GemingaError('InvalidArgument', `the URL of etcd must be ${ETCD_URL_FORM}`);
     const keys = new Keyspace(parsed.prefix);
     const security = securityOf(parsed.isSecure, tls);
-    const members = new Members(parsed.endpoints, keys.encode('/'), { security, auth, clock, logger });
+    const members = new Members(
+      parsed.endpoints,
+      keys.encode('/'),
+      { security, auth, clock, logger },
+      onWentBack,
+    );
     await members.connect().catch((error: unknown) => {
       members.close();
       throw error;

@@ -23,12 +23,14 @@ export class Members {
   private readonly pauses: Pauses;
   private readonly failures = new Map<Member, GemingaError>();
   private answers = 0;
+  private highestRevision = 0;
 
   /** `probeKey` is any key that we may read. */
   constructor(
     endpoints: readonly string[],
     private readonly probeKey: Buffer,
     private readonly options: MemberOptions,
+    private readonly onWentBack?: (reason: GemingaError) => void,
   ) {
     this.all = endpoints.map((endpoint) => new Member(endpoint, options));
     this.pauses = new Pauses(options.clock);
@@ -73,6 +75,7 @@ export class Members {
     try {
       const response = await member.call(method, request, deadlineMs);
       if (member === this.current) this.answers++;
+      this.highestRevision = Math.max(this.highestRevision, response.header.revision.toNumber());
       return response;
     } catch (error) {
       if (isOutage(error)) this.doubt(member);
@@ -160,8 +163,10 @@ export class Members {
   /** A linearizable read, which only a member in touch with a quorum can answer. */
   private async probe(member: Member, timeoutMs = PROBE_TIMEOUT_MS): Promise<void> {
     const deadlineMs = this.options.clock.monotonic() + timeoutMs;
+    const { highestRevision } = this;
     try {
-      await member.call(RANGE, { key: this.probeKey, countOnly: true }, deadlineMs);
+      const { header } = await member.call(RANGE, { key: this.probeKey, countOnly: true }, deadlineMs);
+      this.checkNotBehind(header.revision.toNumber(), highestRevision);
       this.failures.delete(member);
     } catch (error) {
       const failure = GemingaError.from(error);
@@ -169,6 +174,20 @@ export class Members {
       member.redialIfUnconnected();
       throw failure;
     }
+  }
+
+  /** Revisions are what fences, and what is in memory is known by them. None of that holds once they repeat. */
+  private checkNotBehind(revision: number, seenBefore: number): void {
+    this.highestRevision = Math.max(this.highestRevision, revision);
+    if (revision >= seenBefore || !this.onWentBack || this.pauses.isStopped()) return;
+    const reason = new GemingaError(
+      'NotAllowed',
+      `etcd has gone back from revision ${seenBefore} to ${revision}: it was restored from a backup, ` +
+        'or is that of a different cluster, and this process has to start afresh',
+    );
+    this.close();
+    this.onWentBack(reason);
+    throw reason;
   }
 
   private unreachable(code?: 'Unavailable'): GemingaError {

@@ -126,6 +126,15 @@ export interface AdminMethods {
   decommissionBookie: [OfBookie, admin.Bookie];
   recommissionBookie: [OfBookie, admin.Bookie];
 
+  getRestore: [Optional<{ afterLedgerId: number }>, admin.Restore];
+  acceptRestore: [Forcible, Nothing];
+  finishRestore: [Nothing, Nothing];
+  adoptLedgers: [OfTopic & ListOf<'ledgerIds', number>, Nothing];
+  deleteUnknownLedgers: [
+    Optional<{ ledgerIds: readonly number[]; all: boolean }>,
+    Readonly<{ count: number }>,
+  ];
+
   describePolicies: [Nothing, ListOf<'policies', admin.PolicyDescription>];
   getPolicies: [
     admin.PolicyScope & Optional<{ name: string; effective: boolean }>,

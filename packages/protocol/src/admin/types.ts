@@ -4,6 +4,7 @@ import type { SchemaType } from '../schemas.ts';
 export type * from './message-types.ts';
 export type * from './lakehouse-types.ts';
 export type * from './quota-types.ts';
+export type * from './restore-types.ts';
 export type * from './stats-types.ts';
 
 /*

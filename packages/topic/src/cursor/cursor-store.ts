@@ -58,6 +58,9 @@ export class CursorStore {
         cursors.set(name, cursor);
       }
     }
+    const { digestFrom: replayFrom } = store.record;
+    if (records.length === 0 && replayFrom !== undefined)
+      digests.push({ replayFrom, marks: [], delays: [], origins: [] });
     return { log, cursors, digests };
   }
 

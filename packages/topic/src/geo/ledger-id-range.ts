@@ -12,5 +12,9 @@ const RANGES = 250_000;
 export function replicatedIdFloor(context: TopicContext, topic: TopicName): number {
   const { geo } = context;
   if (!geo || context.policiesOf(topic).replication.clusters.length < 2) return -1;
-  return (1 + (hashKey(Buffer.from(geo.cluster)) % RANGES)) * IDS_PER_CLUSTER;
+  return ledgerIdRangeOf(geo.cluster);
+}
+
+export function ledgerIdRangeOf(cluster: string): number {
+  return (1 + (hashKey(Buffer.from(cluster)) % RANGES)) * IDS_PER_CLUSTER;
 }

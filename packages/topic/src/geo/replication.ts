@@ -9,6 +9,7 @@ import type { Meter } from '../stats.ts';
 import type { Geo, Inlet, InletListener, PeerStream, ReplicationStats } from './api.ts';
 import { cursorNameOf, peerOfCursor } from './cursor-names.ts';
 import { type InletParts, TopicInlet } from './inlet.ts';
+import { replicatedIdFloor } from './ledger-id-range.ts';
 import { Replicator, type ReplicatorHome } from './replicator.ts';
 import type { Replicas } from './subscriptions/replicas.ts';
 import { Reporter } from './subscriptions/reporter.ts';
@@ -63,7 +64,7 @@ export class Replication implements ReplicatorHome {
   }
 
   policiesChanged(): void {
-    const { name, policies, context, chain } = this.scope;
+    const { name, policies, context } = this.scope;
     const { clusters } = policies.replication;
     const { geo } = context;
     if (!geo || !name.isPersistent || clusters.length + this.replicators.length === 0) return;
@@ -75,7 +76,7 @@ export class Replication implements ReplicatorHome {
     for (const peer of this.peers) {
       if (this.replicatorOf(peer)) continue;
       const cursor = new Cursor();
-      cursor.ack(0, chain.end);
+      cursor.ack(0, this.startOfNewCursor());
       this.parts.cursors.add(cursorNameOf(peer), cursor);
       this.madeCount++;
       this.add(peer, cursor);
@@ -192,6 +193,13 @@ export class Replication implements ReplicatorHome {
     return this.replicators.find(({ cluster }) => cluster === peer);
   }
 
+  /** One that a restore has lost starts again with all that was replicated. The peer drops what it has. */
+  private startOfNewCursor(): number {
+    const { name, context, chain, store } = this.scope;
+    if (store.record.logId === undefined || !context.isDeletionHeld?.()) return chain.end;
+    return chain.offsetFrom({ ledgerId: replicatedIdFloor(context, name), entryId: 0 });
+  }
+
   private add(peer: string, cursor: Cursor): void {
     this.replicators = [...this.replicators, new Replicator(peer, cursor, this)];
   }
@@ -217,7 +225,7 @@ export class Replication implements ReplicatorHome {
   private async retireUnlisted(): Promise<void> {
     const isUnlisted = ({ cluster }: Replicator): boolean => !this.peers.includes(cluster) && !this.isStopped;
     const unlisted = this.replicators.filter(isUnlisted);
-    if (unlisted.length === 0 || this.isRetiring) return;
+    if (unlisted.length === 0 || this.isRetiring || this.scope.context.isDeletionHeld?.()) return;
     this.isRetiring = true;
     // The next round of upkeep asks again.
     const stored = await this.geo.storedClustersOf(this.scope.name).catch(() => undefined);

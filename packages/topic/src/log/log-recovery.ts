@@ -1,5 +1,5 @@
 import type { Ledgers } from '@geminga/ledger';
-import type { TopicRecordStore } from '../topic-record.ts';
+import type { Link, TopicRecordStore } from '../topic-record.ts';
 import { Block } from './block.ts';
 import { linkAfter } from './chain.ts';
 
@@ -7,8 +7,12 @@ import { linkAfter } from './chain.ts';
 export async function recoverOpenLedger(ledgers: Ledgers, store: TopicRecordStore): Promise<void> {
   const { openLedgerId, lastClosed } = store.record;
   if (openLedgerId === null) return;
-  const { readFrom, lastEntryId } = await ledgers.recover(openLedgerId);
-  const empty = linkAfter(lastClosed, openLedgerId);
-  const link = lastEntryId < 0 ? empty : new Block(empty, await readFrom(lastEntryId, 1)).linkEndingHere();
+  const link = await linkOfClosed(ledgers, linkAfter(lastClosed, openLedgerId));
   await store.update({ closed: link, openLedgerId: null }, []);
+}
+
+/** The link as its ledger has it, once that is closed. For a ledger with no entry, `link` must be empty. */
+export async function linkOfClosed(ledgers: Ledgers, link: Link): Promise<Link> {
+  const { readFrom, lastEntryId } = await ledgers.recover(link.ledgerId);
+  return lastEntryId < 0 ? link : new Block(link, await readFrom(lastEntryId, 1)).linkEndingHere();
 }

@@ -278,7 +278,9 @@ export class Subscriptions implements ConsumerHost, SubscriptionHome {
       if (durable) this.admission.checkNewSubscription(name, isAutomatic);
       const cursor = new Cursor();
       const addresses = addressesIn(scope, readCompacted ? compactedViewOf(scope) : undefined);
-      cursor.ack(0, offsetAt(start, addresses, scope.chain.end));
+      // It may be one that a restore has lost, whose consumer is coming back.
+      const mayBeLost = durable && start === 'latest' && scope.context.isDeletionHeld?.();
+      cursor.ack(0, mayBeLost ? 0 : offsetAt(start, addresses, scope.chain.end));
       if (durable) this.cursors.add(name, cursor);
       subscription = new Subscription(name, durable, cursor, this);
       this.byName.set(name, subscription);

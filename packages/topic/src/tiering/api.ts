@@ -29,6 +29,16 @@ export interface TableProgress {
   readonly upserted: number;
 }
 
+/** What a table has of one partition, by its own word. */
+export interface TableContents {
+  /** The offsets that its files cover, in order and with a gap between any two. */
+  readonly spans: readonly { readonly from: number; readonly to: number; readonly byteCount: number }[];
+  /** It, or the upsert table, would take an entry below this offset for one that it has. */
+  readonly end: number;
+  /** When its last entry was stored. */
+  readonly storedAtMs: number;
+}
+
 export interface WantedSpan {
   readonly from: number;
   readonly to: number;

@@ -98,6 +98,7 @@ export class BacklogLimits {
 
   private async expire(owner: BacklogOwner, ageSeconds: number, policies: Policies): Promise<void> {
     const { cursor } = owner;
+    if (this.scope.context.isDeletionHeld?.()) return;
     const end = await this.endOfOlder(cursor, ageSeconds);
     if (this.isCurrent(owner, cursor, policies)) owner.droppedEntries += dropBelow(owner, end, this.ageless);
   }
@@ -132,6 +133,7 @@ export class BacklogLimits {
     const bytes = remainders.reduce((sum, remainder) => sum + remainder.bytes, 0);
     if (bytes <= limitBytes || action !== 'consumer_backlog_eviction') return bytes;
 
+    if (this.scope.context.isDeletionHeld?.()) return 0;
     let excessBytes = bytes - EVICT_TO * limitBytes;
     let end = 0;
     for (const { link, from, bytesBefore, share, bytes: own } of remainders) {

@@ -79,6 +79,7 @@ export class Upkeep {
     cursors.maintain();
     tier.maintain();
     if (this.limits.areSet) void this.applyLimits();
+    if (this.isHeld) return;
     // A deletion that is not saved at once is saved later, by itself.
     for (const expired of expiredSubscriptions(this.scope, subscriptions))
       subscriptions.unsubscribe(expired).catch(() => undefined);
@@ -105,7 +106,8 @@ export class Upkeep {
   }
 
   trim(): Promise<void> {
-    this.isTrimDue = false;
+    this.isTrimDue = this.isHeld;
+    if (this.isTrimDue) return Promise.resolve();
     if (!this.trimming && this.scope.store.closed.length === 0) return Promise.resolve();
     this.trimming ??= new CoalescedTask(() => trim(this.scope, this.parts, this.retention));
     return this.trimming.run().catch((error: unknown) => {
@@ -129,6 +131,10 @@ export class Upkeep {
     const wasRunning = this.isRunning;
     this.isRunning = false;
     return wasRunning;
+  }
+
+  private get isHeld(): boolean {
+    return this.scope.context.isDeletionHeld?.() === true;
   }
 
   private compactIfDue(): void {
