@@ -79,7 +79,7 @@ export class SegmentFormat {
 
   decodeSyncedBytes(block: Buffer, path: string): number | undefined {
     const body = unwrap('GMSG', block, path);
-    return body?.subarray(0, IDENTITY_BYTES).equals(this.identity)
+    return body?.length === IDENTITY_BYTES + 4 && body.subarray(0, IDENTITY_BYTES).equals(this.identity)
       ? body.readUInt32LE(IDENTITY_BYTES)
       : undefined;
   }
@@ -111,7 +111,9 @@ export class SegmentFormat {
     directory.writeUInt32LE(records.length, GROUP.records);
     directory.writeUInt32LE(crc32c(directory.subarray(GROUP.identity)), GROUP.checksum);
     if (end % BLOCK_BYTES !== 0) buffers.push(ZEROS.subarray(end % BLOCK_BYTES));
-    return { group: groupOf(directory, position), buffers };
+    const group = groupOf(directory, position);
+    invariant(group, 'a group is written with the kinds of its format version');
+    return { group, buffers };
   }
 
   /** The length of the directory, if `header` looks like the start of a group written at `position`. */
@@ -127,16 +129,27 @@ export class SegmentFormat {
     const intact =
       directory.length === this.directoryBytes(directory, position) &&
       crc32c(directory.subarray(GROUP.identity)) === directory.readUInt32LE(GROUP.checksum);
-    return intact ? groupOf(directory, position) : undefined;
+    const group = intact ? groupOf(directory, position) : undefined;
+    return group?.records.every(isSound) ? group : undefined;
   }
 }
 
-function groupOf(directory: Buffer, position: number): Group {
+/** Whatever its checksum says, a record that could not have been written is damage. */
+function isSound({ ledgerId, firstEntryId, lastAddConfirmed, bytes }: PlacedRecord): boolean {
+  return (
+    bytes <= GROUP_BYTES_MAX &&
+    Number.isSafeInteger(ledgerId) &&
+    Number.isSafeInteger(firstEntryId) &&
+    Number.isSafeInteger(lastAddConfirmed)
+  );
+}
+
+function groupOf(directory: Buffer, position: number): Group | undefined {
   const records: PlacedRecord[] = [];
   let end = position + directory.length;
   for (let at = GROUP_HEADER_BYTES; at < directory.length; at += RECORD_BYTES) {
     const kind = KINDS[directory.readUInt32LE(at + RECORD.kind)];
-    invariant(kind, 'a group with a good checksum holds only the kinds of its format version');
+    if (!kind) return undefined;
     const bytes = directory.readUInt32LE(at + RECORD.bytes);
     records.push({
       kind,

@@ -1,4 +1,4 @@
-import { checkFormatVersion, GemingaError, RUN_PREFIX_BYTES } from '@geminga/protocol';
+import { checkFormatVersion, GemingaError, parseStored, RUN_PREFIX_BYTES } from '@geminga/protocol';
 import { crc32c } from '@node-rs/crc32';
 import { TABLE_FORMAT_VERSION } from './formats/api.ts';
 import type { ParquetFile } from './parquet/file.ts';
@@ -24,6 +24,8 @@ export interface RawSpan {
   readonly byteCount: number;
   readonly crc32c: number;
 }
+
+const SPAN_SHAPE = { from: 'count', to: 'count', byteCount: 'count', crc32c: 'count' } as const;
 
 export function offsetAt(items: Buffer, at: number): number {
   return items.readUIntBE(at, OFFSET_BYTES);
@@ -62,7 +64,7 @@ export class RawColumn {
     const { [FORMAT_PROPERTY]: version, [SPANS_PROPERTY]: spans } = parquet.properties;
     if (version === undefined || spans === undefined) throw this.damaged('was not written by Geminga');
     checkFormatVersion(`the data file ${path}`, Number(version), TABLE_FORMAT_VERSION);
-    this.spans = JSON.parse(spans) as RawSpan[];
+    this.spans = parseStored(`the footer of ${path}`, spans, [SPAN_SHAPE]) as RawSpan[];
     if (this.spans.length !== parquet.rowGroups.length) throw this.damaged('has a footer that is unsound');
   }
 

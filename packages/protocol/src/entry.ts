@@ -1,6 +1,6 @@
 import { checksumOf, checksumWithHead } from './checksum.ts';
 import { ENTRY } from './entry-fields.ts';
-import { GemingaError, notImplemented } from './errors.ts';
+import { GemingaError } from './errors.ts';
 import { hashKey } from './murmur3.ts';
 import { ProtoReader } from './proto-reader.ts';
 import { writeUint32 } from './proto-writer.ts';
@@ -20,10 +20,6 @@ export const MESSAGE_BYTES_MAX = 5 * 1024 * 1024;
 export const ENTRY_BYTES_MAX = MESSAGE_BYTES_MAX + 9 * 1024;
 /** What an entry grows by in another cluster: a name of 255 bytes, three numbers, and their tags and lengths. */
 export const STAMP_BYTES_MAX = 300;
-/** Its copy must fit into a frame there too. */
-const ACK_SET_ALLOWANCE_BYTES = 900 - STAMP_BYTES_MAX;
-/** Bounds what one entry can cost in permits and in acknowledgement bits. */
-export const BATCH_MESSAGES_MAX = 1024 * 1024;
 
 /** What admission learnt of an entry, in one small integer: its number of messages, and these flags. */
 export type EntryShape = number;
@@ -38,7 +34,6 @@ export function messageCountOf(shape: EntryShape): number {
 
 /** For a smaller payload, reading it again costs less than deriving its copy's checksum. */
 const DERIVED_CHECKSUM_BYTES_MIN = 8 * 1024;
-const TAG_MAX = 0xffffffff;
 const NO_KEY = Buffer.from('NONE_KEY');
 
 /** Joins encoded metadata and a payload into a checksummed entry. */
@@ -82,71 +77,6 @@ export function verifyChecksum(entry: Buffer): void {
   if (checksumOf(entry, METADATA_LENGTH_AT, entry.length) !== entry.readUInt32BE(CHECKSUM_AT)) {
     throw new GemingaError('ChecksumMismatch', 'the message does not match its CRC32C checksum');
   }
-}
-
-/**
- * Checks an entry that a client wants to publish, without opening its payload, and returns its shape.
- * Throws if it is damaged or asks for something that would not be honoured.
- */
-export function admitEntry(entry: Buffer): EntryShape {
-  if (entry.length > ENTRY_BYTES_MAX) throw tooLarge(entry);
-  verifyChecksum(entry);
-
-  let messageCount = 1;
-  let flags = 0;
-  let requiredFields = 0;
-  for (const reader = metadataReader(entry); !reader.done;) {
-    const field = reader.uint();
-    switch (field) {
-      case ENTRY.producerName:
-      case ENTRY.sequenceId:
-      case ENTRY.publishTime:
-        requiredFields |= 1 << (field >> 3);
-        reader.skip(field);
-        break;
-      case ENTRY.batchSize:
-        messageCount = reader.uint();
-        break;
-      case ENTRY.chunkCount:
-        if (reader.uint() > 1) flags |= SHAPE_CHUNK;
-        break;
-      case ENTRY.replicatedFrom:
-      case ENTRY.origin:
-        throw new GemingaError('NotAllowed', 'clients cannot say that a message is from another cluster');
-      case ENTRY.deliverAtTime:
-        flags |= SHAPE_DELAYED;
-        reader.skip(field);
-        break;
-      case ENTRY.transactionLow:
-      case ENTRY.transactionHigh:
-        throw notImplemented('transactions');
-      case ENTRY.markerType:
-        throw new GemingaError('NotAllowed', 'clients cannot publish markers');
-      default:
-        // A consumer would cut such a tag down to 32 bits, and might then take it for one of the above.
-        if (field > TAG_MAX)
-          throw new GemingaError('Malformed', 'the metadata has a field number out of range');
-        reader.skip(field);
-    }
-  }
-  // Consumers drop their whole connection on metadata that they cannot parse.
-  if (requiredFields !== 0b1110) {
-    throw new GemingaError('Malformed', 'the message lacks a producer name, sequence id or publish time');
-  }
-  if (messageCount < 1 || messageCount > BATCH_MESSAGES_MAX) {
-    throw new GemingaError('Malformed', `a batch holds from 1 to ${BATCH_MESSAGES_MAX} messages`);
-  }
-  // A redelivery may add an ack set, of 11 bytes for every 64 messages.
-  if (entry.length + (messageCount * 11) / 64 > ENTRY_BYTES_MAX + ACK_SET_ALLOWANCE_BYTES)
-    throw tooLarge(entry);
-  return messageCount | flags;
-}
-
-function tooLarge(entry: Buffer): GemingaError {
-  return new GemingaError(
-    'MessageTooLarge',
-    `the message has ${entry.length} bytes, and the limit is ${MESSAGE_BYTES_MAX}`,
-  );
 }
 
 /** How many messages the entry's batch holds, or undefined if it is no batch. A batch of one is a batch. */

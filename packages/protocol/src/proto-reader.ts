@@ -101,7 +101,7 @@ export class ProtoReader {
     throw malformed('a varint does not end');
   }
 
-  private ahead(length: number): number {
+  protected ahead(length: number): number {
     if (this.position + length > this.end) throw malformed('a field is longer than its message');
     return this.position + length;
   }

@@ -32,16 +32,32 @@ function entryWith(fields, payload = Buffer.from('payload')) {
 }
 
 test('an entry is admitted with its message count, and a batch of one is still a batch', () => {
-  const entries = [entryWith({}), entryWith({ 11: 1 }), entryWith({ 11: 500, 99: 'from a newer client' })];
+  const entries = [
+    entryWith({}),
+    entryWith({ 11: 1 }),
+    entryWith({ 11: 500, 99: 'from a newer client' }, Buffer.alloc(3000)),
+  ];
   expect(entries.map(admitEntry)).toEqual([1, 1, 500]);
   expect(entries.map(batchSizeOf)).toEqual([undefined, 1, 500]);
-  expect(String(splitEntry(entries[2]!).payload)).toBe('payload');
+  expect(String(splitEntry(entries[1]!).payload)).toBe('payload');
 });
 
 test.each([
   [{ 3: undefined }, 'lacks a producer name, sequence id or publish time'],
   [{ 11: 0 }, 'a batch holds from 1'],
   [{ 11: -1 }, 'a batch holds from 1'],
+  [{ 11: 131_073, 8: 3, 9: 1e6 }, 'a batch holds from 1 to 131072'],
+  [{ 11: 2 }, 'a batch of 2 messages cannot fit into its 7 bytes'],
+  [{ 11: 20, 8: 3, 9: 100 }, 'cannot fit into its 100 bytes'],
+  [{ 8: 3, 9: 2 ** 25 + 1 }, 'uncompressed, and the limit is 33554432'],
+  [{ 27: 2, 8: 3, 9: 2 ** 27 + 1 }, 'uncompressed, and the limit is 134217728'],
+  [{ 27: 2, 28: 2 ** 27 + 1 }, 'the limit is 134217728'],
+  [{ 27: 65_537 }, 'chunks, and the limit is 65536'],
+  [{ 27: 2, 29: 2 }, 'has none with the index 2'],
+  [{ 27: 2, 11: 2 }, 'a chunk cannot be a batch'],
+  [{ 4: '\n\u0001a' }, 'is not a name and a value'],
+  [{ 13: '\n\0\u0012\0\u001a\0' }, 'is not a name and a value'],
+  [{ 0: 1 }, 'a field number out of range'],
   [{ 22: 0 }, 'transactions'],
   [{ 5: 'elsewhere' }, 'from another cluster'],
   [{ 2000: 'abc' }, 'from another cluster'],

@@ -135,6 +135,8 @@ export interface Consumer {
   readonly seekCount: number;
   /** Allows `permits` more messages. An entry is sent whole while the balance is positive. */
   grant(permits: number): void;
+  /** For an entry that it holds, which its client could not open and so has counted as one message. */
+  refund(id: EntryId): void;
   /** Says that the sink has become writable again. */
   resume(): void;
   /**

@@ -47,7 +47,8 @@ export function entryOf(number, options: Record<string, unknown> = {}) {
     metadata.uint32(ENTRY.chunkUuid).string(uuid).uint32(ENTRY.chunkIndex).uint32(index);
     metadata.uint32(ENTRY.chunkCount).uint32(count);
   }
-  return buildEntry(metadata.finish(), Buffer.from(String(number).padEnd(bytes)));
+  // A batch needs room for its messages.
+  return buildEntry(metadata.finish(), Buffer.from(String(number).padEnd(Math.max(bytes, 6 * batchSize))));
 }
 
 export const numberOf = ({ entry }) => Number(splitEntry(entry).payload.toString());

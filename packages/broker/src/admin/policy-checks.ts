@@ -6,6 +6,7 @@ import {
   parseNamespaceName,
   parseTopicName,
   POLICIES,
+  type Policies,
   POLICY_NAMES,
   type PolicyDefinition,
   type PolicyLevel,
@@ -52,7 +53,7 @@ export async function checkPolicies(
     await checkValue(name, value);
   }
   const policies: PolicyOverrides = given;
-  if (policies.persistence) await checkAckQuorum(call, policies.persistence.ackQuorum);
+  if (policies.persistence) await checkQuorums(call, policies.persistence);
   if (policies.lakehouse && policies.lakehouse.format !== 'none')
     baseLocationOf(policies.lakehouse, call.broker.tables.tiering);
   if (policies.lakehouse && level !== 'cluster') {
@@ -109,14 +110,22 @@ function explain(error: DefinedError): string {
 }
 
 /** A bookie that is only away counts, since it can come back. */
-async function checkAckQuorum(call: AdminCall, ackQuorum: number): Promise<void> {
+async function checkQuorums(
+  call: AdminCall,
+  { ensemble, ackQuorum }: Policies['persistence'],
+): Promise<void> {
   const { bookies } = await new BookieAdmin(call.broker.options).list();
   const active = bookies.filter(({ state }) => state === 'active').length;
-  if (ackQuorum <= active) return;
-  throw new GemingaError(
-    'NotAllowed',
-    `an ack quorum of ${ackQuorum} needs as many bookies, and the cluster has ${active}`,
-  );
+  const lacking = (what: string): GemingaError =>
+    new GemingaError('NotAllowed', `${what} needs as many bookies, and the cluster has ${active}`);
+  if (ackQuorum > active) throw lacking(`an ack quorum of ${ackQuorum}`);
+  // It would block every decommission, and have an autoscaler add bookies. That is not for a tenant to decide.
+  if (ensemble <= active) return;
+  try {
+    call.cluster('administer');
+  } catch {
+    throw lacking(`an ensemble of ${ensemble}`);
+  }
 }
 
 function invalid(message: string): GemingaError {

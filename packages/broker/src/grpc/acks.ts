@@ -1,11 +1,14 @@
-import { BATCH_MESSAGES_MAX, markAcked, maskWithout, type BatchMask } from '@geminga/protocol';
+import {
+  BATCH_MESSAGES_MAX,
+  markAcked,
+  MASK_BYTES_MAX,
+  maskWithout,
+  type BatchMask,
+} from '@geminga/protocol';
 import type { MessageId } from '@geminga/protocol/grpc';
 import type { EntryAck } from '../routing/api.ts';
 import { isSameSource, sourceKeyOf } from '../routing/ids.ts';
 import { invalid, toEntryId } from './wire.ts';
-
-/** An id of a few bytes can ask for a mask of 128 KiB. One request gets this much in all. */
-const MASK_BYTES_MAX = 16 * 1024 * 1024;
 
 /** Throws if the id's batch fields are such that acknowledging it could cover other messages. */
 export function checkBatchFields({ batchIndex, batchSize }: MessageId): void {

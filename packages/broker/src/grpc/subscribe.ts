@@ -7,7 +7,7 @@ import type { DeadLetterRules } from '../routing/dead-letters.ts';
 import type { Backoff } from '../routing/negative-ack-delays.ts';
 import type { Selection, SubscriberRequest } from '../routing/open-subscriber.ts';
 import type { OwnerRequest } from '../routing/owner.ts';
-import { compileTopicPattern, type TopicPattern } from '../topic-pattern.ts';
+import { parseTopicPattern, type TopicPattern } from '../topic-pattern.ts';
 import { enumValue, firstChunkOf, invalid, labelsOf, milliseconds, schemaOf, toEntryId } from './wire.ts';
 
 const TOPICS_MAX = 1000;
@@ -135,13 +135,16 @@ function rulesOf(
 
 /** A call that consumed its own dead letters would pass them round for ever. */
 function withoutDeadLetters(text: string, rules: DeadLetterRules | undefined): TopicPattern {
-  const pattern = compileTopicPattern(text);
+  const pattern = parseTopicPattern(text);
   if (!rules) return pattern;
   const { deadLetterTopic, subscription } = rules;
   const isDeadLetters = (topic: string): boolean =>
     deadLetterTopic === undefined ? topic.endsWith(`-${subscription}-DLQ`) : topic === deadLetterTopic;
   return {
     namespace: pattern.namespace,
-    matches: (name) => pattern.matches(name) && !isDeadLetters(wholeTopicOf(name.full).full),
+    compile() {
+      const filter = pattern.compile();
+      return (names) => filter(names.filter((name) => !isDeadLetters(wholeTopicOf(name.full).full)));
+    },
   };
 }

@@ -7,7 +7,7 @@ import type { handleUnaryCall } from '@grpc/grpc-js';
 import type { Broker } from '../broker.ts';
 import type { Caller } from '../routing/api.ts';
 import type { Router } from '../routing/router.ts';
-import { compileTopicPattern } from '../topic-pattern.ts';
+import { parseTopicPattern } from '../topic-pattern.ts';
 import { answer, type CallContext, callerOf } from './call.ts';
 import { requestOf, type Decoded } from './decoded.ts';
 import { lookUp } from './lookup.ts';
@@ -61,10 +61,10 @@ async function listTopics(
   principal: Principal,
   request: wire.TopicPattern,
 ): Promise<wire.MatchingTopics> {
-  const pattern = compileTopicPattern(request.pattern);
+  const pattern = parseTopicPattern(request.pattern);
+  const listed = await broker.listTopics(principal, pattern.namespace);
   const counts = new Map<string, number>();
-  for (const name of await broker.listTopics(principal, pattern.namespace)) {
-    if (!pattern.matches(name)) continue;
+  for (const name of await pattern.compile()(listed)) {
     const parent = partitionOf(name)?.parent.full;
     if (parent === undefined) counts.set(name.full, 0);
     else counts.set(parent, (counts.get(parent) ?? 0) + 1);

@@ -1,11 +1,8 @@
-import { GemingaError, type SchemaInfo, type Uint64 } from '@geminga/protocol';
+import { checkAttached, GemingaError, type SchemaInfo, type Uint64 } from '@geminga/protocol';
 import { fromWireSchema, REQUEST_MESSAGES_MAX } from '@geminga/protocol/grpc';
 import type { ChunkId, Init, MessageId, TopicSchema } from '@geminga/protocol/grpc';
 import type { EntryId } from '@geminga/topic';
 import type { Parcel, Placed } from '../routing/api.ts';
-
-/** What a client may attach to a producer, a consumer or a subscription. */
-const LABEL_BYTES_MAX = 16 * 1024;
 
 export function invalid(reason: string): GemingaError {
   return new GemingaError('InvalidArgument', reason);
@@ -41,9 +38,7 @@ export function unlessEmpty(map: Record<string, string>): Record<string, string>
 
 /** A map that the broker keeps. */
 export function labelsOf(map: Record<string, string>, field: string): Record<string, string> | undefined {
-  const bytes = Buffer.byteLength(JSON.stringify(map));
-  if (bytes > LABEL_BYTES_MAX)
-    throw invalid(`${field} has ${bytes} bytes, and the limit is ${LABEL_BYTES_MAX}`);
+  checkAttached(field, map);
   return unlessEmpty(map);
 }
 

@@ -1,4 +1,4 @@
-import { notImplemented } from '@geminga/protocol';
+import { checkAttached, notImplemented } from '@geminga/protocol';
 import type { MessageId, ProducerCommand, SubscribeCommand } from '@geminga/protocol/pulsar';
 import type {
   ClientInfo,
@@ -23,7 +23,7 @@ export function producerRequestOf(command: ProducerCommand, client: ClientInfo):
     accessMode,
     // Go sends 0 whenever it reconnects with shared access.
     epoch: accessMode === 'shared' || topicEpoch === undefined ? undefined : Number(topicEpoch),
-    client: { ...client, metadata: recordOf(command.metadata) },
+    client: withMetadata(client, command),
   };
 }
 
@@ -45,13 +45,19 @@ export function consumerRequestOf(
     readCompacted: command.readCompacted,
     replicated: command.replicateSubscriptionState,
     properties: subscriptionProperties && recordOf(subscriptionProperties),
-    client: { ...client, metadata: recordOf(command.metadata) },
+    client: withMetadata(client, command),
   };
 }
 
 /** Earliest is (-1, -1) and latest is (2^63 - 1, 2^63 - 1). As numbers, they still sort around every real id. */
 export function entryIdOf({ ledgerId, entryId }: MessageId): EntryId {
   return { ledgerId: Number(ledgerId), entryId: Number(entryId) };
+}
+
+function withMetadata(client: ClientInfo, command: ProducerCommand | SubscribeCommand): ClientInfo {
+  const metadata = recordOf(command.metadata);
+  checkAttached('metadata', metadata);
+  return { ...client, metadata };
 }
 
 function startOf(command: SubscribeCommand, nowMs: number): StartPosition {

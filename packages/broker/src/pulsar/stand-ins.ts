@@ -82,6 +82,7 @@ export function openerWithStandIns(broker: Broker, peers: PeerChannels): Opener 
             mode: request.mode,
             seekCount: 0,
             grant: () => sink.closed(reason),
+            refund: ignore,
             resume: ignore,
             ack: ignore,
             ackRuns: ignore,

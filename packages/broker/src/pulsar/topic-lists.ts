@@ -7,8 +7,9 @@ import {
   type Uint64,
 } from '@geminga/protocol';
 import { type Commands, topicsHashOf } from '@geminga/protocol/pulsar';
+import { CoalescedTask } from '@geminga/runtime';
 import { namespaceIdOf } from '../cluster/records.ts';
-import { compileTopicPattern } from '../topic-pattern.ts';
+import { parseTopicPattern, type TopicFilter } from '../topic-pattern.ts';
 import type { NamespaceWatches } from '../namespace-watches.ts';
 import type { Peer } from './peer.ts';
 
@@ -16,8 +17,6 @@ const WATCHERS_MAX = 1000;
 /** So many of the longest names still fit in a frame. */
 const NAMES_PER_UPDATE = 2500;
 const SCHEME = /^\^?(non-)?persistent:\/\//;
-
-type Filter = (name: TopicName) => boolean;
 
 interface Watcher {
   /** Set once it is open. */
@@ -42,11 +41,11 @@ export class TopicLists {
   }: Commands['topicsOfNamespace']): void {
     const { link, service, principal } = this.peer;
     this.peer.serve(requestId, async () => {
+      const listed = (await service.listTopics(principal, namespace)).filter(
+        ({ isPersistent }) => mode === 'all' || isPersistent === (mode === 'persistent'),
+      );
       const filter = pattern === undefined ? undefined : filterIfUnderstood(pattern);
-      const topics = (await service.listTopics(principal, namespace))
-        .filter(({ isPersistent }) => mode === 'all' || isPersistent === (mode === 'persistent'))
-        .filter(filter ?? (() => true))
-        .map(({ full }) => full);
+      const topics = (filter ? await filter(listed) : listed).map(({ full }) => full);
       const hash = topicsHashOf(topics);
       const changed = hash !== knownHash;
       if (changed) checkFitsInFrame(namespace, topics);
@@ -69,26 +68,30 @@ export class TopicLists {
     this.peer.serve(requestId, async () => {
       if (this.watchers.size >= WATCHERS_MAX)
         throw new GemingaError('NotAllowed', `a connection may have ${WATCHERS_MAX} topic list watchers`);
-      const filter = filterOf(pattern);
-      const matching = (names: readonly TopicName[]): string[] =>
-        names.filter((name) => name.isPersistent && filter(name)).map(({ full }) => full);
-
       this.watchers.set(watcherId, watcher);
       try {
-        const topics = matching(await service.listTopics(principal, namespace));
+        let listed: readonly TopicName[] = await service.listTopics(principal, namespace);
+        const filter = filterOf(pattern);
+        const matching = async (): Promise<string[]> =>
+          (await filter(listed.filter(({ isPersistent }) => isPersistent))).map(({ full }) => full);
+        const topics = await matching();
         if (this.watchers.get(watcherId) !== watcher)
           throw new GemingaError('Closed', `watcher ${watcherId} was closed while it was being opened`);
         checkFitsInFrame(namespace, topics);
         link.send('watchTopicListSuccess', { requestId, watcherId, topics, hash: topicsHashOf(topics) });
         let known = new Set(topics);
+        const update = new CoalescedTask(async () => {
+          const now = new Set(await matching());
+          if (this.watchers.get(watcherId) === watcher) this.announce(watcherId, known, now);
+          known = now;
+        });
         const watched = parseNamespaceName(namespace);
         watcher.stop = this.watches.follow(namespaceIdOf(watched), (names) => {
           // No command ends a watcher. A client that has lost its connection asks again, and is refused.
           const refusal = refusalOf(service.authorizer, principal, 'lookup', watched);
           if (refusal) return link.abort(refusal);
-          const now = new Set(matching(names));
-          this.announce(watcherId, known, now);
-          known = now;
+          listed = names;
+          update.run().catch((cause: unknown) => link.abort(GemingaError.from(cause)));
         });
       } catch (error) {
         if (this.watchers.get(watcherId) === watcher) this.stop(watcherId);
@@ -126,13 +129,12 @@ export class TopicLists {
 }
 
 /** In Pulsar, the request's mode chooses between persistent and non-persistent, whatever the pattern's scheme. */
-function filterOf(text: string): Filter {
-  const pattern = compileTopicPattern(text.replace(SCHEME, ''));
-  return (name) => pattern.matches({ ...name, isPersistent: true });
+function filterOf(text: string): TopicFilter {
+  return parseTopicPattern(text.replace(SCHEME, ''), true).compile();
 }
 
 /** Java's own expressions can say more than RE2. Given the whole list, it applies such a pattern itself. */
-function filterIfUnderstood(text: string): Filter | undefined {
+function filterIfUnderstood(text: string): TopicFilter | undefined {
   try {
     return filterOf(text);
   } catch (error) {

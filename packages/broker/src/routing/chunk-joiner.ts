@@ -22,12 +22,13 @@ export function isChunk({ entry, messageCount }: Parcel): boolean {
 }
 
 export function isChunkEntry(entry: Buffer): boolean {
+  let chunkCount = 0;
   for (const reader = metadataReader(entry); !reader.done;) {
     const field = reader.uint();
-    if (field === ENTRY.chunkCount) return reader.uint() > 1;
-    reader.skip(field);
+    if (field === ENTRY.chunkCount) chunkCount = reader.uint();
+    else reader.skip(field);
   }
-  return false;
+  return chunkCount > 1;
 }
 
 /** Puts the chunked messages of all a call's sources together, each as one parcel under its last chunk's id. */

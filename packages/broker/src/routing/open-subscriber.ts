@@ -1,4 +1,11 @@
-import { authorize, companionOf, GemingaError, parseTopicName, type SchemaInfo } from '@geminga/protocol';
+import {
+  authorize,
+  companionOf,
+  GemingaError,
+  parseTopicName,
+  type SchemaInfo,
+  topicIdOf,
+} from '@geminga/protocol';
 import { ByteBudget } from '@geminga/runtime';
 import type { TopicPattern } from '../topic-pattern.ts';
 import { AckTimeouts } from './ack-timeouts.ts';
@@ -123,7 +130,10 @@ async function openSources(
   }
 
   const { topics, pattern } = selection;
-  const matches = pattern && ((topic: string): boolean => pattern.matches(parseTopicName(topic)));
+  // Only by its namespace: the ids of one request would otherwise cost a match each.
+  const matches =
+    pattern &&
+    ((topic: string): boolean => topicIdOf(parseTopicName(topic)).startsWith(`${pattern.namespace}/`));
   const fanIn = new FanIn({ mode: consumer.mode, ackBudget, clock, matches }, sink);
   const add = async (topic: string, request: OwnerRequest, deleted?: () => void): Promise<void> => {
     await admit(topic, request);

@@ -4,7 +4,7 @@ import type { Producer, ProducerListener, ProducerRequest } from '@geminga/topic
 import type { MessagingService } from '../door.ts';
 import { OrderedRefusals } from './ordered-refusals.ts';
 
-export type OwnerConsumer = Omit<Consumer, 'mode' | 'redeliverAll' | 'lastMessage' | 'stats'>;
+export type OwnerConsumer = Omit<Consumer, 'mode' | 'refund' | 'redeliverAll' | 'lastMessage' | 'stats'>;
 
 /** Another broker's refusal of an entry cannot be thrown, so all of them come here, each in its turn. */
 export interface OwnerListener extends ProducerListener {

@@ -1,6 +1,6 @@
 import { GemingaError, partitionOf, type TopicName } from '@geminga/protocol';
 import { CoalescedTask, type Timer } from '@geminga/runtime';
-import type { TopicPattern } from '../topic-pattern.ts';
+import type { TopicFilter, TopicPattern } from '../topic-pattern.ts';
 import type { Caller, SubscriberSink } from './api.ts';
 import { Layer, type OpenSubscriber } from './layer.ts';
 import type { Router } from './router.ts';
@@ -17,6 +17,7 @@ export interface FollowedTopics {
 
 /** Keeps a consumer on every topic that matches a pattern. */
 export class PatternFollower extends Layer {
+  private filter: TopicFilter | undefined;
   private listed: readonly TopicName[] = [];
   private readonly catchUp = new CoalescedTask(() => this.addMissing(true));
   private stopWatching: (() => void) | undefined;
@@ -36,6 +37,7 @@ export class PatternFollower extends Layer {
   override async open(openInner: OpenSubscriber): Promise<this> {
     const { router, pattern } = this;
     this.listed = await router.broker.listTopics(this.caller.principal, pattern.namespace);
+    this.filter = pattern.compile();
     await super.open(openInner);
     try {
       await this.addMissing(false);
@@ -81,8 +83,8 @@ export class PatternFollower extends Layer {
   }
 
   private async addMissing(isLate: boolean): Promise<void> {
-    if (this.isReleased) return;
-    const sources = this.listed.filter((name) => this.pattern.matches(name));
+    const sources = await this.filter?.(this.listed);
+    if (!sources || this.isReleased) return;
     if (sources.length > SOURCES_MAX) {
       const reason = `the pattern matches ${sources.length} topics and partitions, and the limit is ${SOURCES_MAX}`;
       throw new GemingaError('NotAllowed', reason);

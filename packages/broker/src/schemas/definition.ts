@@ -1,5 +1,6 @@
 import {
   invalidSchema,
+  PROPERTIES_MAX,
   splitKeyValueSchema,
   type KeyValueEncoding,
   type SchemaInfo,
@@ -33,6 +34,9 @@ export function sizeOf({ definition, properties }: SchemaInfo): number {
 
 /** Throws `InvalidSchema`, saying what is wrong. */
 export function parseDefinition(schema: SchemaInfo): Definition {
+  const { length } = Object.keys(schema.properties);
+  if (length > PROPERTIES_MAX)
+    throw invalidSchema(`the schema has ${length} properties, over the limit of ${PROPERTIES_MAX}`);
   const bytes = sizeOf(schema);
   if (bytes > SCHEMA_BYTES_MAX) {
     throw invalidSchema(`the schema has ${bytes} bytes, over the limit of ${SCHEMA_BYTES_MAX}`);

@@ -122,7 +122,7 @@ describe('looking at messages', () => {
   test('what cannot be opened is shown as it is stored, with the reason', async () => {
     const origin = { producerName: 'p', publishTimeMs: 1, codec: undefined };
     const [chunk] = sealChunks(messageOf('c'.repeat(1000)), origin, 700);
-    const encrypted = entryOf('secret', [13, Buffer.from('key')]);
+    const encrypted = entryOf('secret', [13, Buffer.from([10, 1, 107, 18, 0])]);
     const { on, grpc, rest } = await topicWith([chunk, encrypted]);
     expect((await grpc.peekEntry(on)).entry).toMatchObject({
       packed: chunk,

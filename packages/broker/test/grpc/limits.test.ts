@@ -34,19 +34,19 @@ async function store(entries) {
 describe('a small entry that opens into much', () => {
   const EMPTY_MESSAGE = Buffer.from([0, 0, 0, 2, 0x18, 0]);
 
-  test('is not held as a million messages at once', async () => {
+  test('is not held as all its messages at once', async () => {
     await store([batchOf(BATCH_MESSAGES_MAX, Buffer.alloc(6 * BATCH_MESSAGES_MAX, EMPTY_MESSAGE))]);
     const before = process.memoryUsage().heapUsed;
     const stream = grpc.consume({ subscribe, permits: 1 });
     stream.call.on('data', ({ messages }) => messages.length > 0 && stream.call.pause());
     const [first] = await stream.atLeast(1);
-    expect(process.memoryUsage().heapUsed - before).toBeLessThan(150 * MiB);
+    expect(process.memoryUsage().heapUsed - before).toBeLessThan(30 * MiB);
     expect(first.id).toMatchObject({ batchIndex: 0, batchSize: BATCH_MESSAGES_MAX });
     stream.call.cancel();
   });
 
   test('arrives whole and in order, or as one marked message if its very end is damaged', async () => {
-    const payload = Buffer.alloc(6 * 50_000, EMPTY_MESSAGE);
+    const payload = Buffer.alloc(7 * 50_000, Buffer.from([0, 0, 0, 2, 0x18, 1, 0x61]));
     await store([batchOf(50_001, payload), batchOf(50_000, payload)]);
     const [marked, ...messages] = await grpc.readAll({ topic });
     expect(marked.unreadable.error.code).toBe('Malformed');
@@ -106,13 +106,13 @@ describe('a request', () => {
   });
 
   test('cannot make a few bytes of ids cost gigabytes of batch masks', async () => {
-    const { ids } = await grpc.publish({ topic, messages: numbered(200) });
+    const { ids } = await grpc.publish({ topic, messages: numbered(1100) });
     const ack = ids.map((id) => ({ ...id, batchIndex: 0, batchSize: BATCH_MESSAGES_MAX }));
     const stream = grpc.consume({ subscribe, ack, requestId: 1 });
     const [{ error }] = await stream.atLeast(1, 'receipts');
     expect(error).toEqual({ code: 'InvalidArgument', message: expect.stringMatching(/batch_size/) });
-    stream.call.write({ permits: 200 });
-    expect(texts(await stream.atLeast(200))).toEqual(texts(numbered(200)));
+    stream.call.write({ permits: 1100 });
+    expect(texts(await stream.atLeast(1100))).toEqual(texts(numbered(1100)));
   });
 
   test('that alternates between batches makes one acknowledgement of each', async () => {

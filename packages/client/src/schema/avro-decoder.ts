@@ -16,6 +16,8 @@ const DEPTH_MAX = 1000;
 /** Nulls and empty records take no bytes, so a few bytes can claim to hold any number of them. */
 const VALUES_PER_BYTE_MAX = 64;
 const VALUES_MIN = 100_000;
+/** Beyond the two that each byte can make, as a union and its branch. */
+const FREE_VALUES_MAX = 8_000_000;
 
 /** How one record is read as another. */
 interface Plan {
@@ -43,7 +45,8 @@ export class AvroDecoder {
 
   decode(bytes: Buffer): unknown {
     this.input = new AvroInput(bytes);
-    this.valuesLeft = VALUES_MIN + VALUES_PER_BYTE_MAX * bytes.length;
+    this.valuesLeft =
+      VALUES_MIN + Math.min(VALUES_PER_BYTE_MAX * bytes.length, FREE_VALUES_MAX + 2 * bytes.length);
     const value = this.read(this.reader, this.writer, 0);
     if (this.input.bytesLeft > 0) throw malformed(`${this.input.bytesLeft} bytes follow its value`);
     return value;

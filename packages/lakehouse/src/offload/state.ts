@@ -1,4 +1,4 @@
-import { checkFormatVersion } from '@geminga/protocol';
+import { checkFormatVersion, parseStored } from '@geminga/protocol';
 import { type Snapshot, TABLE_FORMAT_VERSION } from '../formats/api.ts';
 
 /** What each commit records. Both lists are by partition, with 0 for those that they are too short for. */
@@ -11,9 +11,12 @@ export interface TableState {
 
 export function stateOf(snapshot: Snapshot | undefined): TableState {
   if (!snapshot) return { positions: [], storedAtMs: [] };
-  const { format, ...state } = JSON.parse(snapshot.state) as TableState & { format: number };
-  checkFormatVersion("the table's state", format, TABLE_FORMAT_VERSION);
-  return state;
+  const what = "the table's state";
+  const { format } = parseStored(what, snapshot.state, { format: 'count' }) as { format: number };
+  checkFormatVersion(what, format, TABLE_FORMAT_VERSION);
+  const shape = { positions: ['count'], storedAtMs: ['number'] } as const;
+  const { positions, storedAtMs } = parseStored(what, snapshot.state, shape) as TableState;
+  return { positions, storedAtMs };
 }
 
 export function encodeState(state: TableState): string {

@@ -74,10 +74,10 @@ test('what cannot be decoded is kept whole and marked, and the rest go on', asyn
     entryOf('broken schema', { version: 1 }),
     entryOf('unknown schema', { version: 2 ** 53 - 1 }),
     withField(entryOf('sealed', { version: 0, key: 'k' }), (writer) =>
-      writer.string(ENTRY.encryptionKeys, ''),
+      writer.property(ENTRY.encryptionKeys, 'k', 'v'),
     ),
     withField(entryOf('no lz4'), (writer) => writer.uint(ENTRY.compression, 1)),
-    withField(entryOf('no batch'), (writer) => writer.uint(ENTRY.batchSize, 5)),
+    withField(entryOf('no batch'), (writer) => writer.uint(ENTRY.batchSize, 1)),
     entryOf('{"n":4}', { version: 0 }),
   ]);
   const rows = await offloaded(world);

@@ -1,6 +1,8 @@
 import protobuf from 'protobufjs';
 import { GemingaError } from '../errors.ts';
+import { COMMAND_PARTS_MAX } from '../limits.ts';
 import { protoPath } from '../proto-files.ts';
+import { checkPartCount } from '../request-parts.ts';
 import type { AdminMethod, AdminRequest, AdminResponse } from './methods.ts';
 
 export const ADMIN_PROTO_PATH = protoPath('geminga/v1/admin.proto');
@@ -41,7 +43,10 @@ function define({ name, resolvedRequestType, resolvedResponseType }: protobuf.Me
     requestStream: false,
     responseStream: false,
     requestSerialize: (message: Fields) => request.encode(toWire(request, message)).finish(),
-    requestDeserialize: (bytes: Buffer) => fromWire(request, request.decode(bytes)),
+    requestDeserialize(bytes: Buffer) {
+      checkPartCount(request, bytes, COMMAND_PARTS_MAX);
+      return fromWire(request, request.decode(bytes));
+    },
     responseSerialize: (message: Fields) => response.encode(toWire(response, message)).finish(),
     responseDeserialize: (bytes: Buffer) => fromWire(response, response.decode(bytes)),
   };

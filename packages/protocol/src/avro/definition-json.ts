@@ -1,6 +1,6 @@
 import { invalidSchema, type SchemaInfo } from '../schemas.ts';
 
-const DEPTH_MAX = 256;
+export const DEFINITION_DEPTH_MAX = 256;
 
 /** The JSON of a definition, shallow enough to be walked by recursion. */
 export function definitionJson({ type, definition }: SchemaInfo): unknown {
@@ -16,6 +16,7 @@ export function definitionJson({ type, definition }: SchemaInfo): unknown {
 
 function checkDepth(json: unknown, depth: number): void {
   if (typeof json !== 'object' || json === null) return;
-  if (depth === DEPTH_MAX) throw invalidSchema(`the definition is nested more than ${DEPTH_MAX} deep`);
+  if (depth === DEFINITION_DEPTH_MAX)
+    throw invalidSchema(`the definition is nested more than ${DEFINITION_DEPTH_MAX} deep`);
   for (const inner of Object.values(json)) checkDepth(inner, depth + 1);
 }

@@ -15,8 +15,7 @@ export const ACCESS_MODES = ['shared', 'exclusive', 'wait_for_exclusive', 'exclu
 
 export const REQUEST_BYTES_MAX = 16 * 1024 * 1024;
 export const REQUEST_MESSAGES_MAX = 10_000;
-/** Messages, properties, entries and ids together. Two bytes make one, and decoded it takes over a hundred. */
-export const REQUEST_PARTS_MAX = 500_000;
+export { REQUEST_PARTS_MAX } from '../limits.ts';
 
 export interface MessageId {
   ledgerId: Uint64;

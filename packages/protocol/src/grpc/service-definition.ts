@@ -1,6 +1,6 @@
 import protobuf from 'protobufjs';
-import { GemingaError } from '../errors.ts';
-import { LENGTH_DELIMITED, ProtoReader } from '../proto-reader.ts';
+import { ProtoReader } from '../proto-reader.ts';
+import { checkPartCount } from '../request-parts.ts';
 import { REQUEST_PARTS_MAX } from './messaging-types.ts';
 
 const EMPTY = Buffer.alloc(0);
@@ -51,30 +51,8 @@ export function defineMethod<Request, Response>(
 }
 
 function decodeRequest(type: protobuf.Type, bytes: Buffer): unknown {
-  const mayHaveTooMany = bytes.length > 2 * REQUEST_PARTS_MAX;
-  if (mayHaveTooMany && countParts(type, new ProtoReader(bytes, 0, bytes.length)) > REQUEST_PARTS_MAX) {
-    throw new GemingaError(
-      'InvalidArgument',
-      `the request has more than ${REQUEST_PARTS_MAX} messages, properties, entries and ids in all`,
-    );
-  }
+  checkPartCount(type, bytes, REQUEST_PARTS_MAX);
   return type.decode(new Uint64Reader(bytes));
-}
-
-/** How many embedded messages and items of lists and maps there are. It stops soon after the limit. */
-function countParts(type: protobuf.Type, reader: ProtoReader): number {
-  let count = 0;
-  while (!reader.done && count <= REQUEST_PARTS_MAX) {
-    const tag = reader.uint();
-    const field = (tag & 7) === LENGTH_DELIMITED ? type.fieldsById[tag >>> 3] : undefined;
-    if (field?.resolvedType instanceof protobuf.Type && !field.map) {
-      count += 1 + countParts(field.resolvedType, reader.embedded());
-    } else {
-      if (field?.repeated || field?.map) count++;
-      reader.skip(tag);
-    }
-  }
-  return count;
 }
 
 /** A writer grows by doubling. Reusing the grown buffer leaves the collector one allocation a message. */

@@ -1,4 +1,6 @@
 import { GemingaError } from '../errors.ts';
+import { checkLimit } from '../limit-checks.ts';
+import { UNCOMPRESSED_BYTES_MAX } from '../limits.ts';
 import { ProtoReader } from '../proto-reader.ts';
 
 /** In the order of their numbers, which are the same in Pulsar's metadata and in our .proto. */
@@ -6,8 +8,8 @@ export const COMPRESSIONS = ['none', 'lz4', 'zlib', 'zstd', 'snappy'] as const;
 export type Compression = (typeof COMPRESSIONS)[number];
 type CodecName = Exclude<Compression, 'none'>;
 
-/** Pulsar's clients limit only the compressed size, so this is well above the limit of a message. */
-export const UNCOMPRESSED_BYTES_MAX = 32 * 1024 * 1024;
+/** How many times larger each format can make its bytes. A size that is claimed beyond that is not set aside. */
+const EXPANSION_MAX: Record<CodecName, number> = { lz4: 256, zlib: 1040, zstd: 32_768, snappy: 32 };
 
 export interface Codec {
   readonly name: CodecName;
@@ -105,16 +107,13 @@ export function decompress(
   plainBytes: number,
   plainBytesMax = UNCOMPRESSED_BYTES_MAX,
 ): Buffer {
-  if (plainBytes > plainBytesMax) {
-    throw new GemingaError(
-      'MessageTooLarge',
-      `the payload has ${plainBytes} bytes uncompressed, and the limit is ${plainBytesMax}`,
-    );
-  }
+  checkLimit('the payload', plainBytes, 'bytes uncompressed', plainBytesMax);
   // Clients disagree on how nothing is compressed.
   if (plainBytes === 0 && compressed.length === 0) return compressed;
   const codec = loadedCodec(name);
   try {
+    if (plainBytes > compressed.length * EXPANSION_MAX[name])
+      throw new Error(`${compressed.length} bytes cannot hold the ${plainBytes} that its metadata says`);
     const plain = codec.decompress(compressed, plainBytes);
     expectSize(plain.length, plainBytes);
     return asBuffer(plain);

@@ -1,5 +1,8 @@
 import { ENTRY_BYTES_MAX, MESSAGE_BYTES_MAX } from '../entry.ts';
 import { GemingaError } from '../errors.ts';
+import { checkLimit } from '../limit-checks.ts';
+import { CHUNKED_BYTES_MAX, KEY_BYTES_MAX, LABEL_BYTES_MAX, METADATA_BYTES_MAX } from '../limits.ts';
+import { PROPERTIES_MAX, REPLICATE_TO_MAX } from '../limits.ts';
 import type { Uint64 } from '../proto-reader.ts';
 
 /** What a producer says about one message. */
@@ -35,9 +38,6 @@ export interface StoredMessage extends Message {
   /** Compaction has removed it from its batch. It only keeps the others' indexes right: pass over it. */
   readonly isCompactedOut?: true;
 }
-
-/** The largest value that is cut into chunks or put together from them. */
-export const CHUNKED_BYTES_MAX = 128 * 1024 * 1024;
 
 /** Covers the tags, lengths and numbers of a message's metadata. */
 export const MESSAGE_FIXED_BYTES_MAX = 80;
@@ -75,10 +75,26 @@ export function checkMessage(message: Message, mayChunk = false): number {
   const valueBytes = message.value.length;
   const valueBytesMax = mayChunk ? CHUNKED_BYTES_MAX : MESSAGE_BYTES_MAX;
   if (valueBytes > valueBytesMax) throw tooLarge(`${valueBytes} bytes`, valueBytesMax);
+  // Most messages are too small to be past any of the other limits.
+  if (bytes - valueBytes > LABEL_BYTES_MAX || message.replicateTo) checkMetadata(message, bytes - valueBytes);
   if (bytes - (mayChunk ? valueBytes : 0) > ENTRY_BYTES_MAX - ENTRY_OVERHEAD_BYTES_MAX) {
     throw tooLarge(`about ${bytes} bytes with its keys and properties`, MESSAGE_BYTES_MAX);
   }
   return bytes;
+}
+
+/** What `admitEntry` would say of the message's entry, even if it goes into a batch. */
+function checkMetadata(message: Message, bytes: number): void {
+  const { key = '', binaryKey, orderingKey, schemaVersion, properties, replicateTo = [] } = message;
+  const keyBytes = binaryKey ? 4 * Math.ceil(binaryKey.length / 3) : Buffer.byteLength(key);
+  checkLimit("the message's key", Math.max(keyBytes, orderingKey?.length ?? 0), 'bytes', KEY_BYTES_MAX);
+  if (bytes > PROPERTIES_MAX * PROPERTY_OVERHEAD_BYTES_MAX)
+    checkLimit('the message', Object.keys(properties).length, 'properties', PROPERTIES_MAX);
+  checkLimit('the schema version', schemaVersion?.length ?? 0, 'bytes', LABEL_BYTES_MAX);
+  checkLimit('the message', replicateTo.length, 'clusters to go to', REPLICATE_TO_MAX);
+  for (const cluster of replicateTo)
+    checkLimit("a cluster's name", Buffer.byteLength(cluster), 'bytes', LABEL_BYTES_MAX);
+  checkLimit("the message's metadata", bytes + ENTRY_OVERHEAD_BYTES_MAX, 'bytes at most', METADATA_BYTES_MAX);
 }
 
 /** The sequence id that follows, wrapping around at 2^64. */

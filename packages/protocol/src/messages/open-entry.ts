@@ -1,8 +1,10 @@
-import { ENTRY_BYTES_MAX, METADATA_AT, metadataEnd, metadataReader, verifyChecksum } from '../entry.ts';
+import { METADATA_AT, metadataEnd, metadataReader, verifyChecksum } from '../entry.ts';
 import { GemingaError, notImplemented } from '../errors.ts';
+import { checkLimit } from '../limit-checks.ts';
+import { BATCH_MESSAGES_MAX, METADATA_BYTES_MAX, UNCOMPRESSED_BYTES_MAX } from '../limits.ts';
 import type { Uint64 } from '../proto-reader.ts';
 import { Views } from '../views.ts';
-import { COMPRESSIONS, decompress, pendingCodec, UNCOMPRESSED_BYTES_MAX } from './compression.ts';
+import { COMPRESSIONS, decompress, pendingCodec } from './compression.ts';
 import { BATCHED, BATCHED_PREFIX_BYTES, ENTRY } from '../entry-fields.ts';
 import { sequenceIdAfter, type StoredMessage } from './message.ts';
 import { MetadataReader } from './metadata-reader.ts';
@@ -114,6 +116,7 @@ function peekNumber(entry: Buffer, wanted: number): number {
 }
 
 function openBatch(payload: Buffer, batchSize: number, head: OpenedMessage): Iterable<StoredMessage> {
+  checkLimit('the batch', batchSize, 'messages', BATCH_MESSAGES_MAX);
   const batch = new BatchReader(payload, batchSize, head);
   if (payload.length <= UNPACKED_AT_ONCE_BYTES_MAX) {
     const messages: StoredMessage[] = [];
@@ -155,12 +158,7 @@ class BatchReader {
     if (metadataAt > payload.length) throw this.cutShort();
     const valueAt = metadataAt + payload.readUInt32BE(at);
     if (valueAt > payload.length) throw this.cutShort();
-    if (valueAt - metadataAt > ENTRY_BYTES_MAX) {
-      throw new GemingaError(
-        'MessageTooLarge',
-        `a message has ${valueAt - metadataAt} bytes of keys and properties, and the limit is ${ENTRY_BYTES_MAX}`,
-      );
-    }
+    checkLimit("a batched message's metadata", valueAt - metadataAt, 'bytes', METADATA_BYTES_MAX);
 
     const sequenceId = sequenceIdAfter(head.sequenceId, this.index);
     const message = new OpenedMessage(head.producerName, head.publishTimeMs, head.schemaVersion, sequenceId);

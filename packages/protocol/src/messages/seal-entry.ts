@@ -1,5 +1,7 @@
 import { buildEntry, MESSAGE_BYTES_MAX, METADATA_AT, writeEntryHeader } from '../entry.ts';
 import { GemingaError } from '../errors.ts';
+import { checkLimit } from '../limit-checks.ts';
+import { CHUNKS_MAX, UNCOMPRESSED_BYTES_MAX } from '../limits.ts';
 import { writeUint32 } from '../proto-writer.ts';
 import { COMPRESSIONS, type Codec } from './compression.ts';
 import { FieldWriter } from './field-writer.ts';
@@ -152,20 +154,24 @@ export function sealChunks(
   writeOrigin(metadata, message, origin);
   writeSingle(metadata, message);
   const payload = compress(metadata, message.value, origin.codec);
-  if (METADATA_AT + metadata.position + payload.length <= entryBytesMax) {
+  // However well it compresses, only a chunked message is opened to more than this.
+  const mayBeWhole = message.value.length <= UNCOMPRESSED_BYTES_MAX;
+  if (mayBeWhole && METADATA_AT + metadata.position + payload.length <= entryBytesMax) {
     return [buildEntry(metadata.written, payload)];
   }
 
   metadata.string(ENTRY.chunkUuid, uuid);
-  const pieceBytes = entryBytesMax - METADATA_AT - metadata.position - CHUNK_FIXED_BYTES_MAX;
+  const roomBytes = entryBytesMax - METADATA_AT - metadata.position - CHUNK_FIXED_BYTES_MAX;
   // Each chunk repeats the metadata, which must not multiply the message's size.
-  if (pieceBytes < entryBytesMax / 4) {
+  if (roomBytes < entryBytesMax / 4) {
     throw new GemingaError(
       'MessageTooLarge',
       `the message has ${metadata.position} bytes of keys and properties, too many for chunks of ${entryBytesMax}`,
     );
   }
+  const pieceBytes = Math.min(roomBytes, Math.ceil(payload.length / 2));
   const count = Math.ceil(payload.length / pieceBytes);
+  checkLimit('the message', count, 'chunks', CHUNKS_MAX);
   metadata.uint(ENTRY.chunkCount, count);
   metadata.uint(ENTRY.chunkedBytes, payload.length);
   const indexAt = metadata.position;

@@ -1,4 +1,5 @@
 import { MESSAGE_BYTES_MAX } from '../entry.ts';
+import { ENSEMBLE_SIZE_MAX } from '../limits.ts';
 import { PARTITIONS_MAX } from '../partitions.ts';
 import { LABEL_PATTERN } from '../name-rules.ts';
 import { BOTH_ZERO_OR_NEITHER, FALLING_QUORUMS, SOUND_LABEL_NAMES } from './checks.ts';
@@ -23,7 +24,7 @@ import {
   type PolicyName,
 } from './values.ts';
 
-const bookieCount = (description: string): object => integer(description, 1, 32);
+const bookieCount = (description: string): object => integer(description, 1, ENSEMBLE_SIZE_MAX);
 const period = integer('The length of a period', 1, 86_400);
 const backlogAction = choice('What happens beyond the limit', BACKLOG_ACTIONS);
 

@@ -1,7 +1,9 @@
 import protobuf from 'protobufjs';
 import { GemingaError } from '../errors.ts';
+import { COMMAND_PARTS_MAX } from '../limits.ts';
 import { protoPath } from '../proto-files.ts';
 import { LENGTH_DELIMITED, tag, VARINT } from '../proto-reader.ts';
+import { checkPartCount } from '../request-parts.ts';
 import type { Command, CommandName, Commands } from './command-types.ts';
 
 export const PROTOCOL_VERSION = 21;
@@ -64,7 +66,7 @@ const COMMANDS: Record<CommandName, readonly [type: number, message: string]> = 
 };
 
 const NAMES = new Map(Object.entries(COMMANDS).map(([name, [type]]) => [type, name as CommandName]));
-const root = protobuf.loadSync(protoPath('pulsar/commands.proto'));
+const root = protobuf.loadSync(protoPath('pulsar/commands.proto')).resolveAll();
 
 /** A whole frame. */
 export function encodeCommand<Name extends CommandName>(name: Name, body: Commands[Name]): Buffer {
@@ -83,6 +85,7 @@ export function decodeCommand(type: number, bytes: Uint8Array): Command {
   if (name === undefined) throw new GemingaError('Malformed', `command type ${type} is unknown`);
   const message = messageOf(name);
   try {
+    checkPartCount(message, bytes, COMMAND_PARTS_MAX);
     const body = narrowed(message.toObject(message.decode(bytes), { longs: BigInt, enums: String }));
     return { name, body } as Command;
   } catch (cause) {

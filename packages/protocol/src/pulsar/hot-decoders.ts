@@ -1,7 +1,8 @@
 import type { BatchMask } from '../batch-mask.ts';
-import { BATCH_MESSAGES_MAX } from '../entry.ts';
 import { GemingaError } from '../errors.ts';
+import { BATCH_MESSAGES_MAX, MASK_BYTES_MAX, REQUEST_PARTS_MAX } from '../limits.ts';
 import { LENGTH_DELIMITED, ProtoReader, tag, type Uint64, VARINT } from '../proto-reader.ts';
+import { tooManyParts } from '../request-parts.ts';
 import type { Commands } from './command-types.ts';
 import type { Frame } from './frame-reader.ts';
 
@@ -83,10 +84,15 @@ export function decodeAck(frame: Frame): Ack {
     transactional: false,
     requestId: undefined,
   };
+  let maskBytes = 0;
   for (const reader = commandReader(frame); !reader.done;) {
     const field = reader.uint();
-    if (field === ACK_MESSAGE_ID) addAckedId(ack.runs, reader.embedded());
-    else if (field === ACK_CONSUMER_ID) ack.consumerId = reader.uint64();
+    if (field === ACK_MESSAGE_ID) {
+      maskBytes += addAckedId(ack.runs, reader.embedded());
+      if (ack.runs.length > REQUEST_PARTS_MAX) throw tooManyParts(REQUEST_PARTS_MAX);
+      if (maskBytes > MASK_BYTES_MAX)
+        throw new GemingaError('InvalidArgument', `the ack sets add up to more than ${MASK_BYTES_MAX} bytes`);
+    } else if (field === ACK_CONSUMER_ID) ack.consumerId = reader.uint64();
     else if (field === ACK_TYPE) ack.cumulative = reader.uint() === 1;
     else if (field === ACK_REQUEST_ID) ack.requestId = reader.uint64();
     else reader.skip(field);
@@ -115,7 +121,8 @@ function uint32Of(value: Uint64): number {
   return typeof value === 'bigint' ? Number(BigInt.asUintN(32, value)) : value >>> 0;
 }
 
-function addAckedId(runs: AckedRun[], reader: ProtoReader): void {
+/** Returns the bytes of its mask. */
+function addAckedId(runs: AckedRun[], reader: ProtoReader): number {
   let ledgerId = -1;
   let entryId = -1;
   let words: Uint64[] | undefined;
@@ -123,14 +130,27 @@ function addAckedId(runs: AckedRun[], reader: ProtoReader): void {
     const field = reader.uint();
     if (field === ID_LEDGER) ledgerId = idOf(reader.uint());
     else if (field === ID_ENTRY) entryId = idOf(reader.uint());
-    else if (field === ID_ACK_SET) (words ??= []).push(reader.uint64());
+    else if (field === ID_ACK_SET) addWord((words ??= []), reader);
     else if (field !== ID_ACK_SET_PACKED) reader.skip(field);
-    else for (const packed = reader.embedded(); !packed.done;) (words ??= []).push(packed.uint64());
+    else for (const packed = reader.embedded(); !packed.done;) addWord((words ??= []), packed);
   }
   const run = runs.at(-1);
   const continues = run?.ledgerId === ledgerId && run.entryId + run.count === entryId;
   if (continues && !run.unacked && !words && Number.isSafeInteger(entryId + 1)) run.count++;
   else runs.push({ ledgerId, entryId, count: 1, unacked: words && maskOf(words) });
+  return 8 * (words?.length ?? 0);
+}
+
+function addWord(words: Uint64[], reader: ProtoReader): void {
+  checkWordCount(words.push(reader.uint64()));
+}
+
+function checkWordCount(count: number): void {
+  if (count > BATCH_MESSAGES_MAX / 64)
+    throw new GemingaError(
+      'Malformed',
+      `an ack set is longer than any batch, of up to ${BATCH_MESSAGES_MAX} messages`,
+    );
 }
 
 /** The field is unsigned, yet clients send -1 in it for the place before a ledger's first entry. */
@@ -140,9 +160,7 @@ function idOf(unsigned: number): number {
 
 /** An ack set's words as bytes. */
 export function maskOf(words: readonly Uint64[]): BatchMask {
-  if (words.length > BATCH_MESSAGES_MAX / 64) {
-    throw new GemingaError('Malformed', 'an ack set is longer than any batch');
-  }
+  checkWordCount(words.length);
   const mask = Buffer.alloc(words.length * 8);
   words.forEach((word, index) => mask.writeBigUInt64LE(BigInt(word), index * 8));
   return mask;

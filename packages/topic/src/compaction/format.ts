@@ -1,4 +1,10 @@
-import { type BatchMask, checkFormatVersion } from '@geminga/protocol';
+import {
+  type BatchMask,
+  checkFormatVersion,
+  GemingaError,
+  type JsonShape,
+  parseStored,
+} from '@geminga/protocol';
 import type { LastMessage } from '../api.ts';
 import type { UnfinishedMessage } from './chunks.ts';
 import type { Source } from './sources.ts';
@@ -38,6 +44,13 @@ export interface Summary {
   readonly unfinished: readonly UnfinishedMessage[];
 }
 
+const SUMMARY_SHAPE: JsonShape = {
+  lastOffsets: ['count'],
+  sources: [{ ledgerId: 'count', firstOffset: 'count', entryCount: 'count' }],
+  'lastMessage?': { ledgerId: 'count', entryId: 'count' },
+  unfinished: [{ id: 'text', offsets: ['count'] }],
+};
+
 export function itemBytesOf({ kept, entry }: Item): number {
   return ITEM_HEADER_BYTES + (kept?.length ?? 0) + entry.length;
 }
@@ -63,12 +76,14 @@ export function encodePage(items: readonly Item[]): Buffer {
 /** The items are views of the page. */
 export function decodePage(bytes: Uint8Array): Item[] {
   const page = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  checkVersion(page);
+  checkHeader(page, PAGE_HEADER_BYTES);
   const items: Item[] = [];
   for (let at = PAGE_HEADER_BYTES; at < page.length;) {
     const maskAt = at + ITEM_HEADER_BYTES;
+    if (maskAt > page.length) throw cutShort();
     const entryAt = maskAt + page.readUInt32BE(at + MASK_BYTES_AT);
     const end = entryAt + page.readUInt32BE(at + ENTRY_BYTES_AT);
+    if (end > page.length) throw cutShort();
     items.push({
       offset: page.readUIntBE(at, U48),
       messageCount: page.readUInt32BE(at + MESSAGE_COUNT_AT),
@@ -93,15 +108,20 @@ export function encodeSummary(summary: Summary): Buffer[] {
 
 /** Any part says where the first one is. */
 export function summaryStartOf(part: Buffer): number {
-  checkVersion(part);
+  checkHeader(part, PART_HEADER_BYTES);
   return part.readUInt32BE(PAGE_COUNT_AT);
 }
 
 export function decodeSummary(parts: readonly Buffer[]): Summary {
   const json = Buffer.concat(parts.map((part) => part.subarray(PART_HEADER_BYTES)));
-  return JSON.parse(json.toString()) as Summary;
+  return parseStored("a compacted ledger's summary", json.toString(), SUMMARY_SHAPE) as Summary;
 }
 
-function checkVersion(stored: Buffer): void {
-  checkFormatVersion('a compacted ledger', stored.readUInt8(0), FORMAT_VERSION);
+function checkHeader(stored: Buffer, headerBytes: number): void {
+  checkFormatVersion('a compacted ledger', stored[0] ?? 0, FORMAT_VERSION);
+  if (stored.length < headerBytes) throw cutShort();
+}
+
+function cutShort(): GemingaError {
+  return new GemingaError('DataDamaged', 'an entry of a compacted ledger is cut short');
 }

@@ -1,8 +1,10 @@
-import { type BatchMask, countUnacked, intersectMasks } from '@geminga/protocol';
+import { type BatchMask, countUnacked, intersectMasks, MASK_BYTES_MAX } from '@geminga/protocol';
 import { deleteOffsets, OffsetSet } from '../offset-set.ts';
 
 /** Redeliveries are counted for this many entries at a time, at about 50 bytes each. */
 const REDELIVERY_COUNTS_MAX = 500_000;
+/** That of a batch of Pulsar's default size. It costs no more than the place that holds it. */
+const SMALL_MASK_BYTES_MAX = 128;
 
 /** What a subscription has besides its position. */
 export interface CursorDetails {
@@ -84,6 +86,8 @@ function without<Value>(map: Map<number, Value>, from: number, to: number): Map<
 export class Cursor {
   private readonly state = new AckState();
   private changes: AckState | undefined;
+  /** At least what the masks that are not small take. */
+  private largeMaskBytes = 0;
 
   get details(): CursorDetails {
     return this.state.details ?? NO_DETAILS;
@@ -139,6 +143,14 @@ export class Cursor {
     }
   }
 
+  /** Whether its masks stay within their budget if this one joins them. */
+  hasRoomFor({ length }: BatchMask): boolean {
+    if (length <= SMALL_MASK_BYTES_MAX || this.largeMaskBytes + length <= MASK_BYTES_MAX) return true;
+    this.largeMaskBytes = 0;
+    for (const mask of this.state.partial.values()) this.countMask(mask);
+    return this.largeMaskBytes + length <= MASK_BYTES_MAX;
+  }
+
   /** Whether `ackPart` would leave nothing of the entry. */
   isFinishedBy(offset: number, unacked: BatchMask): boolean {
     return this.state.whole.has(offset) || countUnacked(this.leftBy(offset, unacked)) === 0;
@@ -151,6 +163,7 @@ export class Cursor {
     if (countUnacked(left) === 0) {
       this.ack(offset, offset + 1);
     } else {
+      if (!this.unackedOf(offset)) this.countMask(left);
       this.state.setUnacked(offset, left);
       this.unsaved.setUnacked(offset, left);
     }
@@ -175,6 +188,10 @@ export class Cursor {
   /** A live view of everything. */
   all(): Acks {
     return this.state;
+  }
+
+  private countMask({ length }: BatchMask): void {
+    if (length > SMALL_MASK_BYTES_MAX) this.largeMaskBytes += length;
   }
 
   private leftBy(offset: number, unacked: BatchMask): BatchMask {

@@ -5,7 +5,7 @@ import {
   type MetadataChange,
   type Quorums,
 } from '@geminga/ledger';
-import { checkFormatVersion, packRun, unpackRun } from '@geminga/protocol';
+import { checkFormatVersion, GemingaError, packRun, unpackRun } from '@geminga/protocol';
 import { invariant } from '@geminga/runtime';
 import type { TopicContext } from '../context.ts';
 import type { TopicRecordStore } from '../topic-record.ts';
@@ -117,6 +117,8 @@ async function readRecords({ reader, readFrom, lastEntryId }: ClosedLedger): Pro
   for (let entryId = 0; entryId <= lastEntryId;) {
     const run = await readFrom(entryId, PART_BYTES_MAX);
     for (const entry of unpackRun(run)) {
+      if (entry.length < HEADER_BYTES)
+        throw new GemingaError('DataDamaged', `an entry of state ledger ${reader.ledgerId} is cut short`);
       checkFormatVersion(`state ledger ${reader.ledgerId}`, entry.readUInt8(0), FORMAT_VERSION);
       parts.push(entry.subarray(HEADER_BYTES));
       if (entry.readUInt8(1) === 1) records.push(Buffer.concat(parts.splice(0)));

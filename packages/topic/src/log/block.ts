@@ -1,4 +1,10 @@
-import { type EntryRun, type EntryShape, messageCountOf, RUN_PREFIX_BYTES } from '@geminga/protocol';
+import {
+  type EntryRun,
+  type EntryShape,
+  GemingaError,
+  messageCountOf,
+  RUN_PREFIX_BYTES,
+} from '@geminga/protocol';
 import { SHAPE_CHUNK, SHAPE_DELAYED, SHAPE_REPLICATED, skipEntries, Views } from '@geminga/protocol';
 import type { EntryId } from '../api.ts';
 import type { Link } from '../topic-record.ts';
@@ -198,12 +204,18 @@ export class Block {
   }
 
   private positionOf(offset: number): number {
-    if (!this.positions) {
-      this.positions = [];
-      for (let at = 0; this.positions.length < this.run.count; at = skipEntries(this.run.bytes, at, 1)) {
-        this.positions.push(at);
-      }
-    }
+    this.positions ??= positionsIn(this.run);
     return this.positions[offset - this.firstOffset] ?? this.run.bytes.length;
   }
+}
+
+function positionsIn({ bytes, count }: EntryRun): number[] {
+  const positions: number[] = [];
+  for (let at = 0, next; positions.length < count; at = next) {
+    next = skipEntries(bytes, at, 1);
+    if (next - at < RUN_PREFIX_BYTES + HEADER_BYTES)
+      throw new GemingaError('DataDamaged', 'a stored entry is shorter than its header');
+    positions.push(at);
+  }
+  return positions;
 }

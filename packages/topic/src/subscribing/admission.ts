@@ -1,19 +1,14 @@
-import { checkName, GemingaError, quote } from '@geminga/protocol';
+import { checkAttached, checkName, GemingaError, quote } from '@geminga/protocol';
 import { type ConsumerRequest, isShared } from '../api.ts';
 import { checkKeyRanges } from '../dispatch/range-table.ts';
 import { isAtLimit, type TopicScope } from '../scope.ts';
 import type { Subscription } from './subscription.ts';
 
-const PROPERTIES_BYTES_MAX = 16 * 1024;
 /** Names that are counted in one period of the subscribe rate. */
 const COUNTED_NAMES_MAX = 10_000;
 
 export function checkProperties(properties: Readonly<Record<string, string>>): void {
-  if (Buffer.byteLength(JSON.stringify(properties)) > PROPERTIES_BYTES_MAX)
-    throw new GemingaError(
-      'InvalidArgument',
-      `a subscription's properties have at most ${PROPERTIES_BYTES_MAX} bytes`,
-    );
+  checkAttached('the subscription', properties);
 }
 
 /** Says whether a consumer or a subscription is let in, by its request and by the topic's policies. */

@@ -3,6 +3,7 @@ import {
   countUnacked,
   GemingaError,
   intersectMasks,
+  MASK_BYTES_MAX,
   maskWithout,
   permitsFor,
 } from '@geminga/protocol';
@@ -41,6 +42,8 @@ export class TopicConsumer implements Consumer, Attendee {
   private readonly liveness: HolderProbe;
   private readonly connectedAtMs: number;
   private permits = 0;
+  /** Stands for the size of the client's queue. */
+  private largestGrant = 0;
   private hasReachedEnd = false;
   /** Why it is no longer on its subscription. */
   private gone: GemingaError | undefined;
@@ -124,7 +127,21 @@ export class TopicConsumer implements Consumer, Attendee {
 
   grant(permits: number): void {
     this.permits += permits;
+    if (permits > this.largestGrant) this.largestGrant = permits;
     this.resume();
+  }
+
+  refund(id: EntryId): void {
+    const offset = this.addresses.offsetOf(id);
+    if (offset === undefined || !this.held.covers(offset, offset + 1)) return;
+    const repay = (stored?: StoredEntry): void => {
+      // Some clients have given all of them back, so this never fills more than their queue.
+      const owed = Math.min((stored?.messageCount ?? Infinity) - 1, this.largestGrant - this.permits);
+      if (owed <= 0) return;
+      this.permits += owed;
+      this.resume();
+    };
+    this.host.scope.reader.probe(offset).then(repay, () => repay());
   }
 
   resume(): void {
@@ -233,10 +250,21 @@ export class TopicConsumer implements Consumer, Attendee {
 
   private settleEntry(id: EntryId, unacked: BatchMask | undefined): void {
     const offset = this.addresses.offsetOf(id);
-    if (offset === undefined) return;
+    if (offset === undefined || (unacked && !this.admitsMask(unacked))) return;
     const earlier = this.held.earlierChunksOf(offset);
     if (earlier) for (const chunk of earlier) this.subscription.settle(chunk, chunk, undefined, this);
     this.subscription.settle(offset, offset, unacked, this);
+  }
+
+  /** A mask is taken on trust, and an id of a few bytes can claim one for the largest batch. */
+  private admitsMask(unacked: BatchMask): boolean {
+    if (this.gone) return false;
+    if (this.subscription.cursor.hasRoomFor(unacked)) return true;
+    const reason = `the masks of the subscription's large, partly acknowledged batches are at their limit of ${MASK_BYTES_MAX} bytes`;
+    this.end(new GemingaError('NotAllowed', reason));
+    this.subscription.leave(this, false);
+    this.host.left(this.subscription);
+    return false;
   }
 
   private settleRun({ ledgerId, entryId, count, unacked }: AckedRun): void {

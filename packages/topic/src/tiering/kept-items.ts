@@ -1,3 +1,4 @@
+import { GemingaError } from '@geminga/protocol';
 import type { KeptEntry } from '../compaction/api.ts';
 
 /*
@@ -32,8 +33,10 @@ export function decodeKept(bytes: Uint8Array): KeptEntry[] {
   const items = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const entries: KeptEntry[] = [];
   for (let at = 0; at < items.length;) {
+    if (at + MASK_AT > items.length) throw cutShort();
     const end = at + LEDGER_AT + items.readUInt32BE(at + LENGTH_AT);
     const entryAt = at + MASK_AT + items.readUInt32BE(at + MASK_BYTES_AT);
+    if (entryAt > end || end > items.length) throw cutShort();
     entries.push({
       offset: items.readUIntBE(at, U48),
       ledgerId: Number(items.readBigUInt64BE(at + LEDGER_AT)),
@@ -45,4 +48,8 @@ export function decodeKept(bytes: Uint8Array): KeptEntry[] {
     at = end;
   }
   return entries;
+}
+
+function cutShort(): GemingaError {
+  return new GemingaError('DataDamaged', 'an item of an upsert table is cut short');
 }

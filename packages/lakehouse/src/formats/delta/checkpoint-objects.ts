@@ -1,4 +1,4 @@
-import { GemingaError } from '@geminga/protocol';
+import { GemingaError, parseStored } from '@geminga/protocol';
 import type { ParquetSource } from '../../parquet/api.ts';
 import { sourceIn, sourceOf } from '../../parquet/file.ts';
 import type { ObjectStore } from '../../stores/api.ts';
@@ -7,6 +7,7 @@ import { CHECKPOINTS, LAST_CHECKPOINT } from './paths.ts';
 
 /** A larger checkpoint is fetched in ranges, which leaves out the statistics when they are not wanted. */
 const WHOLE_BYTES_MAX = 256 * 1024;
+const HINT_SHAPE = { 'version?': 'count', 'sizeInBytes?': 'count' } as const;
 const MAGIC = 'PAR1';
 
 /** `_last_checkpoint`. It can be absent, late, or another engine's. */
@@ -28,7 +29,7 @@ export async function storeCheckpoint(
 export async function readHint(store: ObjectStore): Promise<Hint> {
   const bytes = await readIfPresent(store, LAST_CHECKPOINT);
   try {
-    return { ...(JSON.parse(bytes?.toString() ?? '{}') as Hint) };
+    return parseStored(LAST_CHECKPOINT, bytes?.toString() ?? '{}', HINT_SHAPE) as Hint;
   } catch {
     return {};
   }

@@ -1,3 +1,4 @@
+import { GemingaError } from '@geminga/protocol';
 import {
   type FileMetaData,
   parquetMetadataAsync,
@@ -8,11 +9,16 @@ import {
 } from 'hyparquet';
 import { uncompressSync } from 'snappy';
 import type { ParquetSource } from '../../parquet/api.ts';
+import { ParquetFile } from '../../parquet/file.ts';
+import { pagesOf } from '../../parquet/pages.ts';
 import { ParquetWriter } from '../../parquet/writer.ts';
 import type { Cell, ColumnType, Field, ScalarKind } from '../../schema.ts';
 import type { Action } from './actions.ts';
 
 const ROW_GROUP_ROWS = 2000;
+const OUR_MARK = 'geminga version ';
+/** A file names its writer within this of its end. */
+const MARK_BYTES_MAX = 512;
 
 /** A list is of strings, and a map from strings to strings. */
 type Shape = ScalarKind | 'list' | 'map' | { readonly [name: string]: Shape };
@@ -67,21 +73,44 @@ export class CheckpointWriter {
 
 /** A row group at a time. It goes by names, not ids, since another engine may have written over ours. */
 export async function* readCheckpoint(source: ParquetSource, withStats: boolean): AsyncGenerator<Action[]> {
+  const entryCounts = new Map<string, number>();
   const file = {
     byteLength: source.byteCount,
-    slice: async (start: number, end = source.byteCount) =>
-      new Uint8Array(await source.read({ start, end })).buffer,
+    async slice(start: number, end = source.byteCount) {
+      const bytes = await source.read({ start, end });
+      const entryCount = entryCounts.get(`${start}-${end}`);
+      if (entryCount !== undefined) pagesOf(bytes, entryCount);
+      return new Uint8Array(bytes).buffer;
+    },
   };
+  // hyparquet checks no checksum, and believes what a damaged page claims.
+  const isOurs = await hasOurMark(source);
+  if (isOurs) await ParquetFile.open(source).catch(asPlainDamage);
   const compressors = { SNAPPY: (page: Uint8Array) => uncompressSync(page) as Buffer };
   const shape = withStats ? SHAPE : { ...SHAPE, add: { path: 'string', size: 'long', tags: 'map' } as const };
   const metadata = pruned(await parquetMetadataAsync(file), shape);
   // Unless it is given columns, hyparquet fetches what lies between them too.
   const columns = parquetSchema(metadata).children.map(({ element }) => element.name);
   for (const group of metadata.row_groups) {
+    for (const { meta_data: chunk } of isOurs ? group.columns : []) {
+      const start = Number(chunk?.dictionary_page_offset ?? chunk?.data_page_offset);
+      entryCounts.set(`${start}-${start + Number(chunk?.total_compressed_size)}`, Number(chunk?.num_values));
+    }
     const one = { ...metadata, row_groups: [group], num_rows: group.num_rows };
     const rows = await parquetReadObjects({ file, metadata: one, columns, compressors });
     yield rows.map((row) => actionOf(valueOf(row, shape) as Action));
   }
+}
+
+async function hasOurMark(source: ParquetSource): Promise<boolean> {
+  const end = source.byteCount;
+  return (await source.read({ start: Math.max(0, end - MARK_BYTES_MAX), end })).includes(OUR_MARK);
+}
+
+/** The log passes over a part that makes no sense, and tells that from a store's own errors by its class. */
+function asPlainDamage(cause: unknown): never {
+  const { code, message } = GemingaError.from(cause);
+  throw code === 'DataDamaged' ? new Error(message, { cause }) : cause;
 }
 
 /** Paths are URIs, of which an engine may escape more than it must. */

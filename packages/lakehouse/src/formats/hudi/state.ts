@@ -1,6 +1,6 @@
 /* What our log says of a table, and how each entry changes that. */
 import { isDeepStrictEqual } from 'node:util';
-import { GemingaError } from '@geminga/protocol';
+import { GemingaError, type JsonShape } from '@geminga/protocol';
 import type { TableSchema } from '../../schema.ts';
 import type { Change, DataFile, Snapshot } from '../api.ts';
 import type { BaseFile, Instant } from './layout.ts';
@@ -34,6 +34,35 @@ export interface TableState {
   /** The newest that is no `CLUSTER`. Hudi's Java reader takes the schema from it. */
   readonly schemaInstant: Instant;
 }
+
+const FILE_SHAPE = {
+  path: 'text',
+  label: 'text',
+  'day?': 'number',
+  rowCount: 'count',
+  byteCount: 'count',
+} as const;
+const BASE_FILES_SHAPE = [{ file: FILE_SHAPE, instant: 'text' }] as const;
+const KEPT_SHAPE = {
+  version: 'count',
+  instant: 'text',
+  committedMs: 'number',
+  removed: BASE_FILES_SHAPE,
+} as const;
+export const ENTRY_SHAPE: JsonShape = {
+  ...KEPT_SHAPE,
+  operation: 'text',
+  schema: { fields: [{ id: 'count', name: 'text', type: { kind: 'text' } }] },
+  state: 'text',
+  added: [FILE_SHAPE],
+  oldestKeptVersion: 'count',
+};
+export const STATE_SHAPE: JsonShape = {
+  last: ENTRY_SHAPE,
+  files: BASE_FILES_SHAPE,
+  kept: [KEPT_SHAPE],
+  schemaInstant: 'text',
+};
 
 /** All but the instant, which may have to be reserved first. */
 export function planEntry(

@@ -1,5 +1,5 @@
 /* The parts of Iceberg's table metadata that we use. Whatever else is there is carried along. */
-import { checkFormatVersion, GemingaError } from '@geminga/protocol';
+import { checkFormatVersion, GemingaError, hasShape, type JsonShape } from '@geminga/protocol';
 import { SYSTEM } from '../../system-columns.ts';
 import { TABLE_FORMAT_VERSION, type TableOptions } from '../api.ts';
 import { isObject } from './json.ts';
@@ -57,6 +57,9 @@ export interface SnapshotJson {
   readonly 'schema-id': number;
   readonly summary: Readonly<Record<string, string>>;
 }
+
+/** What is used without a check of its own. Other engines' snapshots have it too. */
+const SNAPSHOTS_SHAPE: JsonShape = [{ 'manifest-list': 'text', 'timestamp-ms': 'number' }];
 
 export function partitionSpec(isPartitioned: boolean): PartitionSpec {
   const { id, name } = SYSTEM.publishTime;
@@ -127,6 +130,8 @@ function isWellFormed(metadata: TableMetadata): boolean {
   return (
     [metadata.schemas, metadata['partition-specs'], metadata.snapshots ?? []].every(areObjects) &&
     [...metadata.schemas, ...metadata['partition-specs']].every(({ fields }) => areObjects(fields)) &&
+    hasShape(metadata.snapshots ?? [], SNAPSHOTS_SHAPE) &&
+    hasShape(metadata, { 'format-version': 'number', location: 'text' }) &&
     Number.isSafeInteger(metadata['last-updated-ms'])
   );
 }
@@ -136,7 +141,8 @@ function foreignChange(metadata: TableMetadata, isPartitioned: boolean): string 
     return `it has Iceberg's format version ${metadata['format-version']}`;
   }
   const foreign = metadata.snapshots?.find(
-    (each) => parseAvroPath(each['manifest-list'])?.snapshotId !== each['snapshot-id'],
+    (each) =>
+      !isObject(each.summary) || parseAvroPath(each['manifest-list'])?.snapshotId !== each['snapshot-id'],
   );
   if (foreign) return `it made snapshot ${foreign['snapshot-id']}. Roll that back and expire it`;
   const current = currentSnapshot(metadata);

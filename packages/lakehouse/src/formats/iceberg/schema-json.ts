@@ -54,7 +54,12 @@ export function schemaToJson({ fields }: TableSchema, schemaId: number): SchemaJ
 }
 
 export function schemaFromJson({ fields }: SchemaJson): TableSchema {
-  return { fields: fields.map(fieldFromJson) };
+  try {
+    return { fields: fields.map(fieldFromJson) };
+  } catch (cause) {
+    if (cause instanceof GemingaError) throw cause;
+    throw new GemingaError('DataDamaged', 'An Iceberg table has a schema that cannot be read', { cause });
+  }
 }
 
 /** However a catalog has spelled it. */

@@ -1,3 +1,4 @@
+import { GemingaError, quote } from '@geminga/protocol';
 import { Cursor } from '../../cursor/cursor.ts';
 import type { CursorStore } from '../../cursor/cursor-store.ts';
 import { stretchesOf } from './stretches.ts';
@@ -20,7 +21,14 @@ export type SetLabel =
 
 /** Undefined for any other cursor. */
 export function labelOfCursor(name: string): SetLabel | undefined {
-  return name.startsWith(PREFIX) ? (JSON.parse(name.slice(PREFIX.length)) as SetLabel) : undefined;
+  if (!name.startsWith(PREFIX)) return undefined;
+  try {
+    const label: unknown = JSON.parse(name.slice(PREFIX.length));
+    if (Array.isArray(label)) return label as unknown as SetLabel;
+  } catch {
+    // It is reported below.
+  }
+  throw new GemingaError('DataDamaged', `the state ledger has a cursor named ${quote(name)}`);
 }
 
 /** A set of offsets, kept as a cursor. So it is saved in the same record as the subscription that it belongs to. */
