@@ -17,7 +17,7 @@ const USAGE = `Usage: npm run test:soak -- [FLAGS]
   --seed N       decides the order and the details of the cycles (random)
   --rate N       cycles a second (2)
   --json FILE    where to write the samples and the verdict
-  --snapshots    keep heap snapshots from after one third of the run and from its end`;
+  --snapshots    keep heap snapshots from a third of the way and from the end. They inflate resident memory`;
 
 async function main(python: string, args: string[]): Promise<boolean> {
   const { values } = parseArgs({

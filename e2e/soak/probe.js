@@ -1,7 +1,7 @@
 // The `geminga` command, with a socket on which the soak asks about its heap. The product has no such thing.
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { getHeapSpaceStatistics, setFlagsFromString, writeHeapSnapshot } from 'node:v8';
+import { getHeapCodeStatistics, getHeapStatistics, setFlagsFromString, writeHeapSnapshot } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 
 setFlagsFromString('--expose-gc');
@@ -9,10 +9,11 @@ const collectGarbage = runInNewContext('gc');
 
 function measure() {
   collectGarbage();
-  // Machine code comes and goes with what is hot.
-  const spaces = getHeapSpaceStatistics().filter((space) => !space.space_name.startsWith('code_'));
+  // Code is compiled for as long as paths become hot, which takes rare ones hours.
+  const code = getHeapCodeStatistics();
+  const codeBytes = code.code_and_metadata_size + code.bytecode_and_metadata_size;
   return {
-    heapBytes: spaces.reduce((sum, space) => sum + space.space_used_size, 0),
+    heapBytes: getHeapStatistics().used_heap_size - codeBytes,
     bufferBytes: process.memoryUsage().arrayBuffers,
   };
 }

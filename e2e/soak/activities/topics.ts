@@ -77,10 +77,10 @@ export async function deadLetters(cycle: Cycle): Promise<void> {
   );
   const producer = await cycle.open(client.createProducer({ topic }));
   await producer.send({ value: 'poison' });
-  for (let delivery = 0; delivery < 2; delivery++) {
-    consumer.negativeAcknowledge(await consumer.receive(PATIENTLY));
-  }
-  await consume(cycle, mourner, 1);
+  const refuseAll = async (): Promise<void> => {
+    for await (const message of consumer) consumer.negativeAcknowledge(message);
+  };
+  await Promise.race([refuseAll(), consume(cycle, mourner, 1)]);
 }
 
 export async function compaction(cycle: Cycle): Promise<void> {
