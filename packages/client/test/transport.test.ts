@@ -84,6 +84,26 @@ test('a connection that is going away finishes its calls, and new calls get anot
   expect(await Promise.all([first, second])).toMatchObject([{ status: 'OK' }, { status: 'OK' }]);
 });
 
+test('closing from within a response leaves the connection alone until its frame has been read', async () => {
+  const channel = await channelTo(
+    serving((stream) => {
+      stream.respond(HEADERS);
+      stream.write(frame('a'));
+    }),
+  );
+  let made;
+  await new Promise(
+    (received) => (made = channel.call({ ':path': '/a/b' }, String, { received, ended() {} })),
+  );
+  const { session } = made.stream;
+  channel.close();
+  // Node corrupts its heap otherwise.
+  await new Promise((resolve) => process.nextTick(resolve));
+  expect(session.destroyed).toBe(false);
+  await turn();
+  expect(session.destroyed).toBe(true);
+});
+
 test('a refused connection fails the call, with the reason', async () => {
   const server = createTcpServer();
   const channel = await channelTo(server);

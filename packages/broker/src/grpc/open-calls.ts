@@ -18,13 +18,14 @@ export function isOpenToAll(headers: IncomingHttpHeaders): boolean {
 export class OpenCalls {
   private readonly held: WaitingCalls;
 
-  constructor(clock: Clock) {
+  constructor(private readonly clock: Clock) {
     this.held = new WaitingCalls(clock, HELD_BYTES_MAX);
   }
 
   /** Call it once the handler has the stream, whose reading it would otherwise start. */
   limit(stream: ServerHttp2Stream): void {
-    const end = (): void => stream.close(constants.NGHTTP2_ENHANCE_YOUR_CALM);
+    // A reset sends at once, which nghttp2 does not allow while it is reading a frame.
+    const end = (): void => this.clock.defer(() => stream.close(constants.NGHTTP2_ENHANCE_YOUR_CALM));
     let bytes = 0;
     this.held.add(stream, end);
     stream

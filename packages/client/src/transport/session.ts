@@ -37,6 +37,7 @@ export class Session {
   private callCount = 0;
   private keepalive: NodeJS.Timeout | undefined;
   private isPingOwed = false;
+  private isDestroyed = false;
 
   constructor(
     address: string,
@@ -70,7 +71,7 @@ export class Session {
   }
 
   get takesCalls(): boolean {
-    return !this.http2.closed && !this.http2.destroyed;
+    return !this.isDestroyed && !this.http2.closed && !this.http2.destroyed;
   }
 
   request(headers: OutgoingHttpHeaders): ClientHttp2Stream {
@@ -85,11 +86,15 @@ export class Session {
     if (--this.callCount === 0) this.socket.unref();
   }
 
-  /** Waits for nothing, so that a frozen peer cannot keep the process from exiting. */
+  /** Waits for no answer, so that a frozen peer cannot keep the process from exiting. */
   destroy(): void {
+    this.isDestroyed = true;
     clearInterval(this.keepalive);
-    this.http2.destroy();
-    this.socket.destroy();
+    // Whoever awaited a response runs while nghttp2 is still reading its frame. Node would free the stream under it.
+    setImmediate(() => {
+      this.http2.destroy();
+      this.socket.destroy();
+    });
   }
 
   private explain(error: Error): Failure {
@@ -99,7 +104,7 @@ export class Session {
   }
 
   private becomeReady(): void {
-    if (this.http2.destroyed) return;
+    if (this.isDestroyed || this.http2.destroyed) return;
     this.isReady = true;
     this.http2.setLocalWindowSize(CONNECTION_WINDOW_BYTES);
     this.socket.unref();
