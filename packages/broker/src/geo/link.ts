@@ -57,7 +57,7 @@ export interface Dialer {
  */
 export class PeerLink {
   private readonly window = new ByteBudget(WINDOW_BYTES);
-  private readonly tenantWindows = new Map<string, TenantWindow>();
+  private readonly tenantWindows = new Map<string, { readonly window: TenantWindow; users: number }>();
   private readonly dialers = new Set<Dialer>();
   private line: Line | undefined;
   private addressIndex = 0;
@@ -75,10 +75,17 @@ export class PeerLink {
     private readonly clock: Clock,
   ) {}
 
-  windowOf(tenant: string): TenantWindow {
-    const window = this.tenantWindows.get(tenant) ?? new TenantWindow(this.window);
-    this.tenantWindows.set(tenant, window);
-    return window;
+  takeWindow(tenant: string): TenantWindow {
+    const shared = this.tenantWindows.get(tenant) ?? { window: new TenantWindow(this.window), users: 0 };
+    this.tenantWindows.set(tenant, shared);
+    shared.users++;
+    return shared.window;
+  }
+
+  /** Once for each `takeWindow`. */
+  returnWindow(tenant: string): void {
+    const shared = this.tenantWindows.get(tenant);
+    if (shared && --shared.users === 0) this.tenantWindows.delete(tenant);
   }
 
   /** The dialer hears nothing before this returns. */

@@ -24,7 +24,7 @@ export class OutboundStream implements PeerStream, Dialer, Exchange {
     private readonly logId: number,
     private readonly listener: PeerStreamListener,
   ) {
-    this.window = link.windowOf(topic.tenant);
+    this.window = link.takeWindow(topic.tenant);
     this.peer = link.cluster;
     host.exchanges.add(this);
     link.dial(this);
@@ -88,6 +88,7 @@ export class OutboundStream implements PeerStream, Dialer, Exchange {
   }
 
   close(): void {
+    if (!this.isClosed) this.link.returnWindow(this.topic.tenant);
     this.isClosed = true;
     this.host.exchanges.delete(this);
     this.link.forget(this);

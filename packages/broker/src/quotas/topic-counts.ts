@@ -30,7 +30,7 @@ interface Count {
 /** Keeps the number of topics within the quotas. A creation raises the count in its own transaction, so it is exact. */
 export class TopicCounts {
   /** By tenant. Creations would otherwise race each other for the count. */
-  private readonly turns = new Map<string, SerialQueue>();
+  private readonly turns = new Map<string, { readonly queue: SerialQueue; length: number }>();
   private readonly recent = new Map<string, Count & { readonly untilMs: number }>();
 
   constructor(private readonly context: QuotaContext) {}
@@ -55,9 +55,7 @@ export class TopicCounts {
     const { metadata } = this.context;
     if (!this.areLimited(topic))
       return (await metadata.transact([...conditions, ...this.unchanged(topic)], operations)).applied;
-    const turns = this.turns.get(topic.tenant) ?? new SerialQueue();
-    this.turns.set(topic.tenant, turns);
-    return turns.run(async () => {
+    return this.inTurn(topic.tenant, async () => {
       for (;;) {
         const raise = await this.raise(topic, added);
         if (!(raise instanceof GemingaError)) {
@@ -78,8 +76,14 @@ export class TopicCounts {
   }
 
   forget(scope: string): void {
-    this.turns.delete(scope);
     this.recent.delete(scope);
+  }
+
+  private inTurn(tenant: string, work: () => Promise<boolean>): Promise<boolean> {
+    const turns = this.turns.get(tenant) ?? { queue: new SerialQueue(), length: 0 };
+    this.turns.set(tenant, turns);
+    turns.length++;
+    return turns.queue.run(work).finally(() => --turns.length === 0 && this.turns.delete(tenant));
   }
 
   private async raise(

@@ -108,6 +108,8 @@ export interface SubscriberSink extends Pick<ConsumerSink, 'writable' | 'activeC
   deliver(parcel: Parcel): void;
   /** The subscription was moved there. What came from there before is void. */
   moved(source: Source): void;
+  /** Its topic has been deleted, and the call goes on without it. */
+  dropped?(source: Source): void;
   /** Every source is terminated, and acknowledged to its end. */
   reachedEnd(): void;
 }

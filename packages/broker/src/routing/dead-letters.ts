@@ -1,4 +1,4 @@
-import { type BatchMask, companionOf, GemingaError, permitsFor } from '@geminga/protocol';
+import { type BatchMask, companionOf, GemingaError, permitsFor, wholeTopicOf } from '@geminga/protocol';
 import { type Message, messageBytes } from '@geminga/protocol/messages';
 import { ByteBudget, SerialQueue } from '@geminga/runtime';
 import type { EntryId } from '@geminga/topic';
@@ -40,6 +40,10 @@ export interface Returned {
 export class DeadLetters extends Layer {
   private readonly copying = new ByteBudget(COPYING_BYTES_MAX);
   private readonly outlets = new Map<string, Outlet>();
+  /** To the dead-letter topics that are named after their origin, by that origin. */
+  private readonly companions = new Map<string, Outlet>();
+  /** Of deleted topics. They take nothing new. */
+  private readonly retiring = new Set<Outlet>();
   /** Copies are sent in order, and one entry is open at a time. */
   private readonly turns = new SerialQueue();
   private readonly underway = new Set<Promise<void>>();
@@ -86,6 +90,12 @@ export class DeadLetters extends Layer {
     super.moved(source);
   }
 
+  override dropped(source: Source): void {
+    this.recent.takeFrom(source);
+    if (source.topic !== undefined) void this.retireOutletOf(wholeTopicOf(source.topic).full);
+    super.dropped(source);
+  }
+
   reconsumeLater(returned: Returned, delayMs: number): void {
     const { retryTopic, maxRedeliveries } = this.rules;
     if (retryTopic === undefined)
@@ -116,7 +126,22 @@ export class DeadLetters extends Layer {
 
   protected release(): void {
     this.failure ??= new GemingaError('Closed', 'the call has ended');
-    for (const outlet of this.outlets.values()) outlet.abandon();
+    for (const outlet of [...this.outlets.values(), ...this.companions.values(), ...this.retiring])
+      outlet.abandon();
+  }
+
+  /** Its producer would otherwise keep the dead-letter topic in use for as long as the call lasts. */
+  private async retireOutletOf(origin: string): Promise<void> {
+    // What is under way may not have asked for its outlet yet.
+    await Promise.all(this.underway);
+    for (const shared of this.outlets.values()) shared.forgetSchemasOf(origin);
+    const outlet = this.companions.get(origin);
+    if (!outlet) return;
+    this.companions.delete(origin);
+    this.retiring.add(outlet);
+    await Promise.all(this.underway);
+    this.retiring.delete(outlet);
+    outlet.abandon();
   }
 
   private move(returned: Returned, outletFor: (origin: Origin) => Outlet, deliverAtMs?: number): void {
@@ -173,13 +198,21 @@ export class DeadLetters extends Layer {
 
   private deadLetterOutlet({ topic }: Origin): Outlet {
     const { deadLetterTopic, subscription, initialSubscription } = this.rules;
-    return this.outletTo(deadLetterTopic ?? companionOf(topic, subscription, 'DLQ'), initialSubscription);
+    if (deadLetterTopic !== undefined) return this.outletTo(deadLetterTopic, initialSubscription);
+    const outlet =
+      this.companions.get(topic) ??
+      this.newOutlet(companionOf(topic, subscription, 'DLQ'), initialSubscription);
+    this.companions.set(topic, outlet);
+    return outlet;
   }
 
   private outletTo(topic: string, initialSubscription: string | undefined): Outlet {
-    const caller = { ...this.caller, isDirect: false };
-    const outlet = this.outlets.get(topic) ?? new Outlet(this.router, caller, topic, initialSubscription);
+    const outlet = this.outlets.get(topic) ?? this.newOutlet(topic, initialSubscription);
     this.outlets.set(topic, outlet);
     return outlet;
+  }
+
+  private newOutlet(topic: string, initialSubscription: string | undefined): Outlet {
+    return new Outlet(this.router, { ...this.caller, isDirect: false }, topic, initialSubscription);
   }
 }

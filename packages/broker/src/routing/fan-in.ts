@@ -46,7 +46,7 @@ export class FanIn implements Subscriber {
         sinkOf: (source, closed) => this.sinkOf(source, closed),
         closed: (reason) => sink.closed(reason),
         grown: this.shareSoon,
-        dropped: (topic) => this.dropped(topic),
+        dropped: (source) => this.dropped(source),
       },
       setup.matches ?? (() => false),
     );
@@ -196,10 +196,12 @@ export class FanIn implements Subscriber {
     }
   }
 
-  private dropped(topic: string | undefined): void {
+  private dropped(gone: Source): void {
+    const { topic } = gone;
     this.voidSurplus((parcel) => parcel.topic === topic);
     for (const sources of [this.activeIn, this.endedIn])
       for (const source of sources) if (source.topic === topic) sources.delete(source);
+    this.sink.dropped?.(gone);
     if (this.isActive) this.reportActive();
   }
 

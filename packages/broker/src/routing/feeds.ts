@@ -30,7 +30,7 @@ export interface FeedsOwner {
   sinkOf(source: Source, closed: SubscriberSink['closed']): SubscriberSink;
   closed(reason: GemingaError): void;
   grown(): void;
-  dropped(topic: string | undefined): void;
+  dropped(source: Source): void;
 }
 
 /** The consumers of one call, for each partition of each of its topics. */
@@ -146,7 +146,8 @@ export class Feeds implements Handle {
     feed.partitions.abandon();
     this.feeds.delete(topic);
     this.flattened = undefined;
-    this.owner.dropped(topic);
+    for (const index of feed.partitions.all.keys())
+      this.owner.dropped({ topic, partition: feed.isPartitioned ? index : undefined });
   }
 }
 

@@ -38,10 +38,13 @@ export class JoinedChunks extends Layer {
   }
 
   override moved(source: Source): void {
-    this.joiner.forget(source);
-    this.guard?.forget(source);
-    this.useless = this.useless.filter((id) => !isSameSource(id, source));
+    this.forget(source);
     super.moved(source);
+  }
+
+  override dropped(source: Source): void {
+    this.forget(source);
+    super.dropped(source);
   }
 
   override ack(id: Placed<EntryId>, unacked?: BatchMask): void {
@@ -75,6 +78,12 @@ export class JoinedChunks extends Layer {
     this.guard?.clear();
     this.useless = [];
     this.permitsOwed = 0;
+  }
+
+  private forget(source: Source): void {
+    this.joiner.forget(source);
+    this.guard?.forget(source);
+    this.useless = this.useless.filter((id) => !isSameSource(id, source));
   }
 
   private pass(parcel: Parcel): void {

@@ -97,6 +97,10 @@ export abstract class Layer implements Subscriber, SubscriberSink {
     this.sink.moved(source);
   }
 
+  dropped(source: Source): void {
+    this.sink.dropped?.(source);
+  }
+
   reachedEnd(): void {
     this.sink.reachedEnd();
   }

@@ -60,6 +60,12 @@ export class Outlet implements PublisherListener {
     if (this.failure) throw this.failure;
   }
 
+  /** The topic has been deleted. Another of its name would number other schemas alike. */
+  forgetSchemasOf(from: string): void {
+    for (const key of this.versions.keys())
+      if (key.slice(key.indexOf(':') + 1) === from) this.versions.delete(key);
+  }
+
   confirmed(_ledgerId: number, _firstEntryId: number, count: number): void {
     this.storedCount += count;
     while ((this.waiters.peekFront()?.count ?? Infinity) <= this.storedCount) this.waiters.shift()?.wake();

@@ -4,10 +4,16 @@ import { topicIdOf } from '../cluster/records.ts';
 import type { ClusterView } from '../cluster/view.ts';
 import type { Turn } from './partition-choice.ts';
 
+interface Usage {
+  readonly changed: Signal<[number]>;
+  readonly watchers: Set<Subscription>;
+  readonly turn: Turn;
+}
+
 /** The partitioned topics, as far as this broker has heard. A change reaches only the calls on its topic. */
 export class PartitionCounts {
   /** By topic id, for those that have been used here and still exist. */
-  private readonly used = new Map<string, { readonly changed: Signal<[number]>; readonly turn: Turn }>();
+  private readonly used = new Map<string, Usage>();
   private readonly subscription: Subscription;
 
   constructor(private readonly specs: ClusterView['topicSpecs']) {
@@ -23,21 +29,38 @@ export class PartitionCounts {
 
   watch(topic: TopicName, listener: (count: number) => void): Subscription {
     listener(this.of(topic));
-    return this.use(topic).changed.subscribe(listener);
+    const id = topicIdOf(topic);
+    const usage = this.use(id);
+    const subscription = usage.changed.subscribe(listener);
+    usage.watchers.add(subscription);
+    return {
+      cancel: () => {
+        subscription.cancel();
+        usage.watchers.delete(subscription);
+        this.forgetIfGone(id);
+      },
+    };
   }
 
   turnOf(topic: TopicName): Turn {
-    return this.use(topic).turn;
+    const id = topicIdOf(topic);
+    const { turn } = this.use(id);
+    this.forgetIfGone(id);
+    return turn;
   }
 
   close(): void {
     this.subscription.cancel();
   }
 
-  private use(topic: TopicName): { changed: Signal<[number]>; turn: Turn } {
-    const id = topicIdOf(topic);
-    const state = this.used.get(id) ?? { changed: new Signal<[number]>(), turn: { next: 0 } };
-    this.used.set(id, state);
-    return state;
+  private use(id: string): Usage {
+    const usage = this.used.get(id) ?? { changed: new Signal(), watchers: new Set(), turn: { next: 0 } };
+    this.used.set(id, usage);
+    return usage;
+  }
+
+  /** A call that was opening during a deletion comes after the news of it. */
+  private forgetIfGone(id: string): void {
+    if (!this.specs.records.has(id) && this.used.get(id)?.watchers.size === 0) this.used.delete(id);
   }
 }

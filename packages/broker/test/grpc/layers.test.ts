@@ -84,3 +84,13 @@ test('a message that is too large to join is reported, and too many unfinished o
   deliverMiB(4, 20);
   expect(sink.closed).toHaveBeenCalledWith(expect.objectContaining({ code: 'QueueFull' }));
 });
+
+test('the unfinished messages of deleted topics take no room', async () => {
+  const { sink, layer } = await layered((outer, clock) => new JoinedChunks(outer, true, clock));
+  const unfinished = chunksOf(60 * MiB).slice(0, -1);
+  for (const topic of ['a', 'b', 'c', 'd', 'e']) {
+    unfinished.forEach((entry, entryId) => layer.deliver(parcel(entryId, { entry, topic })));
+    layer.dropped({ topic });
+  }
+  expect(sink.closed).not.toHaveBeenCalled();
+});

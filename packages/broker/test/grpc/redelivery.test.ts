@@ -120,6 +120,17 @@ describe('dead letters', () => {
     expect(await world.subscription(`${topic}-s-DLQ`)).toBeUndefined();
   });
 
+  scene('let go of their topic when a pattern loses their origin', async (world) => {
+    const { admin, namespace, topic, publish, subscribe, stats } = world;
+    await publish(numbered(1));
+    refuseAll(await subscribe({ ...withDeadLetters(), topicPattern: `${namespace}/.*` }));
+    await emptied(world);
+    const producerCount = async () => (await stats(`${topic}-s-DLQ`)).producers.length;
+    expect(await producerCount()).toBe(1);
+    await admin.deleteTopic({ topic, force: true });
+    await until(async () => (await producerCount()) === 0);
+  });
+
   scene('take an entry that cannot be opened as it is', async (world) => {
     const { grpc, topic, produce, subscribe } = world;
     const encrypted = entryOf('secret', [13, Buffer.from([10, 1, 107, 18, 0])]);
