@@ -1,4 +1,4 @@
-import { checkName, companionOf, GemingaError, parseTopicName } from '@geminga/protocol';
+import { checkName, checkSuitsCompanions, companionOf, GemingaError, parseTopicName } from '@geminga/protocol';
 import {
   REQUEST_BYTES_MAX,
   type DeadLetterPolicy,
@@ -36,6 +36,7 @@ export function toDeadLetterPolicy(
   if (initialSubscription !== undefined) checkName('subscription', initialSubscription);
   if (!retry && retryTopic !== undefined)
     throw invalid('deadLetter.retry', 'true, as there is a retryTopic', retry);
+  if (topic === undefined && firstTopic === undefined) checkSuitsCompanions(subscription);
   // The call to the retry topic does not know the topic that it serves.
   const deadLetterTopic =
     topic ?? (retry && firstTopic !== undefined ? companionOf(firstTopic, subscription, 'DLQ') : undefined);

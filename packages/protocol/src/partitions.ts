@@ -34,6 +34,11 @@ export function companionOf(topic: string, subscription: string, kind: 'DLQ' | '
   );
 }
 
+/** Refuses at once what would else be refused when a topic that a pattern matches has its first dead letter. */
+export function checkSuitsCompanions(subscription: string): void {
+  companionOf('*', subscription, 'DLQ');
+}
+
 /** The partition that Pulsar's Java client picks by default. It hashes a binary key in its base64 form. */
 export function partitionOfKey(key: string, partitions: number): number {
   let hash = 0;
