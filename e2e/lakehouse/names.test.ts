@@ -41,7 +41,7 @@ describe('the spelling of names', () => {
 });
 
 const FORMATS = ['iceberg', 'delta', 'hudi'] as const;
-const FIELDS = { 名字: 'u540du5b57', 'a "b"': 'a__b_', id: 'id', ID: 'ID_2', constructor: 'constructor', select: 'select' };
+const FIELDS = { 名字: 'u540du5b57', a$b: 'a_b', id: 'id', ID: 'ID_2', constructor: 'constructor', select: 'select' };
 const SCHEMA = avro({ type: 'record', name: 'Row', fields: Object.keys(FIELDS).map((name) => ({ name, type: 'string' })) });
 
 /** Each has a look-alike, which is deleted. */

@@ -46,7 +46,7 @@ const SERVER_ERRORS: Record<ErrorCode, ServerError> = {
 /** Where a family of clients would do the wrong thing with Pulsar's own code. */
 const EXCEPTIONS: Partial<Record<ClientFamily, Partial<Record<ErrorCode, ServerError>>>> = {
   // It would ask again and again, and then report a timeout.
-  cpp: { SubscriptionNotFound: 'NotAllowedError' },
+  cpp: { SubscriptionNotFound: 'NotAllowedError', InvalidTopicName: 'NotAllowedError' },
   // A consumer that is reconnecting would give up for good.
   go: { Throttled: 'MetadataError', QuotaExceeded: 'MetadataError' },
 };

@@ -4,6 +4,9 @@ import { encoded, formEncoded, type Rig, startRig } from './rig.ts';
 import { goodNames, halvesOf, NAMES } from './table.ts';
 
 const each = (items, work) => Promise.all(items.map(work));
+const inTurn = async (items, work) => {
+  for (const item of items) await work(item);
+};
 const sorted = (names) => [...names].sort();
 const pairsOf = (names) => Object.fromEntries(names.map((name) => [name, name]));
 /** A property's key can be any text. */
@@ -156,7 +159,7 @@ export async function roundTrip(kinds: string[], openStore) {
     await producer.send({ value: 'x', properties: pairsOf(KEYS) });
     await rig.stub.publish({ topic: 'kinds/other/keys', messages: [{ properties: pairsOf(KEYS) }] });
 
-    await each(stories, (story) => each(goodNames(story.kind), story.make));
+    await each(stories, (story) => inTurn(goodNames(story.kind), story.make));
     await rig.restart();
     await each(stories, (story) => story.check(goodNames(story.kind)));
     const reader = await rig.client.createReader({ topic: 'kinds/other/keys', start: 'earliest' });
@@ -165,9 +168,9 @@ export async function roundTrip(kinds: string[], openStore) {
 
     await each(stories, async (story) => {
       const [gone, kept] = halvesOf(goodNames(story.kind));
-      await each(gone, story.remove);
+      await inTurn(gone, story.remove);
       await story.check(kept);
-      await each(kept, story.remove);
+      await inTurn(kept, story.remove);
     });
     expect(await storedKeys()).toEqual(keysBefore);
   } finally {

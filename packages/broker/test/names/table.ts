@@ -58,6 +58,8 @@ export function halvesOf(names: string[]): [string[], string[]] {
 /** The names on which a door differs from the table. `use` resolves to whether the name was accepted. */
 export async function misjudged(kind: string, use: (name: string) => Promise<unknown>, names = NAMES) {
   const good = goodNames(kind);
-  const verdicts = await Promise.all(names.map((name) => use(name).catch(String)));
+  const verdicts: unknown[] = [];
+  // In turn, since changes to one record would only repeat each other's work.
+  for (const name of names) verdicts.push(await use(name).catch(String));
   return names.flatMap((name, at) => (verdicts[at] === good.includes(name) ? [] : [[name, verdicts[at]]]));
 }
