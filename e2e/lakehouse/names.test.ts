@@ -13,10 +13,14 @@ import { describeWith, runCli, startServer } from '../support/index.ts';
 
 describe('the spelling of names', () => {
   const good = goodNames('topic');
-  const withImitations = (spell) => [...new Set([...good, ...good.map(spell), 'orders-latest', 'orders__latest', 'a.'])];
+  const withImitations = (spell) => [
+    ...new Set([...good, ...good.map(spell), 'orders-latest', 'orders__latest', 'a.']),
+  ];
 
   test('in a catalog is plain, and shared by no two tables', () => {
-    const tables = withImitations(identifierOf).map(identifierOf).flatMap((name) => [name, `${name}__latest`]);
+    const tables = withImitations(identifierOf)
+      .map(identifierOf)
+      .flatMap((name) => [name, `${name}__latest`]);
     expect(tables.filter((name) => !/^[a-z][a-z0-9_]{0,99}$/.test(name))).toEqual([]);
     expect(new Set(tables).size).toBe(tables.length);
   });
@@ -41,8 +45,19 @@ describe('the spelling of names', () => {
 });
 
 const FORMATS = ['iceberg', 'delta', 'hudi'] as const;
-const FIELDS = { 名字: 'u540du5b57', a$b: 'a_b', id: 'id', ID: 'ID_2', constructor: 'constructor', select: 'select' };
-const SCHEMA = avro({ type: 'record', name: 'Row', fields: Object.keys(FIELDS).map((name) => ({ name, type: 'string' })) });
+const FIELDS = {
+  名字: 'u540du5b57',
+  a$b: 'a_b',
+  id: 'id',
+  ID: 'ID_2',
+  constructor: 'constructor',
+  select: 'select',
+};
+const SCHEMA = avro({
+  type: 'record',
+  name: 'Row',
+  fields: Object.keys(FIELDS).map((name) => ({ name, type: 'string' })),
+});
 
 /** Each has a look-alike, which is deleted. */
 const PAIRS = [
@@ -101,24 +116,42 @@ describeWith('table-readers', 'tables of topics with awkward names', (python) =>
       const tables = await Promise.all(
         PAIRS.map(async ([topic, lookAlike], at) => {
           const format = FORMATS[(at + turn) % 3]!;
-          const [kept, gone] = await Promise.all([topic, lookAlike].map((name) => tableOf(name, { format, location })));
+          const [kept, gone] = await Promise.all(
+            [topic, lookAlike].map((name) => tableOf(name, { format, location })),
+          );
           await admin.deleteTopic({ topic: lookAlike, force: true });
-          return { topic, kept: { format, location: kept, ...access }, gone: { format, location: gone, ...access } };
+          return {
+            topic,
+            kept: { format, location: kept, ...access },
+            gone: { format, location: gone, ...access },
+          };
         }),
       );
       for (const { topic, kept, gone } of tables) {
-        await eventually(() => readers.read(gone).then(() => false, () => true));
+        await eventually(() =>
+          readers.read(gone).then(
+            () => false,
+            () => true,
+          ),
+        );
         expect((await readers.read(kept)).rows).toMatchObject([rowOf(topic)]);
       }
 
-      const query = tables.map(({ topic }) => `select _key, u540du5b57 from "${topic.replaceAll('"', '""')}"`).join(' union all ');
+      const query = tables
+        .map(({ topic }) => `select _key, u540du5b57 from "${topic.replaceAll('"', '""')}"`)
+        .join(' union all ');
       const { stdout, stderr } = await runCli(['sql', query, '--output=json', '--stats'], {
         env: { ...s3.env, GEMINGA_URL: server.grpcAddress },
       });
       expect(stderr).toContain(`"filesRead":${tables.length}`);
-      expect(new Set(stdout.trimEnd().split('\n').map((line) => JSON.parse(line)))).toEqual(
-        new Set(tables.map(({ topic }) => ({ _key: topic, u540du5b57: '名字' }))),
-      );
+      expect(
+        new Set(
+          stdout
+            .trimEnd()
+            .split('\n')
+            .map((line) => JSON.parse(line)),
+        ),
+      ).toEqual(new Set(tables.map(({ topic }) => ({ _key: topic, u540du5b57: '名字' }))));
       for (const { topic } of tables) await admin.deleteTopic({ topic, force: true });
     });
 

@@ -11,7 +11,8 @@ let server: Server, admin: AdminClient;
 beforeAll(async () => {
   server = await startServer();
   admin = new AdminClient({ url: server.grpcAddress });
-  for (const name of ['python', 'declared']) await admin.createNamespace({ namespace: `public/${name}`, bundles: 1 });
+  for (const name of ['python', 'declared'])
+    await admin.createNamespace({ namespace: `public/${name}`, bundles: 1 });
 });
 afterAll(async () => {
   admin.close();
@@ -32,16 +33,20 @@ describeWith('python', 'the official Python client', (python) => {
       const verdictOn = (name) => Promise.resolve(verdicts[kind][names.indexOf(name)]);
       expect({ [kind]: await misjudged(kind, verdictOn, names) }).toEqual({ [kind]: [] });
     }
-    expect(sorted((await admin.listTopics({ namespace: 'public/python' })).topics)).toEqual(topicsIn('public/python'));
+    expect(sorted((await admin.listTopics({ namespace: 'public/python' })).topics)).toEqual(
+      topicsIn('public/python'),
+    );
   });
 });
 
 describe('the operator', () => {
   const specOf = (plural) =>
-    parse(readFileSync(`${ROOT}crds/${plural}.yaml`, 'utf8')).spec.versions[0].schema.openAPIV3Schema.properties.spec.properties;
+    parse(readFileSync(`${ROOT}crds/${plural}.yaml`, 'utf8')).spec.versions[0].schema.openAPIV3Schema
+      .properties.spec.properties;
   const [topic, cluster] = [specOf('topics'), specOf('clusters')];
   const grant = topic.grants.items.properties;
-  const admits = ({ pattern, maxLength }, name) => new RegExp(pattern, 'u').test(name) && [...name].length <= maxLength;
+  const admits = ({ pattern, maxLength }, name) =>
+    new RegExp(pattern, 'u').test(name) && [...name].length <= maxLength;
 
   test.each([
     ['tenant', topic.tenant],
@@ -54,24 +59,33 @@ describe('the operator', () => {
     const admitted = NAMES.filter((name) => admits(schema, name));
     expect(admitted).toEqual(expect.arrayContaining(goodNames(kind)));
     const others = admitted.filter((name) => !goodNames(kind).includes(name));
-    const isBeyondSchemas = (name) => Buffer.byteLength(name) > 255 || /[\p{Cs}\p{Cf}\ufffd]|^__local__$/u.test(name);
+    const isBeyondSchemas = (name) =>
+      Buffer.byteLength(name) > 255 || /[\p{Cs}\p{Cf}\ufffd]|^__local__$/u.test(name);
     expect(others.filter((name) => !isBeyondSchemas(name))).toEqual([]);
   });
 
   test('creates a Topic with a good name, and reports any other as refused', async () => {
     const home = { namespace: 'ops', name: 'main' };
-    const clusters: any = [{ metadata: home, status: { conditions: [{ type: 'Available', status: 'True' }] } }];
+    const clusters: any = [
+      { metadata: home, status: { conditions: [{ type: 'Available', status: 'True' }] } },
+    ];
     const around = { clusters, named: () => [], inside: () => [], runs: () => true };
     async function declare(name) {
       let outcome;
       const reporter: any = { event() {}, status: (_, verdict) => (outcome = verdict) };
       const context: any = { admins: { any: () => admin }, reporter, random: systemRandom, resyncMs: 1000 };
       const spec = { tenant: 'public', namespace: 'declared', name, partitions: 0 };
-      await new DeclarationReconciler(context, around).reconcile({ kind: 'Topic', metadata: home, spec } as any);
+      await new DeclarationReconciler(context, around).reconcile({
+        kind: 'Topic',
+        metadata: home,
+        spec,
+      } as any);
       return outcome.state === 'ready' || (outcome.reason === 'Refused' ? false : outcome);
     }
     expect(await misjudged('topic', declare)).toEqual([]);
-    expect(sorted((await admin.listTopics({ namespace: 'public/declared' })).topics)).toEqual(topicsIn('public/declared'));
+    expect(sorted((await admin.listTopics({ namespace: 'public/declared' })).topics)).toEqual(
+      topicsIn('public/declared'),
+    );
   });
 });
 
@@ -90,7 +104,16 @@ describe('the command', () => {
 
   test('takes labels as Kubernetes does', () => {
     expect(labels.parse('tier=gold, constructor=a/b')).toEqual({ tier: 'gold', constructor: 'a/b' });
-    const bad = ['tier', 'tier=', 'a=b=c', 'a=1,a=2', '__proto__=x', 'a b=c', 'a=订单', `a=${'n'.repeat(254)}`];
+    const bad = [
+      'tier',
+      'tier=',
+      'a=b=c',
+      'a=1,a=2',
+      '__proto__=x',
+      'a b=c',
+      'a=订单',
+      `a=${'n'.repeat(254)}`,
+    ];
     expect(bad.filter((text) => labels.parse(text))).toEqual([]);
   });
 
@@ -99,7 +122,19 @@ describe('the command', () => {
     const list = subscriptions.map((name) => `"${name.replaceAll('"', '""')}"`).join(', ');
     const message = ['-m', 'x', '-p', '__proto__=\x1b[2J'];
     expect(await cli('produce', ...message, '--', '-f')).toMatchObject({ code: 0 });
-    const grant = ['admin', 'topics', 'grant-permission', '-r', '-r', '-a', 'consume', '-s', list, '--', '-f'];
+    const grant = [
+      'admin',
+      'topics',
+      'grant-permission',
+      '-r',
+      '-r',
+      '-a',
+      'consume',
+      '-s',
+      list,
+      '--',
+      '-f',
+    ];
     const [granted, listed, consumed] = await Promise.all([
       cli(...grant),
       cli('admin', 'topics', 'list', 'public/declared'),

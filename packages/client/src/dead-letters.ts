@@ -1,4 +1,10 @@
-import { checkName, checkSuitsCompanions, companionOf, GemingaError, parseTopicName } from '@geminga/protocol';
+import {
+  checkName,
+  checkSuitsCompanions,
+  companionOf,
+  GemingaError,
+  parseTopicName,
+} from '@geminga/protocol';
 import {
   REQUEST_BYTES_MAX,
   type DeadLetterPolicy,

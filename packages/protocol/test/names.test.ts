@@ -1,4 +1,6 @@
-import { checkName, hashKey, parseTopicId, parseTopicName, topicIdOf } from '../src/index.ts';
+import { readFileSync } from 'node:fs';
+import { checkName, hashKey, LABEL_PATTERN, parseTopicId, parseTopicName, topicIdOf } from '../src/index.ts';
+import { NAME_BYTES_MAX, PRODUCER_NAME_BYTES_MAX } from '../src/index.ts';
 
 test.each([
   ['orders', 'persistent://public/default/orders'],
@@ -19,6 +21,7 @@ test.each([
   ['line\nbreak', 'control character'],
   ['half \ud800', 'not UTF-8'],
   ['é'.repeat(128), 'longer than 255 bytes'],
+  ['..-partition-0', 'only dots'],
   ['non-persistent://orders', 'expected TOPIC'],
 ])('%j is refused: %s', (text, reason) => {
   expect(() => parseTopicName(text)).toThrow(reason);
@@ -33,6 +36,19 @@ test('the two kinds of topic have different ids, which lead back to them', () =>
 test('a subscription name is any printable text', () => {
   expect(() => checkName('subscription', 'team/search index')).not.toThrow();
   expect(() => checkName('subscription', ' ')).toThrow('the subscription name " " is empty');
+});
+
+test('the docs give the lengths', () => {
+  const isLabel = (length) => new RegExp(LABEL_PATTERN).test('n'.repeat(length));
+  const label = Array.from({ length: 300 }).findLastIndex((_, length) => isLabel(length));
+  const [name, producer] = [NAME_BYTES_MAX, PRODUCER_NAME_BYTES_MAX];
+  const figuresIn = (page) => {
+    const text = readFileSync(new URL(`../../../docs/${page}.md`, import.meta.url), 'utf8');
+    const section = /^#+ Names\n[^#]*/m.exec(text)![0];
+    return section.match(/(?<=\| )\d+/g)!.map(Number);
+  };
+  expect(figuresIn('limits')).toEqual([name, name, producer, label]);
+  expect(figuresIn('names')).toEqual([name, name, name, name, producer, label]);
 });
 
 test('keys hash as they do in Pulsar', () => {

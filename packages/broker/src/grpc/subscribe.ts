@@ -1,4 +1,11 @@
-import { checkName, companionOf, GemingaError, parseTopicName, wholeTopicOf } from '@geminga/protocol';
+import {
+  checkName,
+  checkSuitsCompanions,
+  companionOf,
+  GemingaError,
+  parseTopicName,
+  wholeTopicOf,
+} from '@geminga/protocol';
 import { FORMATS, POSITIONS, SUBSCRIPTION_MODES } from '@geminga/protocol/grpc';
 import type * as wire from '@geminga/protocol/grpc';
 import type { ClientInfo, StartPosition } from '@geminga/topic';
@@ -11,8 +18,6 @@ import { parseTopicPattern, type TopicPattern } from '../topic-pattern.ts';
 import { enumValue, firstChunkOf, invalid, labelsOf, milliseconds, schemaOf, toEntryId } from './wire.ts';
 
 const TOPICS_MAX = 1000;
-/** Stands for those that a pattern will match. */
-const ANY_TOPIC = '*';
 const ACK_TIMEOUT_MS_MIN = 100;
 /** A timer waits for no more than 24 days. */
 const WAIT_MS_MAX = 14 * 24 * 3600 * 1000;
@@ -118,8 +123,7 @@ function rulesOf(
   const retryTopic = retry ? nameOf(policy.retryTopic, 'RETRY') : undefined;
   const hasOne = retry || isSingle || policy.deadLetterTopic !== '';
   const deadLetterTopic = hasOne ? nameOf(policy.deadLetterTopic, 'DLQ') : undefined;
-  // A name that no match could be given is refused now, and not when a message needs it.
-  if (!hasOne) companionOf(ANY_TOPIC, subscription, 'DLQ');
+  if (!hasOne && named.length === 0) checkSuitsCompanions(subscription);
   const consumed = [...named, retryTopic].map((topic) => topic && wholeTopicOf(topic).full);
   if (deadLetterTopic !== undefined && consumed.includes(wholeTopicOf(deadLetterTopic).full))
     throw invalid(`the dead-letter topic ${deadLetterTopic} is one that the call consumes`);

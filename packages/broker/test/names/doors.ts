@@ -62,7 +62,8 @@ export function doorsOf(rig: Rig): Record<string, Record<string, (name: string) 
     tenant: {
       REST: (name) => rest('PUT', `tenants/${encoded(name)}`, {}),
       ...adminCall('createTenant', (tenant) => ({ tenant })),
-      "a namespace's name": (name) => ofClient(() => admin.createNamespace({ namespace: `${name}/n`, bundles: 1 })),
+      "a namespace's name": (name) =>
+        ofClient(() => admin.createNamespace({ namespace: `${name}/n`, bundles: 1 })),
       ...topicDoors(inside('persistent://*/n/t'), inside('*/n/t')),
     },
     namespace: {
@@ -77,7 +78,8 @@ export function doorsOf(rig: Rig): Record<string, Record<string, (name: string) 
       ...topicDoors((name) => name, inside(`${HOME}/*`)),
       'a full name': (name) => publish({ topic: `persistent://${HOME}/${name}` }),
       'a non-persistent name': (name) => publish({ topic: `non-persistent://${HOME}/${name}` }),
-      "a partition's name": (name) => pulsar('partitionedMetadata', { topic: `${HOME}/${name}${name && '-partition-9999'}` }),
+      "a partition's name": (name) =>
+        pulsar('partitionedMetadata', { topic: `${HOME}/${name}${name && '-partition-9999'}` }),
       'a reader': (topic) => ofClient(() => client.createReader({ topic })),
     },
     subscription: {

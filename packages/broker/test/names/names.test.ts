@@ -61,12 +61,17 @@ test('good names make the round trip in the embedded store', () =>
 });
 
 test('the log and the audit log have one line of JSON for each event, with names as they were given', async () => {
+  // Only so many refusals a second are listed.
+  rig.auditClock.advance(1000);
   await rig.admin.createTopic({ topic: '审计 "50%"' });
+  const refused = ['\x9b2J', 'a\u2028b', 'a\nb'];
+  for (const tenant of refused)
+    await expect(rig.admin.createTenant({ tenant })).rejects.toThrow('control character');
   const log = await rig.log();
   expect(log).not.toMatch(/[^\P{Cc}\n]|[\u2028\u202e]/u);
   const requests = log.split('\n').flatMap((line) => (line && JSON.parse(line).request) || []);
   expect(requests.map(({ topic }) => topic)).toContain('审计 "50%"');
-  expect(requests.map(({ tenant }) => tenant)).toEqual(expect.arrayContaining(['\x9b2J', 'a\u2028b', 'a\nb']));
+  expect(requests.map(({ tenant }) => tenant)).toEqual(expect.arrayContaining(refused));
 });
 
 test('a gRPC status carries any name, and escapes what is not text', async () => {
@@ -113,7 +118,9 @@ test('a word of one REST path can be a name in any other', () => {
   for (const [route, parts] of partsOf) {
     const plain = parts.map((part) => (part === ':domain' ? 'persistent' : part.replace(/^:.*/, '0')));
     for (const [at] of [...parts.entries()].filter(([, part]) => isName(part))) {
-      const rivals = [...partsOf].filter(([{ method }, other]) => method === route.method && other.length === parts.length);
+      const rivals = [...partsOf].filter(
+        ([{ method }, other]) => method === route.method && other.length === parts.length,
+      );
       for (const word of new Set(rivals.map(([, other]) => other[at]!).filter((part) => words.has(part)))) {
         const path = plain.with(at, word).join('/');
         if (router.match(route.method, path).route !== route) shadowed.add(`${route.method} ${path}`);
@@ -147,6 +154,8 @@ describe('a dead-letter or retry topic', () => {
     ['would have a slash', { topic: 'd' }, 'a/b', false, /"d-a\/b-DLQ", which has a slash/],
     ['would have a slash after any match', { topicPattern: 'none.*' }, 'a/b', false, /has a slash/],
   ])('whose name %s is judged at the subscribe', async (_, selection, subscription, retry, outcome) => {
-    expect(await refusalsOf(selection, subscription, retry)).toEqual(Array(2).fill(expect.stringMatching(outcome)));
+    expect(await refusalsOf(selection, subscription, retry)).toEqual(
+      Array(2).fill(expect.stringMatching(outcome)),
+    );
   });
 });

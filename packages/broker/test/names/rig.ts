@@ -7,9 +7,9 @@ import { Client } from '@geminga/client';
 import { AdminClient } from '@geminga/client/admin';
 import { localBookies } from '@geminga/ledger';
 import { ADMIN_PROTO_PATH } from '@geminga/protocol/admin';
-import { Closer, SerialQueue, systemClock } from '@geminga/runtime';
+import { Closer, SerialQueue } from '@geminga/runtime';
 import { openJsonLogFile } from '@geminga/runtime/json-logger';
-import { SimulatedDisk } from '@geminga/runtime/testing';
+import { ManualClock, SimulatedDisk } from '@geminga/runtime/testing';
 import { credentials, loadPackageDefinition } from '@grpc/grpc-js';
 import { loadSync } from '@grpc/proto-loader';
 import { LoggedAudit } from '../../src/auth/audit.ts';
@@ -33,8 +33,8 @@ export const formEncoded = (name: string) => encoded(name).replaceAll('%20', '+'
 export async function startRig(openStore: () => Promise<any>) {
   const directory = await mkdtemp(join(tmpdir(), 'geminga-names-'));
   const logger = openJsonLogFile(join(directory, 'log'), () => undefined);
-  // Its clock never ends a second, so that it needs no closing.
-  const audit = new LoggedAudit(logger, { ...systemClock, after: () => ({ cancel() {} }) });
+  const auditClock = new ManualClock();
+  const audit = new LoggedAudit(logger, auditClock);
   const disk = new SimulatedDisk();
   let parts = new Closer();
 
@@ -59,7 +59,9 @@ export async function startRig(openStore: () => Promise<any>) {
       pulsars.set(broker.id, { connection, turns: new SerialQueue() });
     }
     const { grpcAddress: url, httpUrl } = servers[0].endpoints;
-    const adminStub = parts.add(new Admin(url, credentials.createInsecure(), { 'grpc.enable_http_proxy': 0 }));
+    const adminStub = parts.add(
+      new Admin(url, credentials.createInsecure(), { 'grpc.enable_http_proxy': 0 }),
+    );
     return {
       metadata,
       servers,
@@ -91,6 +93,7 @@ export async function startRig(openStore: () => Promise<any>) {
 
   const rig = {
     ...(await start()),
+    auditClock,
     log: () => readFile(join(directory, 'log'), 'utf8'),
     async restart() {
       await parts.close();

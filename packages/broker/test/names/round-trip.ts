@@ -73,20 +73,27 @@ function storiesOf(rig: Rig): Story[] {
       await rig.admin.createTopic({ topic: inParts(name), partitions: 2 });
       await rig.admin.createSubscription({ topic: inTopics(name), subscription: name });
       await rig.withPulsar(inTopics(name), async (pulsar) => {
-      await pulsar.ask('producer', { topic: inTopics(name), requestId: 1, producerId: 1, producerName: name });
-      pulsar.write(sendFrame(1, 0, entryOf(name)));
-      expect(await pulsar.next()).toMatchObject({ name: 'receipt' });
-      const { publishers } = await rest('GET', `persistent/kinds/topics/${encoded(name)}/stats`);
-      expect(publishers).toMatchObject([{ producerName: name }]);
-      await pulsar.ask('closeProducer', { requestId: 2, producerId: 1 });
-});
+        await pulsar.ask('producer', {
+          topic: inTopics(name),
+          requestId: 1,
+          producerId: 1,
+          producerName: name,
+        });
+        pulsar.write(sendFrame(1, 0, entryOf(name)));
+        expect(await pulsar.next()).toMatchObject({ name: 'receipt' });
+        const { publishers } = await rest('GET', `persistent/kinds/topics/${encoded(name)}/stats`);
+        expect(publishers).toMatchObject([{ producerName: name }]);
+        await pulsar.ask('closeProducer', { requestId: 2, producerId: 1 });
+      });
       await rig.admin.uploadSchema({ topic: inParts(name), type: 'STRING', properties: pairsOf([name]) });
     },
     async check(names) {
       expect(await listed('listTopics', { namespace: 'kinds/topics', domain: 'all' }, 'topics')).toEqual(
         sorted([...names.map(inTopics), ...names.map(passing)]),
       );
-      const partitions = sorted(names.flatMap((name) => [0, 1].map((at) => inParts(`${name}-partition-${at}`))));
+      const partitions = sorted(
+        names.flatMap((name) => [0, 1].map((at) => inParts(`${name}-partition-${at}`))),
+      );
       expect(await listed('listTopics', { namespace: 'kinds/parts' }, 'topics')).toEqual(partitions);
       const all = { requestId: 1, namespace: 'kinds/parts', pattern: 'kinds/parts/.*' };
       const answer = await rig.withPulsar(topic, (pulsar) => pulsar.ask('topicsOfNamespace', all));
@@ -128,7 +135,11 @@ function storiesOf(rig: Rig): Story[] {
       expect(sorted(Object.keys(await rest('GET', `${path}/permissions`)))).toEqual(sorted(names));
       // One of the two has to forward the call, with its role.
       for (const { admin } of rig.servers) {
-        const asks = (role) => admin.getLastPosition({ role }, { topic }).then(() => [role], () => []);
+        const asks = (role) =>
+          admin.getLastPosition({ role }, { topic }).then(
+            () => [role],
+            () => [],
+          );
         expect((await each(goodNames('role'), asks)).flat()).toEqual(names);
       }
     },
@@ -146,7 +157,9 @@ export async function roundTrip(kinds: string[], openStore) {
     const storedKeys = async () =>
       (await rig.metadata.list('/')).items
         .map(({ key }) => key)
-        .filter((key) => /^\/(tenants|namespaces|topics|topic-specs|links|schemas|schema-versions|quotas)\//.test(key))
+        .filter((key) =>
+          /^\/(tenants|namespaces|topics|topic-specs|links|schemas|schema-versions|quotas)\//.test(key),
+        )
         .filter((key) => !key.includes('/kinds/other/'));
     await rig.admin.createTenant({ tenant: 'kinds' });
     for (const name of ['topics', 'parts', 'other'])
