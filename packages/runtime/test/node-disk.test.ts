@@ -106,3 +106,63 @@ test('syncing a file or a directory reaches the kernel, and its failure reaches 
   await expect(file.sync()).rejects.toThrow('fdatasync failed');
   await expect(nodeDisk.syncDirectory(join(path, '..'))).rejects.toThrow('fsync failed');
 });
+
+test('a directory whose sync failed is not there to be taken for durable', async () => {
+  const sync = jest.spyOn(handlePrototype, 'sync').mockRejectedValueOnce(new Error('fsync failed'));
+  await expect(nodeDisk.makeDirectory(`${path}-a/b`)).rejects.toThrow('fsync failed');
+  await nodeDisk.makeDirectory(`${path}-a/b`);
+  expect(sync).toHaveBeenCalledTimes(3);
+});
+
+// Linux tells each descriptor once that a sync failed, whichever of its writes asks first.
+test('synced writes that overlap never share a descriptor', async () => {
+  const busy = new Set<number>();
+  let mostAtOnce = 0;
+  jest.spyOn(handlePrototype, 'writev').mockImplementation(async function (this: { fd }, buffers: any) {
+    const [, flags] = /flags:\s+(\d+)/.exec(blocking.readFileSync(`/proc/self/fdinfo/${this.fd}`, 'utf8'))!;
+    expect([busy.has(this.fd), parseInt(flags!, 8) & constants.O_DSYNC]).toEqual([false, constants.O_DSYNC]);
+    mostAtOnce = Math.max(mostAtOnce, busy.add(this.fd).size);
+    await new Promise((resolve) => setImmediate(resolve));
+    busy.delete(this.fd);
+    return { bytesWritten: buffers[0].length };
+  });
+  await Promise.all([0, 1, 2].map((place) => file.write([randomBytes(8192)], place * 8192)));
+  expect(mostAtOnce).toBe(2);
+});
+
+describe('a read past the page cache', () => {
+  const bytes = randomBytes(2 * MIB + 777);
+  async function expectReads() {
+    await file.write([bytes], 0);
+    const uncached = await nodeDisk.open(path, { uncached: true });
+    const spans = [[0, 1], [4095, 2], [100, 2 * MIB], [MIB, 2 * MIB], [bytes.length, 5], [3 * MIB, 5], [7, 0]]; // prettier-ignore
+    for (const [position, length] of spans as [number, number][]) {
+      const into = Buffer.alloc(length);
+      const filled = into.subarray(0, await uncached.read(into, position));
+      expect(filled.equals(bytes.subarray(position, position + length))).toBe(true);
+    }
+    await uncached.close();
+  }
+
+  test('gives any span, through a direct descriptor if there can be one', async () => {
+    const { read } = handlePrototype;
+    const directFlags = new Set<number>();
+    jest.spyOn(handlePrototype, 'read').mockImplementation(function (this: { fd }, ...args) {
+      const [, flags] = /flags:\s+(\d+)/.exec(blocking.readFileSync(`/proc/self/fdinfo/${this.fd}`, 'utf8'))!;
+      directFlags.add(parseInt(flags!, 8) & constants.O_DIRECT);
+      return read.apply(this, args);
+    });
+    await expectReads();
+    const probe = await open(path, constants.O_RDONLY | constants.O_DIRECT).catch(() => undefined);
+    await probe?.close();
+    expect([...directFlags]).toEqual([probe ? constants.O_DIRECT : 0]);
+  });
+
+  test('is made in the ordinary way where the file system refuses it', async () => {
+    const probe = await open(path, constants.O_RDONLY | constants.O_DIRECT).catch(() => undefined);
+    await probe?.close();
+    const refusal = Object.assign(new Error('refused'), { code: 'EINVAL' });
+    if (probe) jest.spyOn(handlePrototype, 'read').mockRejectedValueOnce(refusal);
+    await expectReads();
+  });
+});

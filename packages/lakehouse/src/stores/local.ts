@@ -9,6 +9,12 @@ import { ABANDONED_AFTER_MS, isTemporary, temporaryName } from './temporary.ts';
 const ATTEMPTS_MAX = 20;
 const STATS_AT_ONCE = 64;
 
+/**
+ * By a store's directory, the sync of a directory that failed in it. Names stay visible that may not be on the
+ * disk, and a second sync would not say so. So a commit there can be neither repeated nor looked up.
+ */
+const failedSyncs = new Map<string, GemingaError>();
+
 /** A directory on a file system that has hard links. It exists only while it holds something. */
 export class LocalStore implements ObjectStore {
   readonly url: string;
@@ -48,6 +54,7 @@ export class LocalStore implements ObjectStore {
 
   async *list(directory: string): AsyncIterable<StoredObject> {
     const parent = join(this.directory, checkDirectory(directory));
+    this.checkTrusted();
     try {
       const names = (await readdir(parent).catch(ignoreMissing)) ?? [];
       while (names.length > 0) {
@@ -76,7 +83,26 @@ export class LocalStore implements ObjectStore {
   }
 
   private fileOf(path: string): string {
+    this.checkTrusted();
     return join(this.directory, checkPath(path));
+  }
+
+  private checkTrusted(): void {
+    const failure = failedSyncs.get(this.directory);
+    if (failure) throw failure;
+  }
+
+  private async syncDirectory(directory: string): Promise<void> {
+    const handle = await open(directory, 'r').catch(ignoreMissing);
+    try {
+      await handle?.sync();
+    } catch (cause) {
+      const message = `Cannot use ${this.url} until its disk is checked and this server restarted: syncing ${directory} failed: ${(cause as Error).message}`;
+      failedSyncs.set(this.directory, new GemingaError('Unavailable', message, { cause }));
+    } finally {
+      await handle?.close();
+    }
+    this.checkTrusted();
   }
 
   /** Syncs the bytes under another name, has `place` give them theirs, and syncs the way to it. */
@@ -94,7 +120,7 @@ export class LocalStore implements ObjectStore {
       });
       const result = await inDirectory(dirname(file), () => place(temporary, file));
       // Also those that were there already: whoever made them may not have synced them yet.
-      await Promise.all(directoriesUpTo(top, dirname(file)).map(syncDirectory));
+      await Promise.all(directoriesUpTo(top, dirname(file)).map((each) => this.syncDirectory(each)));
       return result;
     } catch (error) {
       throw failure('write', file, error);
@@ -119,7 +145,7 @@ export class LocalStore implements ObjectStore {
     let survivor = directory;
     const top = dirname(this.directory);
     while (survivor !== top && (await removeIfEmpty(survivor))) survivor = dirname(survivor);
-    await syncDirectory(survivor);
+    await this.syncDirectory(survivor);
   }
 }
 
@@ -151,15 +177,6 @@ async function writeSynced(file: string, bytes: Uint8Array): Promise<void> {
     await handle.sync();
   } finally {
     await handle.close();
-  }
-}
-
-async function syncDirectory(directory: string): Promise<void> {
-  const handle = await open(directory, 'r').catch(ignoreMissing);
-  try {
-    await handle?.sync();
-  } finally {
-    await handle?.close();
   }
 }
 

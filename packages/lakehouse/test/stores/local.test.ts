@@ -32,6 +32,27 @@ describe('a local store', () => {
     expect(wasNamed).toEqual([false, true, true, true, true]);
   });
 
+  test("starts anew after a file's sync fails, and trusts nothing after a directory's", async () => {
+    const store = temporaryStore();
+    const handle = await open(new URL(import.meta.url));
+    await handle.close();
+    const sync = jest.spyOn(Object.getPrototypeOf(handle), 'sync');
+    const refusal = { code: 'Unavailable', message: expect.stringContaining('EIO') };
+    try {
+      sync.mockRejectedValueOnce(new Error('EIO'));
+      await expect(store.create('log/1', bytesOf('1'))).rejects.toMatchObject(refusal);
+      expect(await pathsIn(store)).toEqual([]);
+      sync.mockResolvedValueOnce(undefined).mockRejectedValueOnce(new Error('EIO'));
+      await expect(store.create('log/1', bytesOf('1'))).rejects.toMatchObject(refusal);
+    } finally {
+      sync.mockRestore();
+    }
+    const again = new LocalStore(store.directory);
+    await expect(again.create('log/1', bytesOf('1'))).rejects.toMatchObject(refusal);
+    await expect(again.read('log/1')).rejects.toMatchObject(refusal);
+    await expect(pathsIn(again)).rejects.toMatchObject(refusal);
+  });
+
   test('leaves no directory of its own when all is deleted', async () => {
     const store = temporaryStore();
     await store.write('data/day=1/a', bytesOf('a'));

@@ -56,7 +56,8 @@ export class Log {
       await disk.syncDirectory(directory);
     }
 
-    const file = await disk.open(path, { syncWrites: true });
+    // The page cache may show a header whose sync failed, and on a full disk that may not be written again.
+    const file = await disk.open(path, { syncWrites: true, uncached: true });
     try {
       const buffer = Buffer.allocUnsafe(await file.size());
       const bytes = buffer.subarray(0, await file.read(buffer, 0));
@@ -69,7 +70,7 @@ export class Log {
         logger.info({ path, bytes: bytes.length - committedBytes }, 'cutting off an unfinished write');
         await file.truncate(committedBytes);
       }
-      // A header whose sync failed stays visible, and only writing it again makes it durable.
+      // Where reads cannot pass the page cache, only writing that header again makes it durable.
       await file.write([bytes.subarray(0, HEADER_BYTES)], 0).catch((error: unknown) => {
         if (!isDiskFull(error)) throw error;
       });
