@@ -1,6 +1,7 @@
 import { directory, port, type SettingTable } from '@geminga/runtime/settings';
 import { zoneName } from './name-settings.ts';
 import { METADATA_SETTINGS } from './metadata-settings.ts';
+import { SCRUB_SETTINGS } from './scrub-settings.ts';
 import { SERVER_SETTINGS, STORAGE_SETTINGS } from './server-settings.ts';
 import { TLS_SETTINGS } from './tls-settings.ts';
 
@@ -17,6 +18,7 @@ export const BOOKIE_SETTINGS = {
     description: 'The port for gRPC health checks; 0 picks a free one',
   },
   ...STORAGE_SETTINGS,
+  ...SCRUB_SETTINGS,
   ...SERVER_SETTINGS,
   ...TLS_SETTINGS,
 } as const satisfies SettingTable;

@@ -72,6 +72,8 @@ export function startBookie(
         journalDirectory: settings['journal-dir'] ?? join(dataDirectory, 'journal'),
         journalBytesMax: settings['journal-size'],
         reserveBytes: settings['disk-reserve'],
+        scrubBytesPerSecond: settings['scrub-rate'],
+        scrubIntervalMs: settings['scrub-interval'],
         address,
         grpcAddress,
         zone: settings.zone ?? '',

@@ -1,6 +1,7 @@
 import { directory, type SettingTable } from '@geminga/runtime/settings';
 import { clusterName } from './name-settings.ts';
 import { LAKEHOUSE_SETTINGS } from './lakehouse-settings.ts';
+import { SCRUB_SETTINGS } from './scrub-settings.ts';
 import { SERVER_SETTINGS, SERVING_SETTINGS, STORAGE_SETTINGS } from './server-settings.ts';
 import { CLIENT_CA_SETTINGS, TLS_SETTINGS } from './tls-settings.ts';
 
@@ -13,6 +14,7 @@ export const STANDALONE_SETTINGS = {
   cluster: { type: clusterName, default: 'standalone', description: 'The name of the cluster' },
   ...SERVING_SETTINGS,
   ...STORAGE_SETTINGS,
+  ...SCRUB_SETTINGS,
   ...LAKEHOUSE_SETTINGS,
   ...SERVER_SETTINGS,
   ...TLS_SETTINGS,

@@ -39,6 +39,8 @@ export function startStandalone(
         journalDirectory: settings['journal-dir'] ?? join(directory, 'journal'),
         journalBytesMax: settings['journal-size'],
         reserveBytes: settings['disk-reserve'],
+        scrubBytesPerSecond: settings['scrub-rate'],
+        scrubIntervalMs: settings['scrub-interval'],
       }),
     );
     parts.add(await checkForRestore({ directory, metadata, bookie, bookieId: BOOKIE_ID, logger }));

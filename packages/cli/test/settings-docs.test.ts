@@ -19,6 +19,8 @@ test("the storage defaults are the bookie's own", async () => {
   expect(await loadSettings(STANDALONE_SETTINGS, { flags: {}, env: {} })).toMatchObject({
     'journal-size': BOOKIE_DEFAULTS.journalBytesMax,
     'disk-reserve': BOOKIE_DEFAULTS.reserveBytes,
+    'scrub-rate': BOOKIE_DEFAULTS.scrubBytesPerSecond,
+    'scrub-interval': BOOKIE_DEFAULTS.scrubIntervalMs,
   });
 });
 

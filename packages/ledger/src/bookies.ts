@@ -30,9 +30,19 @@ export type LocalBookie = BookieApi & { status(): BookieStatus };
 /** A directory of bookies that run in this process. */
 export function localBookies(bookies: ReadonlyMap<string, LocalBookie>): BookieDirectory {
   const describe = (bookie: LocalBookie): KnownBookie => {
-    const { writable, highestLedgerId, freeBytes, usedBytes, damageCount } = bookie.status();
+    const { writable, highestLedgerId, freeBytes, usedBytes, damageCount, damagedFileCount, scrubbedAtMs } =
+      bookie.status();
     // A spread would take several times as long, and each topic's upkeep asks for this.
-    const live = { writable, highestLedgerId, freeBytes, usedBytes, damageCount, refusesAppends: false };
+    const live = {
+      writable,
+      highestLedgerId,
+      freeBytes,
+      usedBytes,
+      damageCount,
+      damagedFileCount,
+      scrubbedAtMs,
+      refusesAppends: false,
+    };
     return { address: 'local', zone: '', state: 'active', live, isReachable: true };
   };
   return {

@@ -31,6 +31,8 @@ export class Epochs {
     private readonly bookieId: string,
     /** The oldest in any directory. Files that were restored over newer ones leave two. */
     private epoch: number,
+    /** The highest that a mark may have. After a failed sync a mark only looks made, so none is used twice. */
+    private tried: number,
     /** The highest that the metadata is known to have had. */
     private recorded: number,
     private readonly onRestored: () => Promise<void>,
@@ -46,7 +48,7 @@ export class Epochs {
     const found: number[] = [];
     for (const directory of home.directories) found.push((await epochsIn(home, directory))[0] ?? 0);
     const recorded = Math.max(0, ...(await recordedIn(home)).map((digits) => Number(digits) || 0));
-    return new Epochs(home, metadata, bookieId, Math.min(...found), recorded, onRestored);
+    return new Epochs(home, metadata, bookieId, Math.min(...found), Math.max(...found), recorded, onRestored);
   }
 
   async isBehind(): Promise<boolean> {
@@ -73,7 +75,7 @@ export class Epochs {
     return this.raises.run(async () => {
       await this.checkAlone();
       if (this.isStopped) return;
-      const epoch = this.epoch + 1;
+      const epoch = (this.tried = Math.max(this.tried, this.epoch) + 1);
       await (this.marking = this.markAll(epoch));
       this.epoch = epoch;
       await updateRecord(this.metadata, epochRecords, this.bookieId, (current) => {
@@ -109,7 +111,7 @@ export class Epochs {
     const [oldest, ...others] = await epochsIn(this.home, directory);
     if (oldest === undefined) return makeMark(disk, directory, `epoch-${epoch}`);
     for (const other of others) await disk.remove(pathOf(other));
-    if (oldest !== epoch) await disk.rename(pathOf(oldest), pathOf(epoch));
+    await disk.rename(pathOf(oldest), pathOf(epoch));
     await disk.syncDirectory(directory);
   }
 

@@ -2,7 +2,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import type { Bookie, Bookies } from '@geminga/client/admin';
 import { GemingaError } from '@geminga/protocol';
 import type { Command } from 'commander';
-import { bytes, fields, names, sections, table } from './format.ts';
+import { bytes, fields, instant, names, sections, table } from './format.ts';
 import { type Invocation, perform } from './verb.ts';
 
 const POLL_MS = 500;
@@ -94,9 +94,18 @@ function showBookies(bookies: readonly Bookie[]): string[] {
     WRITABLE: (row) => (row.writable ? 'yes' : 'no'),
     USED: (row) => (row.running ? bytes(row.usedBytes) : undefined),
     FREE: (row) => (row.running ? bytes(row.freeBytes) : undefined),
+    SCRUBBED: (row) => instant(row.scrubbedAtMs),
+    DAMAGE: damageOf,
     PROGRESS: progressOf,
   });
   return sections(rows, names(bookies.flatMap(blockersOf)));
+}
+
+function damageOf({ running, damageCount, damagedFileCount }: Bookie): string | undefined {
+  if (!running) return undefined;
+  if (damageCount === 0) return 'none';
+  const files = `${damagedFileCount} ${damagedFileCount === 1 ? 'file' : 'files'}`;
+  return `${damageCount} found, ${damagedFileCount === 0 ? 'cleared' : `${files} left`}`;
 }
 
 function progressOf({ progress }: Bookie): string | undefined {

@@ -128,6 +128,9 @@ export interface Bookie {
   readonly usedBytes: number;
   readonly progress?: EvacuationProgress | undefined;
   readonly reachable: boolean;
+  readonly damageCount: number;
+  readonly damagedFileCount: number;
+  readonly scrubbedAtMs?: number | undefined;
 }
 
 export interface EvacuationProgress {
