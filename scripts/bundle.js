@@ -60,6 +60,20 @@ export async function bundleCli(options) {
   for (const mismatch of dependencyMismatches()) console.error(`warning: ${mismatch}`);
 }
 
+/** A plugin that takes one of the `guards` out of the code, to show that a test notices. */
+export function removing(guards, name) {
+  if (!Object.hasOwn(guards, name)) throw new Error(`the guards are: ${Object.keys(guards).join(', ')}`);
+  const { file, code, without } = guards[name];
+  const path = join(root, file);
+  const source = readFileSync(path, 'utf8');
+  if (source.split(code).length !== 2) throw new Error(`${file} no longer has exactly one \`${code}\``);
+  const changed = { contents: source.replace(code, without), loader: 'ts' };
+  return {
+    name,
+    setup: (build) => build.onLoad({ filter: /\.ts$/ }, (args) => (args.path === path ? changed : undefined)),
+  };
+}
+
 const thirdPartyIsExternal = {
   name: 'third-party-is-external',
   setup(build) {

@@ -14,9 +14,9 @@ export function run(command, args, options = {}) {
   if (result.status !== 0) throw new Error(`\`${[command, ...args].join(' ')}\` failed`);
 }
 
-/** Gives the terminal to a Node program, and ends with its exit code. */
-export function handOver(args, env = {}) {
-  const { status, signal } = spawnSync(process.execPath, args, {
+/** Gives the terminal to a program, by default Node, and ends with its exit code. */
+export function handOver(args, env = {}, program = process.execPath) {
+  const { status, signal } = spawnSync(program, args, {
     cwd: root,
     stdio: 'inherit',
     env: { ...process.env, ...env },
