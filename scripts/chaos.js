@@ -21,7 +21,9 @@ function checkSystem() {
   if (process.getuid?.() !== 0) throw new Error('a chaos run needs root on Linux, for namespaces and mounts');
   const missing = Object.entries(SYSTEM_PROGRAMS).filter(([name]) => spawnSync(name, ['-V']).error);
   if (missing.length === 0) return;
-  throw new Error(`a chaos run needs more programs: apt-get install ${missing.map(([, from]) => from).join(' ')}`);
+  throw new Error(
+    `a chaos run needs more programs: apt-get install ${missing.map(([, from]) => from).join(' ')}`,
+  );
 }
 
 function need(tool) {

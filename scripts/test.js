@@ -13,15 +13,14 @@ const TOOLS_BY_PROJECT = {
 const LAKEHOUSE_TOOLS = ['table-readers', 'seaweedfs'];
 const LAKEHOUSE_PROJECTS = ['lakehouse', 'cluster', 'setup'];
 
-whenMain(import.meta.url, async ([projects, ...args]) => {
+whenMain(import.meta.url, async ([names, ...args]) => {
+  const projects = names.split(',');
   await build();
   // A suite whose tool is still missing says so itself.
-  const tools = TOOLS_BY_PROJECT[projects] ?? ['etcd', 'etcdctl', 'grpcurl'];
-  const PATH = pathWith([...tools, 'python'].map(obtainTool));
-  if (projects.split(',').some((project) => LAKEHOUSE_PROJECTS.includes(project)))
-    LAKEHOUSE_TOOLS.forEach(obtainTool);
-  handOver(
-    [...NODE_FLAGS, 'node_modules/jest/bin/jest.js', ...args, '--selectProjects', ...projects.split(',')],
-    { PATH },
-  );
+  const tools = projects.flatMap((project) => TOOLS_BY_PROJECT[project] ?? ['etcd', 'etcdctl', 'grpcurl']);
+  const PATH = pathWith([...new Set(tools), 'python'].map(obtainTool));
+  if (projects.some((project) => LAKEHOUSE_PROJECTS.includes(project))) LAKEHOUSE_TOOLS.forEach(obtainTool);
+  handOver([...NODE_FLAGS, 'node_modules/jest/bin/jest.js', ...args, '--selectProjects', ...projects], {
+    PATH,
+  });
 });

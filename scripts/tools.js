@@ -76,6 +76,7 @@ const TOOLS = {
   },
   go: { program: 'go', fromPath: true, check: ['version'], installers: [], needs: 'Go' },
   'pulsar-go': goProgram('pulsar-client', 'e2e/kubernetes/pulsar-client'),
+  'pulsar-remote': goProgram('pulsar-remote', 'e2e/chaos/pulsar-remote'),
   'go-suite': goProgram('go-suite', 'e2e/clients/go', ['test', '-c', '-vet=off']),
   'java-suite': javaProgram('java-suite', 'e2e/clients/java', {
     main: 'conformance.Runner',

@@ -21,9 +21,14 @@ export async function audit(auditing: Auditing): Promise<void> {
       const found = Array.from({ length: partitions }, (): string[] => []);
       const read = source === 'log' ? readLog : readTable;
       await read(auditing, topic, (partition, text) => found[partition]!.push(nameIn(text))).catch((error) =>
-        recorder.record({ type: 'trouble', what: `the ${source} of ${topic} cannot be read: ${error.message}` }),
+        recorder.record({
+          type: 'trouble',
+          what: `the ${source} of ${topic} cannot be read: ${error.message}`,
+        }),
       );
-      found.forEach((messages, partition) => recorder.record({ type: 'read', source, topic, partition, messages }));
+      found.forEach((messages, partition) =>
+        recorder.record({ type: 'read', source, topic, partition, messages }),
+      );
     }),
   );
   await Promise.all(readings);

@@ -2,7 +2,12 @@ import { ANOMALIES, check } from './checker.ts';
 import { describeVerdict } from './report.ts';
 
 const topic = 't';
-const subscribed = (mode = 'exclusive', subscription = 's') => ({ type: 'subscribed', topic, subscription, mode });
+const subscribed = (mode = 'exclusive', subscription = 's') => ({
+  type: 'subscribed',
+  topic,
+  subscription,
+  mode,
+});
 const opening = (consumer = 'c', subscription = 's') => ({ type: 'opening', consumer, topic, subscription });
 /** `a1` is producer a's first message. */
 const sent = (message, key = 'k') => ({ type: 'sent', message, topic, producer: message[0], key });
@@ -14,7 +19,14 @@ const received = (message, more = {}) => ({
 });
 const receivedAll = (...messages) => messages.map((message) => received(message));
 const acknowledged = (...messages) => ({ type: 'acknowledged', consumer: 'c', messages });
-const read = (messages, more = {}) => ({ type: 'read', source: 'log', topic, partition: 0, messages, ...more });
+const read = (messages, more = {}) => ({
+  type: 'read',
+  source: 'log',
+  topic,
+  partition: 0,
+  messages,
+  ...more,
+});
 const HEALED = { type: 'healed' };
 
 /** One event a second, after a message that went well. */
@@ -58,7 +70,11 @@ test.each([
   ['the log has one that nobody sent', [read(['z0', 'garbled: z'])], { phantom: ['garbled: z'] }],
   ['one turns up in another topic', [{ ...sent('b1'), topic: 'other' }, received('b1')], { phantom: ['b1'] }],
   ['a delivered one is taken back', [sent('a1'), received('a1'), read(['z0'])], { phantom: ['a1'] }],
-  ['a new consumer gets what has a receipt', [opening('d'), received('z0', { consumer: 'd' })], { acksUndone: ['z0'] }],
+  [
+    'a new consumer gets what has a receipt',
+    [opening('d'), received('z0', { consumer: 'd' })],
+    { acksUndone: ['z0'] },
+  ],
   [
     'the same consumer gets it behind something that was sent after the receipt',
     [published('a1'), receivedAll('a1', 'z0')],
@@ -78,8 +94,14 @@ test.each([
   ],
   ['an unconfirmed message is missing', [sent('a1'), read(['z0'])]],
   ['an unconfirmed message is there', [sent('a1'), received('a1'), read(['z0', 'a1'])]],
-  ['producers overtake each other', [published('a1', 'b1'), receivedAll('b1', 'a1'), read(['z0', 'b1', 'a1'])]],
-  ['partitions overtake each other', [published('a1', 'a2'), received('a2', { partition: 1 }), received('a1')]],
+  [
+    'producers overtake each other',
+    [published('a1', 'b1'), receivedAll('b1', 'a1'), read(['z0', 'b1', 'a1'])],
+  ],
+  [
+    'partitions overtake each other',
+    [published('a1', 'a2'), received('a2', { partition: 1 }), received('a1')],
+  ],
 ])('it is none when %s', async (_, events) => {
   expect(await anomaliesIn(events)).toEqual({});
 });

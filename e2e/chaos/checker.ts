@@ -192,7 +192,8 @@ class Checker {
     for (const [where, { topic, held }] of this.stores) {
       if (topic !== message.topic || held.has(message)) continue;
       if (isConfirmed) this.note('lost', message.name, `was confirmed, and is not in ${where}`);
-      else if (message.reachedCount > 0) this.note('phantom', message.name, `was delivered, and is not in ${where}`);
+      else if (message.reachedCount > 0)
+        this.note('phantom', message.name, `was delivered, and is not in ${where}`);
     }
     if (!isConfirmed) return;
     for (const { name, topic, received } of this.subscriptions.values()) {

@@ -13,7 +13,7 @@ export const PULSAR_URL = `pulsar://${urlsOf(BROKERS, 6650)}`;
 
 /** Small and quick, so that ledgers roll over and are repaired many times in a run. */
 const BROKER_FLAGS = ['--ledger-size=128Ki', '--repair-delay=6s', '--keep-alive-interval=2s'];
-const BOOKIE_FLAGS = ['--journal-size=128Mi'];
+const BOOKIE_FLAGS = ['--journal-size=128Mi', '--scrub-interval=20s'];
 
 /** A process through all its runs. One that ends by itself is reported, and started again. */
 export class Server {
@@ -79,7 +79,9 @@ export interface Cluster {
 /** Launches every server, and waits for none. `script` is the built `geminga` command. */
 export async function startCluster(script: string, directory: string, recorder: Recorder): Promise<Cluster> {
   await buildNetwork();
-  const volumes = Object.fromEntries(BOOKIES.map((name) => [name, new Volume(join(directory, `${name}.img`))]));
+  const volumes = Object.fromEntries(
+    BOOKIES.map((name) => [name, new Volume(join(directory, `${name}.img`))]),
+  );
   for (const volume of Object.values(volumes)) await volume.format();
 
   const libfaketime = (await run('faketime', '-m', '-f', '+0', 'printenv', 'LD_PRELOAD')).trim();

@@ -45,7 +45,12 @@ export function grpcDoor(client: Client, onFailure: (error: Error) => void): Doo
       (async () => {
         for await (const message of consumer) {
           const { value, partition = 0, id } = message;
-          deliver({ value: String(value), partition, entry: `${id.ledgerId}:${id.entryId}`, ticket: message });
+          deliver({
+            value: String(value),
+            partition,
+            entry: `${id.ledgerId}:${id.entryId}`,
+            ticket: message,
+          });
         }
       })().catch(onFailure);
       return {
@@ -90,7 +95,8 @@ export function pulsarDoor(url: string, logFile: string, onFailure: (error: Erro
       listeners.set(name, deliver);
       await call('subscribe', options);
       return {
-        acknowledge: (deliveries) => call('acknowledge', { name, tickets: deliveries.map(({ ticket }) => ticket) }),
+        acknowledge: (deliveries) =>
+          call('acknowledge', { name, tickets: deliveries.map(({ ticket }) => ticket) }),
         close: () => call('close', { name }).finally(() => listeners.delete(name)),
       };
     },

@@ -52,7 +52,8 @@ export class Nemesis {
     const each = (act: (server: Server) => unknown) =>
       Promise.all(hosts.map((host) => Promise.resolve(act(this.cluster.servers[host]!))));
     const volumes = hosts.flatMap((host) => this.cluster.volumes[host] ?? []);
-    const report = (...more: unknown[]) => this.report(kind, hosts.join(), ...more, `for ${fault.durationMs} ms`);
+    const report = (...more: unknown[]) =>
+      this.report(kind, hosts.join(), ...more, `for ${fault.durationMs} ms`);
     const [kill, start] = [() => each((server) => server.kill()), () => each((server) => server.start())];
 
     switch (kind) {
@@ -93,7 +94,8 @@ export class Nemesis {
       case 'truncation': {
         const isRunning = random.chance(0.5);
         if (!isRunning) await kill();
-        const harm = () => (kind === 'bit-flip' ? volumes[0]!.flipBit(random) : volumes[0]!.truncateFile(random));
+        const harm = () =>
+          kind === 'bit-flip' ? volumes[0]!.flipBit(random) : volumes[0]!.truncateFile(random);
         report(await eventually('a file to damage', this.patienceMs, harm), isRunning ? 'running' : 'killed');
         return isRunning ? NOTHING : start;
       }
@@ -120,7 +122,10 @@ export class Nemesis {
     let isOver = false;
     const repeat = async (kind: string, pauseMs: number, move: () => Promise<unknown>) => {
       while (!isOver) {
-        const worked = await move().then(() => true, () => false);
+        const worked = await move().then(
+          () => true,
+          () => false,
+        );
         if (worked) this.report(kind);
         await sleep(random.integer(0, pauseMs));
         if (worked && kind === 'drain') return;

@@ -67,7 +67,13 @@ export function* schedule(seed: number, kinds: readonly Kind[] = KINDS): Generat
       for (const host of needed) busy.add(host);
       // Some end within a lease of 4 s, and some outlast it.
       const durationMs = random.integer(kind === 'etcd-quorum-loss' || kind === 'moves' ? 3000 : 200, 9000);
-      round.push({ kind, ...target, startMs: random.integer(0, 3000), durationMs, seed: random.integer(0, 2 ** 30) });
+      round.push({
+        kind,
+        ...target,
+        startMs: random.integer(0, 6000),
+        durationMs,
+        seed: random.integer(0, 2 ** 30),
+      });
     }
     deck.unshift(...postponed);
     if (round.some(({ kind }) => kind === 'wipe')) badDisk = random.pick(BOOKIES);
@@ -88,7 +94,13 @@ function aim(kind: Kind, random: SeededRandom, badDisk: string): Target {
     case 'one-way-partition': {
       const near = victims();
       const everyone = [...SERVERS, CLIENTS];
-      const far = random.pick([everyone, SERVERS, [...ETCDS, ...BROKERS], [...BOOKIES, ...BROKERS], [...ETCDS, CLIENTS]]);
+      const far = random.pick([
+        everyone,
+        SERVERS,
+        [...ETCDS, ...BROKERS],
+        [...BOOKIES, ...BROKERS],
+        [...ETCDS, CLIENTS],
+      ]);
       const [hosts, others] = shuffled(random, [near, far.filter((host) => !near.includes(host))]);
       return { hosts: hosts!, others: others! };
     }

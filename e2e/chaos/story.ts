@@ -53,7 +53,9 @@ export async function tell(options: Options, recorder: Recorder): Promise<void> 
       await sleep(CALM_MS);
       const elapsedMs = performance.now() - startMs;
       if (elapsedMs > options.durationMs) return;
-      console.log(`${(elapsedMs / 1000).toFixed(0).padStart(5)} s  ${round.map(({ kind }) => kind).join(', ')}`);
+      console.log(
+        `${(elapsedMs / 1000).toFixed(0).padStart(5)} s  ${round.map(({ kind }) => kind).join(', ')}`,
+      );
       await nemesis.play(round);
       await workload.caughtUp();
       await nemesis.settle(round);
@@ -61,6 +63,9 @@ export async function tell(options: Options, recorder: Recorder): Promise<void> 
   };
   await rage().catch(onFailure);
   await workload.finish().catch(onFailure);
-  await Promise.all([audit({ client, admin, script, recorder, patienceMs }), nemesis.repaired().catch(onFailure)]);
+  await Promise.all([
+    audit({ client, admin, script, recorder, patienceMs }),
+    nemesis.repaired().catch(onFailure),
+  ]);
   await Promise.all(Object.values(cluster.servers).map((server) => server.kill()));
 }

@@ -72,7 +72,9 @@ export class Volume {
   ): Promise<string> {
     const names = await readdir(this.dataDir, { recursive: true });
     const lots: { path: string; writtenBytes: number }[] = [];
-    for (const name of names.filter((name) => /^(manifest\.\d|\d+\.(segment|archive))$/.test(basename(name)))) {
+    for (const name of names.filter((name) =>
+      /^(manifest\.\d|\d+\.(segment|archive))$/.test(basename(name)),
+    )) {
       const path = join(this.dataDir, name);
       const { size, blocks } = await stat(path);
       const writtenBytes = Math.min(size, blocks * 512);

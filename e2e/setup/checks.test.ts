@@ -87,28 +87,34 @@ describe('.ci/run, over stand-ins for its steps', () => {
   const jest = (passed: number, failed: number) =>
     `for last; do :; done; echo '{"numPassedTests":${passed},"numFailedTests":${failed}}' >"\${last#*=}"; exit ${failed}`;
 
+  const LOSS = `{ echo 'anomalies  12 lost'; exit 1; }`;
   const PLACES = { up: 'main/.ci/kubernetes', 'local-cluster': 'shared/bin' };
 
   test.each([
-    ['all is well', {}, '73 passed, 0 failed'],
-    ['tests fail', { npm: jest(8, 2) }, '55 passed, 18 failed'],
-    ['the build fails before any test', { npm: 'exit 1' }, '7 passed, 6 failed'],
-    ['Kubernetes does not start', { up: 'exit 1' }, '62 passed, 1 failed'],
-    ['Node 24 crashes', { node24: 'exit 139' }, '69 passed, 1 failed'],
-    ['only ESLint fails', { eslint: 'exit 1' }, '72 passed, 1 failed'],
-    ['only Prettier fails', { prettier: 'exit 1' }, '72 passed, 1 failed'],
+    ['all is well', {}, '53 passed, 0 failed'],
+    ['tests fail', { jest: jest(8, 2) }, '41 passed, 12 failed'],
+    ['the build fails before any test', { jest: 'exit 1' }, '9 passed, 4 failed'],
+    ['Kubernetes does not start', { up: 'exit 1' }, '42 passed, 1 failed'],
+    ['the chaos run fails', { chaos: LOSS }, '52 passed, 1 failed'],
+    ['it passes without the sync too', { chaos: 'exit 0' }, '52 passed, 1 failed'],
+    ['it fails there for another reason', { chaos: '[ "$4" != --without ]' }, '52 passed, 1 failed'],
+    ['Node 24 crashes', { node24: 'exit 139' }, '49 passed, 1 failed'],
+    ['only ESLint fails', { eslint: 'exit 1' }, '52 passed, 1 failed'],
+    ['only Prettier fails', { prettier: 'exit 1' }, '52 passed, 1 failed'],
     [
       'Prettier is stuck once',
       { prettier: 'mkdir stuck 2>/dev/null && exit 124; exit 0' },
-      '73 passed, 0 failed',
+      '53 passed, 0 failed',
     ],
-    ['Prettier is stuck twice', { prettier: 'exit 124' }, '72 passed, 1 failed'],
-    ['only the types are wrong', { tsc: 'exit 2' }, '72 passed, 1 failed'],
+    ['Prettier is stuck twice', { prettier: 'exit 124' }, '52 passed, 1 failed'],
+    ['only the types are wrong', { tsc: 'exit 2' }, '52 passed, 1 failed'],
   ])('when %s', async (_, failures, summary) => {
     await cp(join(ROOT, '.ci/run'), join(scratch, 'main/.ci/run'));
     await write('main/scripts/tools.js', `console.log('node24')`);
     const steps = {
-      ...{ npm: jest(10, 0), node24: jest(3, 0), eslint: '', prettier: '', tsc: '', up: '' },
+      npm: 'if [ "$2" = test:chaos ]; then chaos "$@"; else jest "$@"; fi',
+      chaos: `[ "$4" != --without ] || ${LOSS}`,
+      ...{ jest: jest(10, 0), dpkg: '', node24: jest(3, 0), eslint: '', prettier: '', tsc: '', up: '' },
       'local-cluster': 'if [ "$1" = exec ]; then shift; "$@"; else echo "cluster $1"; fi',
       ...failures,
     };
