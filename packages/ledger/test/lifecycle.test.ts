@@ -15,6 +15,19 @@ test('ids are unique across brokers, and can be asked to rise', async () => {
   }
 });
 
+test("brokers that keep overtaking each other's ids stop leaving gaps, which bookies would keep for good", async () => {
+  const { connect } = await startCluster(1);
+  const brokers = [connect(), connect()];
+  const ids: number[] = [];
+  for (let round = 0; round < 40; round++) {
+    const above = ids.at(-1);
+    const drafts = Array.from({ length: 1 + (round % 3) }, () => brokers[round % 2]!.draft(SINGLE, above));
+    ids.push(...(await Promise.all(drafts)).map(({ ledgerId }) => ledgerId));
+  }
+  // What each had left of its first block.
+  expect(ids.filter((id, at) => at > 0 && id !== ids[at - 1]! + 1)).toHaveLength(2);
+});
+
 test('an id that a bookie has seen is not used again after the metadata goes back', async () => {
   const { create, connect, openMetadata, bookies } = await startCluster(1);
   const writer = await create(1, 1, 1);
