@@ -44,6 +44,8 @@ class Link implements BookieLink {
       'QueueFull',
       `${name} is behind by ${UNANSWERED_BYTES_MAX / MIB} MiB of unanswered calls`,
     );
+    // Until its stack is replaced, an error holds on to its callers: here, the topic that first needed the bookie.
+    this.overBudget.stack = String(this.overBudget);
   }
 
   get isHealthy(): boolean {
