@@ -45,7 +45,7 @@ async function main(python: string, args: string[]): Promise<boolean> {
   const directory = await mkdtemp(join(tmpdir(), 'geminga-soak-'));
   console.error(`Soaking for ${values.minutes} minutes with seed ${seed}. Data and logs are in ${directory}`);
 
-  let minute = 0;
+  let [minute, failuresShown] = [0, 0];
   const result = await soak({
     root: ROOT,
     python,
@@ -57,6 +57,8 @@ async function main(python: string, args: string[]): Promise<boolean> {
     keepAliveMs: 15_000,
     snapshotsAtMs: values.snapshots ? [durationMs / 3, durationMs - 3 * sampleIntervalMs] : [],
     onSample({ atMs }, churn) {
+      for (const failure of churn.failures.slice(failuresShown)) console.error(failure);
+      failuresShown = churn.failures.length;
       if (atMs < (minute + 1) * MINUTE_MS) return;
       minute = Math.floor(atMs / MINUTE_MS);
       console.error(`${minute} min: ${cyclesDone(churn)} cycles done, and ${churn.failures.length} failed`);
