@@ -62,8 +62,9 @@ export class RawColumn {
     private readonly path: string,
   ) {
     const { [FORMAT_PROPERTY]: version, [SPANS_PROPERTY]: spans } = parquet.properties;
+    // First, since a newer format need not have spans.
+    checkFormatVersion(`the data file ${path}`, Number(version ?? 0), TABLE_FORMAT_VERSION);
     if (version === undefined || spans === undefined) throw this.damaged('was not written by Geminga');
-    checkFormatVersion(`the data file ${path}`, Number(version), TABLE_FORMAT_VERSION);
     this.spans = parseStored(`the footer of ${path}`, spans, [SPAN_SHAPE]) as RawSpan[];
     if (this.spans.length !== parquet.rowGroups.length) throw this.damaged('has a footer that is unsound');
   }

@@ -61,7 +61,7 @@ export class ParquetFile {
       ]);
     }
     // A copy, since the bounds are views of it, and should keep nothing else in memory.
-    const footer = decoding(source, () => decodeFooter(Buffer.from(tail.subarray(-byteCount))));
+    const footer = decoding(source, () => decodeFooter(Buffer.from(tail.subarray(-byteCount)), source.name));
     return new ParquetFile(source, footer);
   }
 

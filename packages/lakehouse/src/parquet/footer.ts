@@ -1,4 +1,4 @@
-import { GemingaError } from '@geminga/protocol';
+import { checkFormatVersion } from '@geminga/protocol';
 import { crc32 } from '@node-rs/crc32';
 import { CompressionCodecs, ParquetTypes } from 'hyparquet/src/constants.js';
 import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
@@ -115,14 +115,11 @@ export function footerByteCountOf(tail: Buffer, fileByteCount: number): number {
   return byteCount;
 }
 
-export function decodeFooter(footer: Buffer): Footer {
+export function decodeFooter(footer: Buffer, name = 'A Parquet file'): Footer {
   if (footer.readUint32LE() !== crc32(footer.subarray(4))) {
     throw new Error('its footer fails its checksum, or another program wrote it');
   }
-  const version = footer.readUint32LE(4);
-  if (version > FORMAT_VERSION) {
-    throw new GemingaError('UnsupportedFormat', `A Parquet file has format ${version}, from a newer release`);
-  }
+  checkFormatVersion(name, footer.readUint32LE(4), FORMAT_VERSION);
   const thrift: unknown = deserializeTCompactProtocol({ view: viewOf(footer), offset: PREFIX_BYTES });
   const metadata = thrift as FileMetaData;
   const text = (bytes: Uint8Array): string => Buffer.from(bytes).toString();

@@ -218,8 +218,15 @@ function describeOwnership(start: () => Fixture, markAsNewer: (store: MemoryStor
   test('refuses what a later release wrote', async () => {
     const fixture = start();
     await fixture.writer().commit({ add: ['a'] });
+    await fixture.writer().prepare({ add: ['pending'] });
     markAsNewer(fixture.store);
-    await expect(fixture.load()).rejects.toMatchObject({ code: 'UnsupportedFormat' });
+    const before = new Map(fixture.store.objects);
+    await expect(fixture.load()).rejects.toMatchObject({
+      code: 'UnsupportedFormat',
+      message: expect.stringContaining(`has format version ${TABLE_FORMAT_VERSION + 1}`),
+    });
+    await Promise.allSettled([fixture.writer().table.sweep()]);
+    expect(fixture.store.objects).toEqual(before);
   });
 
   test('drops everything, again and again, and all instances see that', async () => {

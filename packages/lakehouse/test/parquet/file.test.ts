@@ -120,10 +120,13 @@ test("a store's failure is not taken for damage", async () => {
   );
 });
 
-test('a file of a newer format is refused', async () => {
+test('a file of a newer format is refused by name', async () => {
   const newer = Buffer.from(bytes);
   const footer = newer.subarray(-footerByteCountOf(newer, newer.length));
   footer.writeUint32LE(2, 4);
   footer.writeUint32LE(crc32(footer.subarray(4)));
-  await expect(open(newer)).rejects.toMatchObject({ code: 'UnsupportedFormat' });
+  await expect(ParquetFile.open({ ...sourceOf(newer), name: 'new.parquet' })).rejects.toMatchObject({
+    code: 'UnsupportedFormat',
+    message: expect.stringContaining('new.parquet has format version 2'),
+  });
 });

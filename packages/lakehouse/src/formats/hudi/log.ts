@@ -1,7 +1,7 @@
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import pLimit from 'p-limit';
-import { GemingaError } from '@geminga/protocol';
+import { checkFormatVersion, GemingaError } from '@geminga/protocol';
 import { SerialQueue } from '@geminga/runtime';
 import type { ObjectStore } from '../../stores/api.ts';
 import { TABLE_FORMAT_VERSION } from '../api.ts';
@@ -138,9 +138,7 @@ export class Log {
     } catch (cause) {
       throw new GemingaError('DataDamaged', `${url} cannot be read`, { cause });
     }
-    if (stored.formatVersion > TABLE_FORMAT_VERSION) {
-      throw new GemingaError('UnsupportedFormat', `${url} was written by a newer release`);
-    }
+    checkFormatVersion(url, stored.formatVersion, TABLE_FORMAT_VERSION);
     if (stored.tableId !== this.tableId) throw anotherTable(this.store.url);
     return stored.content;
   }
