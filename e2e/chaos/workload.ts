@@ -8,7 +8,7 @@ import { eventually } from './shell.ts';
 export const NAMESPACE = 'public/default';
 
 const FOR_EVER = { retention: { timeSeconds: -1, sizeBytes: -1 } };
-const TABLE = { lakehouse: { format: 'iceberg', commitIntervalMs: 2000, bookieSeconds: 5 } };
+const TABLE = { lakehouse: { format: 'iceberg', commitIntervalMs: 2000, bookieBytes: 256 * 1024 } };
 
 /** `sources` are where all of a topic's messages must be at the end. */
 export const TOPICS = [

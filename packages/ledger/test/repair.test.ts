@@ -31,6 +31,18 @@ test.each([
   expect(await reportOn(victim!)).toBeUndefined();
 });
 
+test('a clock that is set back does not put repair off until it has caught up', async () => {
+  const { written, ensembleOf, audit, pass, copiesOf, clock } = await startCluster(4);
+  const ledgerId = await written(3, 3, 2, 5);
+  audit();
+  await (await ensembleOf(ledgerId))[0]!.kill();
+  await pass(1000);
+  clock.jump(-24 * 3600_000);
+  await pass(2 * GRACE_MS, GRACE_MS);
+  await settle();
+  expect(await copiesOf(ledgerId)).toBe(3);
+});
+
 test('a wiped bookie is made up for at once, and an old reader finds the new copies', async () => {
   const { written, bookies, addBookie, audit, ledgers, underReplicated } = await startCluster(2);
   const closed = await ledgers.recover(await written(2, 2, 2, 5));

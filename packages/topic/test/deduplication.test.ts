@@ -211,6 +211,28 @@ test('a producer is remembered while it is connected, and for six hours more', a
   expect(await repeatsOf()).toEqual([true, false, false]);
 });
 
+test.each([
+  ['its owner', false],
+  ['the next owner', true],
+])('a jump in the clock of %s forgets no producer, and keeps none for longer', async (_who, isMoved) => {
+  const { world, topic: first } = await start();
+  const gone = await openProducer(first, 'p');
+  await gone.send(numbered([7]));
+  await gone.producer.close();
+  if (isMoved) await first.close(UNLOADING);
+  world.clock.jump(40 * 24 * 3600_000);
+  const topic = isMoved ? await world.open() : first;
+  await world.maintain(topic, 5 * 3600_000);
+  const back = await openProducer(topic, 'p');
+  expect(back.producer.lastSequenceId).toBe(7);
+
+  await back.send(numbered([8]));
+  await back.producer.close();
+  world.clock.jump(-40 * 24 * 3600_000);
+  await world.maintain(topic, 6 * 3600_000);
+  expect((await openProducer(topic, 'p')).producer.lastSequenceId).toBeUndefined();
+});
+
 describe('a name that was forgotten does not return with a load', () => {
   const forgettings = {
     'by turning the policy off': (world, topic) => {

@@ -4,7 +4,7 @@ import type { AuditReport } from './report.ts';
 
 /** Keeps track of who is away and for how long, and so of whose replicas are to be restored elsewhere. */
 export class Roll {
-  /** Wall-clock time, so that it means the same to the next auditor. A jump only moves the start of repair. */
+  /** Wall-clock time, so that it means the same to the next auditor. One that a jump leaves in the future is reset. */
   private readonly awaySinceMs = new Map<string, number>();
   private readonly copiedBytes = new Map<string, number>();
 
@@ -17,15 +17,16 @@ export class Roll {
   /** Goes on from where the last auditor was. */
   resume({ evacuations }: AuditReport): void {
     for (const [id, { awaySinceMs, bytesCopied }] of Object.entries(evacuations)) {
-      if (awaySinceMs !== null) this.awaySinceMs.set(id, Math.min(awaySinceMs, this.clock.now()));
+      if (awaySinceMs !== null) this.awaySinceMs.set(id, awaySinceMs);
       this.countCopied(id, bytesCopied);
     }
   }
 
   call(): void {
     const all = this.bookies.all();
+    const nowMs = this.clock.now();
     for (const [id, { live }] of all)
-      if (!live && !this.awaySinceMs.has(id)) this.awaySinceMs.set(id, this.clock.now());
+      if (!live) this.awaySinceMs.set(id, Math.min(this.awaySinceMs.get(id) ?? nowMs, nowMs));
     for (const id of this.awaySinceMs.keys())
       if (!all.has(id) || all.get(id)?.live) this.awaySinceMs.delete(id);
     for (const id of this.copiedBytes.keys())

@@ -11,7 +11,7 @@ export class ManualClock implements Clock {
   /** In the order they will fire. */
   private scheduled: Scheduled[] = [];
 
-  constructor(private readonly startMs = Date.UTC(2026, 0, 1)) {}
+  constructor(private startMs = Date.UTC(2026, 0, 1)) {}
 
   get pendingTimers(): number {
     return this.scheduled.length;
@@ -38,6 +38,11 @@ export class ManualClock implements Clock {
 
   defer(task: () => void): void {
     setImmediate(task);
+  }
+
+  /** Sets the wall clock forward or back, while no time passes. */
+  jump(byMs: number): void {
+    this.startMs += byMs;
   }
 
   /** Fires each timer that falls due, at its own time, including those set on the way. */

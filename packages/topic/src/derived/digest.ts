@@ -64,7 +64,7 @@ export class Digest {
 
   setDeduplication(isOn: boolean): void {
     this.isDeduplicating = isOn;
-    if (isOn) this.marks ??= new SequenceMarks();
+    if (isOn) this.marks ??= new SequenceMarks(this.clock);
     if (isOn || !this.marks) return;
     this.marks.clear();
     if (!this.marks.isSaved) this.saveInBackground();
@@ -77,7 +77,7 @@ export class Digest {
   /** Saves as it goes, so that a load which is interrupted need not start over. */
   async restore(records: readonly DigestRecord[], reader: Pick<LogReader, 'fetch'>): Promise<void> {
     if (records.length === 0) return;
-    if (this.isDeduplicating) for (const { marks } of records) this.marks?.restore(marks);
+    if (this.isDeduplicating) this.marks?.restore(records.flatMap(({ marks }) => marks));
     for (const { origins } of records)
       if (origins.length > 0) (this.origins ??= new OriginMarks()).restore(origins);
     this.delays.restore(records.flatMap(({ delays }) => delays));
@@ -121,7 +121,7 @@ export class Digest {
   }
 
   maintain(isConnected: (producerName: string) => boolean): void {
-    this.marks?.expire(this.clock.now(), isConnected);
+    this.marks?.expire(isConnected);
     const awaitsCopies = this.origins !== undefined && (this.isReplicated || this.origins.hasInFlight);
     if (!this.isDeduplicating && this.delayedCount === 0 && !awaitsCopies) {
       this.reached = undefined;
@@ -171,7 +171,6 @@ export class Digest {
 
   /** Returns how many of the block's entries are delayed ones. */
   private absorb(block: Block, event: 'stored' | 'replayed'): number {
-    const nowMs = this.clock.now();
     let delayedCount = 0;
     for (let offset = block.firstOffset; offset < block.endOffset; offset++) {
       const isDelayed = block.isDelayed(offset);
@@ -181,7 +180,7 @@ export class Digest {
       const isMarked = this.isDeduplicating && !origin;
       if (!isDelayed && !isMarked) continue;
       const facts = factsOf(block.entryAt(offset).entry);
-      if (isMarked) this.marks?.[event](facts, nowMs);
+      if (isMarked) this.marks?.[event](facts);
       if (!isDelayed) continue;
       this.delays.add({ offset, dueMs: facts.deliverAtMs });
       delayedCount++;

@@ -1,4 +1,5 @@
 import { type EntryFacts, isLastChunk, type Uint64 } from '@geminga/protocol';
+import type { Clock } from '@geminga/runtime';
 import { BRIEF_PRODUCER_PREFIX } from '../api.ts';
 
 /** How long a producer that has left is remembered. The first is Pulsar's default. */
@@ -24,10 +25,21 @@ interface Mark {
   timeMs: number;
 }
 
-/** Deduplication's memory: how far each producer name has got. */
+/**
+ * Deduplication's memory: how far each producer name has got.
+ *
+ * It keeps a time of its own, which runs while the topic is loaded and goes on from the latest that was saved. By the
+ * wall clock, a jump or a long outage would forget the very producers that are waiting to resend.
+ */
 export class SequenceMarks {
   private readonly marks = new Map<string, Mark>();
   private readonly unsaved = new Set<string>();
+  /** Its time, less the monotonic clock's. */
+  private originMs: number;
+
+  constructor(private readonly clock: Clock) {
+    this.originMs = clock.now() - clock.monotonic();
+  }
 
   get isSaved(): boolean {
     return this.unsaved.size === 0;
@@ -47,15 +59,15 @@ export class SequenceMarks {
    * False for a duplicate, whose original may still be in flight. A batch that is only partly old is taken, since
    * dropping it would lose the rest. All chunks of a message have one id, so only the last moves the mark.
    */
-  accept({ producerName, lastSequenceId, chunk }: EntryFacts, nowMs: number): boolean {
-    const mark = this.markOf(producerName, nowMs);
+  accept({ producerName, lastSequenceId, chunk }: EntryFacts): boolean {
+    const mark = this.markOf(producerName);
     if (lastSequenceId <= mark.accepted) return false;
     if (!chunk || isLastChunk(chunk)) mark.accepted = lastSequenceId;
     return true;
   }
 
-  stored({ producerName, lastSequenceId, chunk }: EntryFacts, nowMs: number): void {
-    const mark = this.markOf(producerName, nowMs);
+  stored({ producerName, lastSequenceId, chunk }: EntryFacts): void {
+    const mark = this.markOf(producerName);
     if (lastSequenceId <= mark.stored || (chunk && !isLastChunk(chunk))) return;
     mark.stored = lastSequenceId;
     if (mark.accepted < lastSequenceId) mark.accepted = lastSequenceId;
@@ -63,10 +75,10 @@ export class SequenceMarks {
   }
 
   /** The same at a load. An id below the mark was stored because the name had been forgotten, so it counts. */
-  replayed(facts: EntryFacts, nowMs: number): void {
+  replayed(facts: EntryFacts): void {
     const mark = this.marks.get(facts.producerName);
     if (mark && facts.lastSequenceId <= mark.stored) this.forget(facts.producerName);
-    this.stored(facts, nowMs);
+    this.stored(facts);
   }
 
   /** What was in flight has failed, so its resending is no duplicate. */
@@ -75,7 +87,8 @@ export class SequenceMarks {
   }
 
   /** Forgets the producers that have been away for long, or for longest if there are too many. */
-  expire(nowMs: number, isConnected: (producerName: string) => boolean): void {
+  expire(isConnected: (producerName: string) => boolean): void {
+    const { nowMs } = this;
     const away: [string, Mark][] = [];
     for (const [name, mark] of this.marks) {
       const memoryMs = name.startsWith(BRIEF_PRODUCER_PREFIX) ? BRIEF_MEMORY_MS : MEMORY_MS;
@@ -102,6 +115,8 @@ export class SequenceMarks {
       if (timeMs === FORGOTTEN) this.marks.delete(producerName);
       else this.marks.set(producerName, { accepted: sequenceId, stored: sequenceId, timeMs });
     }
+    const latestMs = saved.reduce((latest, { timeMs }) => Math.max(latest, timeMs), FORGOTTEN);
+    if (latestMs !== FORGOTTEN) this.originMs = latestMs - this.clock.monotonic();
   }
 
   takeUnsaved(names: Iterable<string> = this.unsaved): SavedMark[] {
@@ -119,12 +134,17 @@ export class SequenceMarks {
     return this.takeUnsaved(this.marks.keys()).filter(({ timeMs }) => timeMs !== FORGOTTEN);
   }
 
+  private get nowMs(): number {
+    return Math.round(this.originMs + this.clock.monotonic());
+  }
+
   private forget(producerName: string): void {
     this.marks.delete(producerName);
     this.unsaved.add(producerName);
   }
 
-  private markOf(producerName: string, nowMs: number): Mark {
+  private markOf(producerName: string): Mark {
+    const { nowMs } = this;
     let mark = this.marks.get(producerName);
     if (!mark) this.marks.set(producerName, (mark = { accepted: -1, stored: -1, timeMs: nowMs }));
     mark.timeMs = nowMs;

@@ -50,7 +50,7 @@ export class DurableIntake implements Intake {
 
   append(entry: Buffer, shape: EntryShape, author: Author): void {
     const { digest, writer } = this;
-    if (digest.isDeduplicating && !digest.marks?.accept(factsOf(entry), this.scope.context.clock.now())) {
+    if (digest.isDeduplicating && !digest.marks?.accept(factsOf(entry))) {
       this.duplicateCount++;
       writer.appendDuplicate(author);
       return;
