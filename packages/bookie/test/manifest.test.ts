@@ -8,7 +8,7 @@ function manifestOf(version: number) {
   return { nextGeneration: version, deleted: Array(2000).fill(version) } as unknown as Manifest;
 }
 
-test('what was saved or loaded is never lost, through any mix of kills, power cuts and full disks', async () => {
+test('what was saved or loaded is never lost, through any mix of kills, power cuts, full disks and failed syncs', async () => {
   for (const random of seeds(30)) {
     let disk = new SimulatedDisk({ seed: random.seed });
     await disk.makeDirectory('/data');
@@ -18,6 +18,7 @@ test('what was saved or loaded is never lost, through any mix of kills, power cu
       const store = new ManifestStore(settingsFrom(optionsFor(disk)));
       disk[random.pick(['cutPowerAt', 'killAt'] as const)](random.integer(9, 14));
       if (random.chance(0.3)) disk.failWrite({ skip: random.integer(0, 2), code: 'ENOSPC' });
+      if (random.chance(0.4)) disk.failSync({ skip: random.integer(2, 6), code: 'ENOSPC', staysCached: true });
       const survive = (error: unknown) => expect((error as { code: string }).code).toMatch(/^(EIO|ENOSPC)$/);
       const loaded = await store.load().then((manifest) => manifest?.nextGeneration ?? 0, survive);
       if (loaded !== undefined) {
