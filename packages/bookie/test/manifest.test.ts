@@ -47,3 +47,22 @@ test('loads on a full disk where only one copy had room to grow', async () => {
     expect(await new ManifestStore(settingsFrom(optionsFor(disk))).load()).toEqual(manifestOf(123_456_789));
   }
 });
+
+test('a copy whose sync failed is not taken for the whole one while the other is written', async () => {
+  for (let round = 0; round < 60; round++) {
+    let disk = new SimulatedDisk({ seed: round });
+    const open = () => new ManifestStore(settingsFrom(optionsFor(disk)));
+    await disk.makeDirectory('/data');
+    const store = open();
+    await store.load();
+    await store.save(manifestOf(1));
+    disk.failSync({ staysCached: true });
+    await expect(store.save(manifestOf(2))).rejects.toThrow('EIO');
+    disk.kill();
+    disk = disk.restart();
+    disk.cutPowerAt(10);
+    await open().load().catch(() => undefined);
+    disk = disk.restart();
+    expect([1, 2]).toContain((await open().load())!.nextGeneration);
+  }
+});
