@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { reportRestore } from '@geminga/bookie';
-import { findMismatch } from '@geminga/ledger';
+import { findMismatch, ledgerRecords } from '@geminga/ledger';
 import { ANONYMOUS, splitEntry } from '@geminga/protocol';
 import { adminOf } from './admin/support.ts';
 import { eventually, FORMATS, refusal, startLakeWorld, texts, together } from './offload/support.ts';
@@ -78,6 +78,7 @@ scenario('no topic is served until the restore is accepted, and then no id is us
     await expect(publish(topic, ['x'])).rejects.toMatchObject(refusal('Unavailable', 'restore accept'));
     await expect(admin.finishRestore()).rejects.toMatchObject(refusal('NotAllowed', 'restore accept'));
     await expect(admin.deleteUnknownLedgers({ all: true })).rejects.toMatchObject(refusal('NotAllowed'));
+    expect(await admin.uploadSchema({ topic, type: 'string', definition: '' })).toEqual({ version: 0 });
     await admin.acceptRestore();
     await admin.acceptRestore();
     const [next] = await publish(topic, ['c']);
@@ -219,6 +220,23 @@ scenario('a compaction that was under way in the backup is not thrown away', () 
     expect(await bookie.holdings([compactingLedgerId])).not.toEqual([[]]);
   }),
 );
+
+scenario('a restore that is found late stops the topics that are loaded', () =>
+  withWorld(async ({ admin, publish, metadata, take }) => {
+    const [before] = await publish(topic, ['a']);
+    await reportRestore(metadata, 'a test says so');
+    await eventually(async () => expect(await openLedgersIn(metadata)).toEqual([]));
+    await expect(publish(topic, ['x'])).rejects.toMatchObject(refusal('Unavailable', 'restore accept'));
+    await admin.acceptRestore();
+    const [after] = await publish(topic, ['b']);
+    expect(after.ledgerId).toBeGreaterThan(before.ledgerId + 1e6);
+    expect(await take(2)).toEqual(['a', 'b']);
+  }),
+);
+
+async function openLedgersIn(metadata) {
+  return [...(await ledgerRecords.list(metadata))].filter(([, { value }]) => value.state === 'open');
+}
 
 scenario('an acceptance that is interrupted can be repeated', () =>
   withWorld(async ({ admin, publish, backUp, restore, take, crashAt }) => {

@@ -11,6 +11,7 @@ export * from './registered-bookies.ts';
 export { findMismatch } from './restore/mismatch.ts';
 export * from './restore/restored-ledgers.ts';
 export {
+  isDeletionHeld,
   RESTORE_ID,
   type RestoreRecord,
   restoreRecords,

@@ -72,6 +72,7 @@ export async function startWorld({
     status: () => bookie.status(),
     fence: (ledgerId) => bookie.fence(ledgerId),
     holdings: (ledgerIds) => bookie.holdings(ledgerIds),
+    census: () => bookie.census(),
     deleteLedgers: (ledgerIds) => bookie.deleteLedgers(ledgerIds),
     async append(request) {
       await calls.before('append', request);

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Progress, Recorded, TablePlace } from '@geminga/lakehouse';
+import { isDeletionHeld } from '@geminga/ledger';
 import type { Stored } from '@geminga/metadata';
 import { GemingaError, parseTopicName, topicIdOf } from '@geminga/protocol';
 import type { OffloaderContext } from './context.ts';
@@ -49,9 +50,11 @@ export class Claims {
     });
   }
 
-  /** Whether its topic has been deleted. */
+  /** Whether its topic has been deleted. Metadata from a backup can lack one that has not. */
   async isGone(table: TablePlace): Promise<boolean> {
-    return (await tableRecords.get(this.context.metadata, keyOf(table)))?.value.place.id !== table.id;
+    const { metadata } = this.context;
+    const isRecorded = (await tableRecords.get(metadata, keyOf(table)))?.value.place.id === table.id;
+    return !isRecorded && !(await isDeletionHeld(metadata));
   }
 
   private async change(

@@ -39,11 +39,14 @@ export class Replication implements ReplicatorHome {
   private isNamingLog = false;
   private isRetiring = false;
   private isStopped = false;
+  private hasLostCursors: boolean;
 
   constructor(
     readonly scope: TopicScope,
     private readonly parts: ReplicationParts,
   ) {
+    const { digestFrom, stateLedgerIds } = scope.store.record;
+    this.hasLostCursors = digestFrom !== undefined && stateLedgerIds.length === 0;
     for (const [name, cursor] of parts.cursors.all()) {
       const peer = peerOfCursor(name);
       if (peer !== undefined) this.add(peer, cursor);
@@ -81,6 +84,7 @@ export class Replication implements ReplicatorHome {
       this.madeCount++;
       this.add(peer, cursor);
     }
+    this.hasLostCursors = false;
     this.parts.replicas.peersChanged();
     this.startAndStop();
     void this.retireUnlisted();
@@ -196,7 +200,8 @@ export class Replication implements ReplicatorHome {
   /** One that a restore has lost starts again with all that was replicated. The peer drops what it has. */
   private startOfNewCursor(): number {
     const { name, context, chain, store } = this.scope;
-    if (store.record.logId === undefined || !context.isDeletionHeld?.()) return chain.end;
+    const mayBeLost = this.hasLostCursors || context.isDeletionHeld?.();
+    if (store.record.logId === undefined || !mayBeLost) return chain.end;
     return chain.offsetFrom({ ledgerId: replicatedIdFloor(context, name), entryId: 0 });
   }
 
