@@ -23,6 +23,7 @@ export interface Subscribing {
 export type Send = (key: string, value: string) => Promise<unknown>;
 
 export interface OpenConsumer {
+  hasGivenUp(): boolean;
   /** Resolves with the broker's receipt. */
   acknowledge(deliveries: readonly Delivery[]): Promise<void>;
   close(): Promise<void>;
@@ -54,6 +55,7 @@ export function grpcDoor(client: Client, onFailure: (error: Error) => void): Doo
         }
       })().catch(onFailure);
       return {
+        hasGivenUp: () => false,
         acknowledge(deliveries) {
           for (const { ticket } of deliveries) consumer.acknowledge(ticket as Message);
           return consumer.flushAcks();
@@ -72,7 +74,8 @@ export function pulsarDoor(url: string, logFile: string, onFailure: (error: Erro
   const calls = new Map<number, (error?: string) => void>();
   const listeners = new Map<string, (delivery: Delivery) => void>();
   createInterface(remote.stdout!).on('line', (line) => {
-    const { id, error, consumer, ...delivery } = JSON.parse(line);
+    const { id, error, consumer, ended, ...delivery } = JSON.parse(line);
+    listeners.delete(ended);
     listeners.get(consumer)?.(delivery);
     calls.get(id)?.(error);
     calls.delete(id);
@@ -95,9 +98,10 @@ export function pulsarDoor(url: string, logFile: string, onFailure: (error: Erro
       listeners.set(name, deliver);
       await call('subscribe', options);
       return {
+        hasGivenUp: () => !listeners.has(name),
         acknowledge: (deliveries) =>
           call('acknowledge', { name, tickets: deliveries.map(({ ticket }) => ticket) }),
-        close: () => call('close', { name }).finally(() => listeners.delete(name)),
+        close: () => call('close', { name }),
       };
     },
   };

@@ -144,7 +144,7 @@ export class Workload {
   private async acknowledgeAWhile(name: string, consumer: OpenConsumer, held: Delivery[]): Promise<void> {
     const { random } = this;
     const untilMs = performance.now() + random.integer(3000, 40_000);
-    while (this.isConsuming && performance.now() < untilMs) {
+    while (this.isConsuming && !consumer.hasGivenUp() && performance.now() < untilMs) {
       await sleep(random.integer(50, 600));
       const chosen: Delivery[] = [];
       for (const delivery of held.splice(0)) (random.chance(0.8) ? chosen : held).push(delivery);

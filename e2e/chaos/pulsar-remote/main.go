@@ -131,6 +131,9 @@ func send(r request) {
 }
 
 func subscribe(r request) error {
+	// If a connection breaks while it reconnects, the client subscribes twice and drops what came in between.
+	// So it gets one attempt, and after that the run opens another consumer.
+	attempts := uint(1)
 	opened, err := client.Subscribe(pulsar.ConsumerOptions{
 		Topic:                          r.Topic,
 		SubscriptionName:               r.Subscription,
@@ -140,6 +143,7 @@ func subscribe(r request) error {
 		AckWithResponse:                true,
 		EnableBatchIndexAcknowledgment: true,
 		BackOffPolicyFunc:              newBackoff,
+		MaxReconnectToBroker:           &attempts,
 	})
 	if err != nil {
 		return err
@@ -155,6 +159,7 @@ func (c *consumer) deliver(name string) {
 	for {
 		message, err := c.Receive(context.Background())
 		if err != nil {
+			emit(map[string]any{"ended": name})
 			return
 		}
 		id := message.ID()
