@@ -4,7 +4,13 @@ import { open, readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Client } from '@geminga/client';
 import { AdminClient } from '@geminga/client/admin';
-import { adminOutput, describeWith, type LocalBookie, type LocalCluster, startCluster } from '../support/index.ts';
+import {
+  adminOutput,
+  describeWith,
+  type LocalBookie,
+  type LocalCluster,
+  startCluster,
+} from '../support/index.ts';
 import { eventually, readTopic } from './load.ts';
 
 const MIB = 1024 * 1024;
@@ -30,7 +36,8 @@ describeWith('etcd', 'a damaged file', () => {
   let cluster: LocalCluster, client: Client, admin: AdminClient;
   beforeAll(async () => {
     // Only the second bookie scrubs, so only its mover can find the first one's damage.
-    const bookieArgs = (index) => (index === 1 ? ['--scrub-interval=1s', '--scrub-rate=64Mi'] : ['--scrub-rate=0']);
+    const bookieArgs = (index) =>
+      index === 1 ? ['--scrub-interval=1s', '--scrub-rate=64Mi'] : ['--scrub-rate=0'];
     cluster = await startCluster({ brokers: 1, bookieArgs });
     client = new Client({ url: cluster.grpcUrl });
     admin = new AdminClient({ url: cluster.grpcUrl });
@@ -63,6 +70,18 @@ describeWith('etcd', 'a damaged file', () => {
     for (const other of others) other.resume();
   }
 
+  // First, while the mover has no reason to take a file from under `corrupt`.
+  test('that nobody reads is found by the scrubber and repaired, although its ledger is open', async () => {
+    const bookie = cluster.bookies[1]!;
+    const producer = await producerOf('idle');
+    const texts = ['the first of an open ledger', 'the second of an open ledger', 'the third'];
+    for (const value of texts) await producer.send({ value });
+    await expectRepaired(bookie, await corrupt(bookie, texts[1]!), 'idle', texts);
+    expect(await adminOutput(cluster.grpcUrl, 'bookies list')).toMatch(
+      new RegExp(`${bookie.id} .* \\d{4}-\\S+Z +1 found, cleared`),
+    );
+  }, 180_000);
+
   test('that the mover meets is named and repaired from replicas, while other files are still collected', async () => {
     const bookie = cluster.bookies[0]!;
     const [kept, junk] = [await producerOf('kept'), await producerOf('junk')];
@@ -77,16 +96,5 @@ describeWith('etcd', 'a damaged file', () => {
     await admin.deleteTopic({ topic: 'junk', force: true });
     await eventually(() => !existsSync(sound));
     await expectRepaired(bookie, damaged, 'kept', texts);
-  }, 180_000);
-
-  test('that nobody reads is found by the scrubber and repaired, although its ledger is open', async () => {
-    const bookie = cluster.bookies[1]!;
-    const producer = await producerOf('idle');
-    const texts = ['the first of an open ledger', 'the second of an open ledger', 'the third'];
-    for (const value of texts) await producer.send({ value });
-    await expectRepaired(bookie, await corrupt(bookie, texts[1]!), 'idle', texts);
-    expect(await adminOutput(cluster.grpcUrl, 'bookies list')).toMatch(
-      new RegExp(`${bookie.id} .* \\d{4}-\\S+Z +1 found, cleared`),
-    );
   }, 180_000);
 });

@@ -47,7 +47,12 @@ function connect(url: string) {
 const numberOf = (message) => Number.parseInt(message.value.toString('latin1', 0, 10));
 
 /** Fills the disks with messages, has the topic change hands, acknowledges all, and sees publishing resume. */
-async function fillAndDrain(python: string, url: string, pulsarUrl: string, changeOwner: () => Promise<void>) {
+async function fillAndDrain(
+  python: string,
+  url: string,
+  pulsarUrl: string,
+  changeOwner: () => Promise<void>,
+) {
   const { client, admin } = connect(url);
   await (await client.subscribe(SUBSCRIPTION)).close();
   // Its few messages lie between the others, so only the mover can win that space back.
@@ -111,13 +116,17 @@ describeWithMounts('on small disks', () => {
         const early = await client.createProducer({ topic: 'early' });
         await (await client.subscribe({ topic: 'early', subscription: 's' })).close();
         await early.send({ value: randomBytes(MIB / 8) });
-        await eventually(async () => (await bookies()).filter(({ usedBytes }) => usedBytes > MIB / 8).length === 3);
+        await eventually(
+          async () => (await bookies()).filter(({ usedBytes }) => usedBytes > MIB / 8).length === 3,
+        );
         const { id } = (await bookies()).find(({ usedBytes }) => usedBytes > MIB / 8)!;
         // Another program takes every last block, so the reserve is gone too.
         const { dataDir } = cluster.bookies.find((bookie) => bookie.id === id)!;
         await expect(writeFile(join(dataDir, 'other'), Buffer.alloc(DISK_BYTES))).rejects.toThrow('ENOSPC');
         for (let number = 0; number < 16; number++) await early.send({ value: randomBytes(MIB / 8) });
-        await eventually(async () => (await bookies()).every((bookie) => bookie.writable === (bookie.id !== id)));
+        await eventually(async () =>
+          (await bookies()).every((bookie) => bookie.writable === (bookie.id !== id)),
+        );
         await rm(join(dataDir, 'other'));
         await eventually(async () => (await bookies()).every(({ writable }) => writable));
         await client.close();
@@ -138,7 +147,10 @@ describeWithMounts('on small disks', () => {
     });
 
     test('standalone still acknowledges, starts after a crash and resumes', async () => {
-      const server = await startServer({ dataDir: join(await smallDisks(['data']), 'data'), args: [RESERVE] });
+      const server = await startServer({
+        dataDir: join(await smallDisks(['data']), 'data'),
+        args: [RESERVE],
+      });
       cleanups.push(() => server.dispose());
       await fillAndDrain(python, server.grpcAddress, server.pulsarUrl, async () => {
         await server.kill();

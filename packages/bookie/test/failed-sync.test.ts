@@ -50,7 +50,11 @@ describe.each(['EIO', 'ENOSPC'])('a sync that fails with %s', (code) => {
       const before = await rig.probe(1, 1, 2000);
       await rig.append(2, 0);
       await rig.crash();
-      expect([await rig.probe(1, 1, 2000), await rig.probe(2, 0), rig.errors]).toEqual([before, 'intact', []]);
+      expect([await rig.probe(1, 1, 2000), await rig.probe(2, 0), rig.errors]).toEqual([
+        before,
+        'intact',
+        [],
+      ]);
     }
   });
 
@@ -68,7 +72,9 @@ describe.each(['EIO', 'ENOSPC'])('a sync that fails with %s', (code) => {
     await pass();
     const [unsynced] = epochs();
     await pass();
-    const recorded = JSON.parse(Buffer.from((await rig.store.get(`/bookie-epochs/${rig.member.id}`))!.value).toString());
+    const recorded = JSON.parse(
+      Buffer.from((await rig.store.get(`/bookie-epochs/${rig.member.id}`))!.value).toString(),
+    );
     expect(epochs()).toEqual([`/data/epoch-${recorded.epoch}`]);
     expect(epochs()).not.toEqual([unsynced]);
     expect(rig.fatal).toEqual([]);

@@ -18,7 +18,8 @@ test('what was saved or loaded is never lost, through any mix of kills, power cu
       const store = new ManifestStore(settingsFrom(optionsFor(disk)));
       disk[random.pick(['cutPowerAt', 'killAt'] as const)](random.integer(9, 14));
       if (random.chance(0.3)) disk.failWrite({ skip: random.integer(0, 2), code: 'ENOSPC' });
-      if (random.chance(0.4)) disk.failSync({ skip: random.integer(2, 6), code: 'ENOSPC', staysCached: true });
+      if (random.chance(0.4))
+        disk.failSync({ skip: random.integer(2, 6), code: 'ENOSPC', staysCached: true });
       const survive = (error: unknown) => expect((error as { code: string }).code).toMatch(/^(EIO|ENOSPC)$/);
       const loaded = await store.load().then((manifest) => manifest?.nextGeneration ?? 0, survive);
       if (loaded !== undefined) {
@@ -61,7 +62,9 @@ test('a copy whose sync failed is not taken for the whole one while the other is
     disk.kill();
     disk = disk.restart();
     disk.cutPowerAt(10);
-    await open().load().catch(() => undefined);
+    await open()
+      .load()
+      .catch(() => undefined);
     disk = disk.restart();
     expect([1, 2]).toContain((await open().load())!.nextGeneration);
   }

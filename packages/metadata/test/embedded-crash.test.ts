@@ -127,24 +127,27 @@ test('nor does a failed sync of the header, followed by a restart and then a pow
   expect(await contents(await openStore(disk.restart()))).toEqual(seen);
 });
 
-test.each(['EIO', 'ENOSPC'])('a sync that failed with %s is not built on, though it looks done', async (code) => {
-  for (let round = 0; round < 120; round++) {
-    let disk = new SimulatedDisk({ seed: round });
-    const witness = new Witness();
-    const store = await openStore(disk, { ...options, onFatal: () => undefined });
-    disk.failSync({ skip: round % 30, code, staysCached: true });
-    for (let attempt = 0; attempt < STEPS; attempt++) {
-      const step = witness.step + 1;
-      await write(store, ...operationsOf(step)).then(
-        ({ revision }) => witness.saw(step, revision),
-        (error) => expect(error.code).toMatch(/^(Unavailable|StorageFull)$/),
-      );
+test.each(['EIO', 'ENOSPC'])(
+  'a sync that failed with %s is not built on, though it looks done',
+  async (code) => {
+    for (let round = 0; round < 120; round++) {
+      let disk = new SimulatedDisk({ seed: round });
+      const witness = new Witness();
+      const store = await openStore(disk, { ...options, onFatal: () => undefined });
+      disk.failSync({ skip: round % 30, code, staysCached: true });
+      for (let attempt = 0; attempt < STEPS; attempt++) {
+        const step = witness.step + 1;
+        await write(store, ...operationsOf(step)).then(
+          ({ revision }) => witness.saw(step, revision),
+          (error) => expect(error.code).toMatch(/^(Unavailable|StorageFull)$/),
+        );
+      }
+      disk.kill();
+      disk = disk.restart();
+      // The next process has no room to write the header again.
+      disk.failWrite({ code: 'ENOSPC' });
+      await witness.check(await openStore(disk, options));
+      await witness.check(await openStore(disk.restart(), options));
     }
-    disk.kill();
-    disk = disk.restart();
-    // The next process has no room to write the header again.
-    disk.failWrite({ code: 'ENOSPC' });
-    await witness.check(await openStore(disk, options));
-    await witness.check(await openStore(disk.restart(), options));
-  }
-});
+  },
+);
