@@ -63,14 +63,16 @@ export class Recovery {
   /** Files that the manifest does not list were freed, or never finished. */
   private async clearUnlisted(): Promise<void> {
     const { settings, catalog } = this;
-    const listed = new Set([...catalog.files].map((file) => file.generation));
-    const segments = (await listGenerations(settings, 'segment')).filter((found) => !listed.has(found));
-    const archives = (await listGenerations(settings, 'archive')).filter((found) => !listed.has(found));
+    const missing = new Set([...catalog.files].map((file) => file.generation));
+    const segments = (await listGenerations(settings, 'segment')).filter((found) => !missing.delete(found));
+    const archives = (await listGenerations(settings, 'archive')).filter((found) => !missing.delete(found));
     for (const generation of segments)
       if (generation >= catalog.nextGeneration) await this.checkUnused(generation);
     for (const generation of [...segments, ...archives]) {
       catalog.nextGeneration = Math.max(catalog.nextGeneration, generation + 1);
     }
+    // In a copy that was made during a move, they can have the only entries of a file that is missing.
+    if (missing.size > 0) return;
     for (const generation of segments) this.pool.give(pathOf(settings, 'segment', generation));
     for (const generation of archives) await settings.disk.remove(pathOf(settings, 'archive', generation));
   }

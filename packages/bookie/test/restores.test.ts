@@ -1,5 +1,6 @@
 import { RESTORE_ID, restoreRecords } from '../src/index.ts';
 import { epochRecords } from '../src/member/records.ts';
+import { Rig } from './harness.ts';
 import { MemberRig } from './member-rig.ts';
 
 const restoreOf = async ({ store }) => (await restoreRecords.get(store, RESTORE_ID))?.value;
@@ -57,4 +58,22 @@ test('epochs that never reached the metadata are no sign of a restore', async ()
   rig.crash();
   await rig.open();
   expect(await restoreOf(rig)).toBeUndefined();
+});
+
+test('a copy whose manifest is from before a move reports what is missing, and keeps the archive', async () => {
+  const rig = await Rig.start();
+  await rig.fill([1, 2], 40, 2000);
+  await rig.restart();
+  const manifest = rig.disk.readFile('/data/manifest.0');
+  const segments = rig.files('segment');
+  await rig.bookie.deleteLedgers([1]);
+  await rig.rest(11);
+  const archives = rig.files('archive');
+  expect(archives).not.toEqual([]);
+  await rig.restart(() => {
+    for (const copy of [0, 1]) rig.disk.overwrite(`/data/manifest.${copy}`, 0, manifest);
+    for (const path of rig.files('segment')) if (!segments.includes(path)) rig.disk.removeFile(path);
+  });
+  expect(rig.errors.join()).toContain('is missing');
+  expect(rig.files('archive')).toEqual(archives);
 });
