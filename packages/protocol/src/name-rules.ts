@@ -4,8 +4,8 @@ import { GemingaError } from './errors.ts';
 
 export const NAME_BYTES_MAX = 255;
 /**
- * Pulsar's clients name a dead-letter producer after its topic, subscription and consumer together. A chunk holds
- * the name twice, in the room that an entry has besides its message.
+ * Pulsar's clients name a dead-letter producer after its topic, subscription and consumer together. Each entry
+ * holds the name, and deduplication remembers it, so it cannot be as long as all those.
  */
 export const PRODUCER_NAME_BYTES_MAX = 400;
 
