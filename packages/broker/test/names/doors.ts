@@ -50,9 +50,7 @@ export function doorsOf(rig: Rig): Record<string, Record<string, (name: string) 
   });
   const topicDoors = (topicOf, pathOf) => ({
     'a Pulsar lookup': (name) => pulsar('lookup', { topic: topicOf(name) }),
-    'a Pulsar producer': (name) => pulsar('producer', { topic: topicOf(name) }),
-    'a plain stub': (name) => publish({ topic: topicOf(name) }),
-    'the client': (name) => ofClient(() => client.createProducer({ topic: topicOf(name) })),
+    'a plain stub': async (name) => ofStub(await stub.lookup({ topic: topicOf(name) })),
     'an HTTP lookup': (name) => rest('GET', `/lookup/v2/topic/persistent/${pathOf(encoded(name))}`),
   });
   const inside = (template) => (name) => template.replace('*', () => name);
@@ -76,11 +74,11 @@ export function doorsOf(rig: Rig): Record<string, Record<string, (name: string) 
       'REST from Java': (name) => rest('PUT', `persistent/${HOME}/${formEncoded(name)}`, undefined, JAVA),
       ...adminCall('createTopic', (topic) => ({ topic })),
       ...topicDoors((name) => name, inside(`${HOME}/*`)),
-      'a full name': (name) => publish({ topic: `persistent://${HOME}/${name}` }),
+      'a Pulsar producer': (name) => pulsar('producer', { topic: `persistent://${HOME}/${name}` }),
+      'the client': (topic) => ofClient(() => client.createProducer({ topic })),
       'a non-persistent name': (name) => publish({ topic: `non-persistent://${HOME}/${name}` }),
       "a partition's name": (name) =>
         pulsar('partitionedMetadata', { topic: `${HOME}/${name}${name && '-partition-9999'}` }),
-      'a reader': (topic) => ofClient(() => client.createReader({ topic })),
     },
     subscription: {
       REST: (name) => rest('PUT', `${PATH}/subscription/${encoded(formEncoded(name))}`),

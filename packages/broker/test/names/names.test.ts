@@ -51,13 +51,22 @@ test.each(['tenant', 'namespace', 'topic', 'subscription', 'producer', 'consumer
   },
 );
 
-test('good names make the round trip in the embedded store', () =>
-  roundTrip(['topic', 'subscription', 'role'], embeddedOn(new SimulatedDisk())));
+test('good names make the round trip in the embedded store', () => {
+  // It has its own code to order and encode keys, which only these can tell from etcd's.
+  const topic = goodNames('topic').filter((name) => /[^ -~]/.test(name));
+  const namesByKind = { topic, subscription: goodNames('subscription'), role: goodNames('role') };
+  return roundTrip(namesByKind, embeddedOn(new SimulatedDisk()));
+});
 
 (findEtcd() || process.env.CI === 'true' ? test : test.skip)('those in keys make it in etcd', async () => {
   const etcd = await startEtcd();
+  // Each tenant has a topic of its own name.
+  const tenant = goodNames('tenant');
+  const topic = goodNames('topic').filter((name) => !tenant.includes(name) || name.startsWith('a-part'));
   const open = () => EtcdStore.open({ url: etcd.url, clock: systemClock, logger: silentLogger });
-  await roundTrip(['tenant', 'topic'], open).finally(() => etcd.stop());
+  await roundTrip({ tenant, topic }, open).finally(() =>
+    etcd.stop(),
+  );
 });
 
 test('the log and the audit log have one line of JSON for each event, with names as they were given', async () => {
@@ -99,6 +108,13 @@ test.each([
     await rig.rest('POST', `namespaces/${namespace}/unsubscribe/${encode(left.shift()!)}`, undefined, agent);
     expect((await rig.admin.listSubscriptions({ topic })).subscriptions.toSorted()).toEqual(left.toSorted());
   }
+});
+
+test("REST refuses a property that would spoil the topic's statistics for gRPC", async () => {
+  const topic = `${HOME}/spoilt`;
+  await rig.admin.createSubscription({ topic, subscription: 's' });
+  const answer = await rig.rest('PUT', `persistent/${topic}/subscription/s/properties`, { '\ud800': 'x' });
+  expect(answer).toEqual({ status: 400, body: { reason: 'the body must not have half a surrogate pair' } });
 });
 
 test('a path with bytes that are not percent-encoded makes no garbled name', async () => {

@@ -15,6 +15,8 @@ const KEYS = NAMES.filter((name) => !/\p{Cs}/u.test(name) && name.length < 50);
 /** What is kept under each name of a kind. `check` is given all the names that should be there. */
 interface Story {
   readonly kind: string;
+  /** Changes to one record go in turn, or they would only repeat each other's work. */
+  readonly forAll: (names: string[], work: (name: string) => Promise<unknown>) => Promise<unknown>;
   make(name: string): Promise<unknown>;
   check(names: string[]): Promise<unknown>;
   remove(name: string): Promise<unknown>;
@@ -40,6 +42,7 @@ function storiesOf(rig: Rig): Story[] {
 
   const tenants: Story = {
     kind: 'tenant',
+    forAll: inTurn,
     async make(tenant) {
       await rig.admin.createTenant({ tenant });
       await rig.admin.setQuota({ level: 'tenant', target: tenant, quota: { topics: 5 } });
@@ -68,6 +71,7 @@ function storiesOf(rig: Rig): Story[] {
 
   const topics: Story = {
     kind: 'topic',
+    forAll: each,
     async make(name) {
       await rig.admin.createTopic({ topic: passing(name) });
       await rig.admin.createTopic({ topic: inParts(name), partitions: 2 });
@@ -119,6 +123,7 @@ function storiesOf(rig: Rig): Story[] {
 
   const subscriptions: Story = {
     kind: 'subscription',
+    forAll: each,
     make: (name) => rig.admin.createSubscription({ topic, subscription: name, properties: pairsOf([name]) }),
     async check(names) {
       const { stats } = await rig.admin.getTopicStats({ topic });
@@ -130,6 +135,7 @@ function storiesOf(rig: Rig): Story[] {
 
   const roles: Story = {
     kind: 'role',
+    forAll: inTurn,
     make: (role) => rest('POST', `${path}/permissions/${encoded(role)}`, ['consume']),
     async check(names) {
       expect(sorted(Object.keys(await rest('GET', `${path}/permissions`)))).toEqual(sorted(names));
@@ -150,10 +156,10 @@ function storiesOf(rig: Rig): Story[] {
 }
 
 /** Good names outlast a restart and the deletion of their look-alikes, and leave no key behind. */
-export async function roundTrip(kinds: string[], openStore) {
+export async function roundTrip(namesByKind: Record<string, string[]>, openStore) {
   const rig = await startRig(openStore);
   try {
-    const stories = storiesOf(rig).filter(({ kind }) => kinds.includes(kind));
+    const stories = storiesOf(rig).filter(({ kind }) => kind in namesByKind);
     const storedKeys = async () =>
       (await rig.metadata.list('/')).items
         .map(({ key }) => key)
@@ -172,18 +178,18 @@ export async function roundTrip(kinds: string[], openStore) {
     await producer.send({ value: 'x', properties: pairsOf(KEYS) });
     await rig.stub.publish({ topic: 'kinds/other/keys', messages: [{ properties: pairsOf(KEYS) }] });
 
-    await each(stories, (story) => inTurn(goodNames(story.kind), story.make));
+    await each(stories, (story) => story.forAll(namesByKind[story.kind], story.make));
     await rig.restart();
-    await each(stories, (story) => story.check(goodNames(story.kind)));
+    await each(stories, (story) => story.check(namesByKind[story.kind]));
     const reader = await rig.client.createReader({ topic: 'kinds/other/keys', start: 'earliest' });
     for (const { properties } of [await reader.receive(), await reader.receive()])
       expect(new Map(Object.entries(properties))).toEqual(new Map(Object.entries(pairsOf(KEYS))));
 
     await each(stories, async (story) => {
-      const [gone, kept] = halvesOf(goodNames(story.kind));
-      await inTurn(gone, story.remove);
+      const [gone, kept] = halvesOf(namesByKind[story.kind]!);
+      await story.forAll(gone, story.remove);
       await story.check(kept);
-      await inTurn(kept, story.remove);
+      await story.forAll(kept, story.remove);
     });
     expect(await storedKeys()).toEqual(keysBefore);
   } finally {
