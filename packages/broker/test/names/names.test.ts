@@ -64,9 +64,7 @@ test('good names make the round trip in the embedded store', () => {
   const tenant = goodNames('tenant');
   const topic = goodNames('topic').filter((name) => !tenant.includes(name) || name.startsWith('a-part'));
   const open = () => EtcdStore.open({ url: etcd.url, clock: systemClock, logger: silentLogger });
-  await roundTrip({ tenant, topic }, open).finally(() =>
-    etcd.stop(),
-  );
+  await roundTrip({ tenant, topic }, open).finally(() => etcd.stop());
 });
 
 test('the log and the audit log have one line of JSON for each event, with names as they were given', async () => {

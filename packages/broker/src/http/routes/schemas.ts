@@ -2,9 +2,10 @@ import { parseTopicName } from '@geminga/protocol';
 import type { RegisteredSchema, SchemaUpload } from '@geminga/protocol/admin';
 import { ignoring } from '../../admin/call.ts';
 import { describeSchema } from '../../admin/schemas.ts';
-import { fieldsOf, propertiesOf, textOf } from '../body.ts';
+import { fieldsOf, textOf } from '../body.ts';
 import { Refusal } from '../refusal.ts';
 import { type Call, namespaceOf, numberIn, Reply, type Route, route, V2 } from '../route.ts';
+import { storedPropertiesOf } from '../stored-properties.ts';
 
 const SUBJECT = `${V2}/schemas/:tenant/:namespace/:topic`;
 const WITH_SCHEMA = { takesBody: true } as const;
@@ -62,7 +63,7 @@ function schemaIn(call: Call): SchemaUpload {
     topic: subjectOf(call),
     type,
     definition: textOf('schema', fields.schema),
-    properties: propertiesOf('properties', fields.properties),
+    properties: storedPropertiesOf('properties', fields.properties),
   };
 }
 

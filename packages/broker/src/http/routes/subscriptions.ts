@@ -1,5 +1,4 @@
 import { quote } from '@geminga/protocol';
-import { propertiesOf } from '../body.ts';
 import { idFieldsOf, markIn } from '../message-ids.ts';
 import { Refusal } from '../refusal.ts';
 import {
@@ -15,6 +14,7 @@ import {
   TOPIC,
   topicOf,
 } from '../route.ts';
+import { storedPropertiesOf } from '../stored-properties.ts';
 
 const EXCLUSION = ['excluded', 'isExcluded'];
 const WITH_ID = { ...ON_MESSAGES, takesBody: true } as const;
@@ -92,7 +92,7 @@ async function create(call: Call): Promise<void> {
   const { admin, principal, body } = call;
   const fields = idFieldsOf(body ?? 'latest', ['properties']);
   const { position, batchIndex } = markIn(fields);
-  const properties = propertiesOf('properties', fields.properties);
+  const properties = storedPropertiesOf('properties', fields.properties);
   const replicated = call.query.flag('replicated');
   await admin.createSubscription(principal, { ...subscriptionOf(call), position, properties, replicated });
   if (batchIndex) await admin.resetCursor(principal, { ...subscriptionOf(call), position, batchIndex });
@@ -107,7 +107,7 @@ async function getProperties(call: Call): Promise<object> {
 }
 
 function setProperties(call: Call): Promise<unknown> {
-  const properties = propertiesOf('the body', call.body);
+  const properties = storedPropertiesOf('the body', call.body);
   return call.admin.setSubscriptionProperties(call.principal, { ...subscriptionOf(call), properties });
 }
 
