@@ -3,7 +3,7 @@ import { crc32c } from '@node-rs/crc32';
 import { unwrap, wrap } from './envelope.ts';
 import { IdSet, type EncodedIds } from './id-set.ts';
 import { readAt, type Readable } from './io.ts';
-import { Rows, type Row } from './rows.ts';
+import { ROW_BYTES, Rows, type Row } from './rows.ts';
 
 /** What one file holds of one ledger. */
 export interface Holding {
@@ -117,7 +117,10 @@ export class Summary implements FileIndex {
     seal: Seal,
   ): Promise<Summary | undefined> {
     const body = unwrap('GMIX', await readAt(source, seal.summaryPosition, seal.summaryBytes), path);
-    return body?.readDoubleLE() === generation ? new Summary(body.subarray(GENERATION_BYTES)) : undefined;
+    if (!body || body.length % HOLDING_BYTES !== GENERATION_BYTES || body.readDoubleLE() !== generation)
+      return undefined;
+    const summary = new Summary(body.subarray(GENERATION_BYTES));
+    return summary.hasRowsBefore(seal.summaryPosition) ? summary : undefined;
   }
 
   holding(ledgerId: number): Holding | undefined {
@@ -128,6 +131,16 @@ export class Summary implements FileIndex {
 
   *holdings(): Iterable<Holding> {
     for (let place = 0; place * HOLDING_BYTES < this.table.length; place++) yield this.holdingAt(place);
+  }
+
+  /** Memory is set aside for rows on the table's word. */
+  private hasRowsBefore(end: number): boolean {
+    const { table } = this;
+    for (let at = 0; at < table.length; at += HOLDING_BYTES) {
+      const bytes = table.readUInt32LE(at + AT.rowsBytes);
+      if (bytes % ROW_BYTES !== 0 || table.readUInt32LE(at + AT.rowsPosition) + bytes > end) return false;
+    }
+    return true;
   }
 
   private ledgerIdAt(place: number): number {

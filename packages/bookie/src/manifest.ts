@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { GemingaError } from '@geminga/protocol';
+import { GemingaError, type JsonShape, parseStored } from '@geminga/protocol';
 import type { DiskFile } from '@geminga/runtime';
 import { unwrap, wrap } from './envelope.ts';
 import type { EncodedIds } from './id-set.ts';
@@ -44,6 +44,31 @@ interface Version {
   readonly sequence: number;
   readonly manifest: Manifest;
 }
+
+const IDS_SHAPE = ['number'] as const;
+const VERSION_SHAPE: JsonShape = {
+  sequence: 'count',
+  manifest: {
+    stamp: 'text',
+    journalDirectory: 'text',
+    nextGeneration: 'count',
+    highestLedgerId: 'number',
+    ledgerIdCeiling: 'number',
+    fenced: IDS_SHAPE,
+    deleted: IDS_SHAPE,
+    limbo: IDS_SHAPE,
+    'damageCount?': 'count',
+    'scrub?': { startedAtMs: 'number', 'generationsLeft?': IDS_SHAPE },
+    files: [
+      {
+        kind: 'text',
+        generation: 'count',
+        sizeBytes: 'count',
+        'seal?': { summaryPosition: 'count', summaryBytes: 'count', ledgers: IDS_SHAPE },
+      },
+    ],
+  },
+};
 
 export const MANIFEST_NAMES = ['manifest.0', 'manifest.1'];
 /** Room to grow in, so that saving seldom needs a new block from a full disk. */
@@ -159,5 +184,11 @@ export class ManifestStore {
 
 function versionIn(bytes: Buffer, path: string): Version | undefined {
   const body = unwrap('GMMF', bytes, path);
-  return body && (JSON.parse(body.toString()) as Version);
+  if (!body) return undefined;
+  const version = parseStored(path, body.toString(), VERSION_SHAPE) as Version;
+  const { stamp, files } = version.manifest;
+  const isSound = ({ kind, sizeBytes, seal }: FileEntry): boolean =>
+    ['segment', 'archive'].includes(kind) && (!seal || seal.summaryPosition + seal.summaryBytes <= sizeBytes);
+  if (/^[0-9a-f]{16}$/.test(stamp) && files.every(isSound)) return version;
+  throw new GemingaError('DataDamaged', `${path} has a stamp or a file that cannot be`);
 }

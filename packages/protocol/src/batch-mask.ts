@@ -4,6 +4,8 @@
  */
 export type BatchMask = Uint8Array;
 
+const BIT_COUNTS = Uint8Array.from({ length: 256 }, (_, byte) => byte.toString(2).replaceAll('0', '').length);
+
 /** The mask that acknowledges messages `first` to `last` of a batch of `batchSize`, and no others. */
 export function maskWithout(first: number, last: number, batchSize: number): BatchMask {
   const mask = new Uint8Array(Math.ceil(batchSize / 8)).fill(0xff);
@@ -22,14 +24,14 @@ export function isUnacked(mask: BatchMask, index: number): boolean {
 
 /** A new mask of what both leave unacknowledged. */
 export function intersectMasks(a: BatchMask, b: BatchMask): BatchMask {
-  return Uint8Array.from(a.length <= b.length ? a : b).map((_, at) => (a[at] ?? 0) & (b[at] ?? 0));
+  const both = new Uint8Array(Math.min(a.length, b.length));
+  for (let at = 0; at < both.length; at++) both[at] = (a[at] ?? 0) & (b[at] ?? 0);
+  return both;
 }
 
 export function countUnacked(mask: BatchMask): number {
   let count = 0;
-  for (const byte of mask) {
-    for (let bits = byte; bits !== 0; bits &= bits - 1) count++;
-  }
+  for (let at = 0; at < mask.length; at++) count += BIT_COUNTS[mask[at] ?? 0] ?? 0;
   return count;
 }
 

@@ -1,10 +1,11 @@
-import { decodeSchemaVersion, encodeSchemaVersion, GemingaError } from '@geminga/protocol';
-import { type Message, sealChunks } from '@geminga/protocol/messages';
+import { admitEntry, decodeSchemaVersion, encodeSchemaVersion, GemingaError } from '@geminga/protocol';
+import { checkMessage, EntryDraft, type Message, messageBytes, sealChunks } from '@geminga/protocol/messages';
 import Denque from 'denque';
 import { type Caller, hasRoomIn, type PublisherListener } from './api.ts';
 import { type Opening, openPublisher } from './open-publisher.ts';
 import { relabel } from './relabel.ts';
 import type { Router } from './router.ts';
+import { wrapped } from './wrapping.ts';
 
 /** A message to publish again, from the topic whose schema versions it names. */
 export type Copy =
@@ -37,11 +38,20 @@ export class Outlet implements PublisherListener {
     const { publisher, entryBytesMax } = (this.opening ??= await this.open());
     const origin = { producerName: publisher.name, publishTimeMs: this.router.clock.now(), codec: undefined };
     const sequenceId = this.sequenceId++;
+    const seal = (message: Omit<Message, 'sequenceId'>): Buffer[] =>
+      sealChunks({ ...message, sequenceId }, origin, entryBytesMax());
     let entries: Buffer[];
-    if ('entry' in copy) entries = [relabel(copy.entry, origin, sequenceId, copy.properties)];
-    else {
+    if ('entry' in copy) {
+      const entry = relabel(copy.entry, origin, sequenceId, copy.properties);
+      const refusal = refusalBy(() => admitEntry(entry));
+      entries = refusal ? seal(wrapped(copy.entry, copy.properties, refusal)) : [entry];
+    } else {
       const schemaVersion = await this.versionFor(copy.from, copy.message.schemaVersion);
-      entries = sealChunks({ ...copy.message, sequenceId, schemaVersion }, origin, entryBytesMax());
+      const message = { ...copy.message, sequenceId, schemaVersion };
+      const refusal = refusalBy(() => checkMessage(message, true));
+      const whole = refusal && new EntryDraft(message, messageBytes(message)).seal(origin);
+      const { deliverAtMs, properties } = message;
+      entries = seal(whole ? { ...wrapped(whole, properties, refusal), deliverAtMs } : message);
     }
     for (const entry of entries) {
       while (!this.failure && !hasRoomIn(publisher, this.wake))
@@ -123,5 +133,14 @@ export class Outlet implements PublisherListener {
       this.versions.set(key, own === undefined ? undefined : encodeSchemaVersion(own));
     }
     return this.versions.get(key) ?? (version === undefined ? bytes : undefined);
+  }
+}
+
+function refusalBy(check: () => unknown): GemingaError | undefined {
+  try {
+    check();
+    return undefined;
+  } catch (error) {
+    return GemingaError.from(error);
   }
 }

@@ -162,7 +162,10 @@ function idOf(unsigned: number): number {
 export function maskOf(words: readonly Uint64[]): BatchMask {
   checkWordCount(words.length);
   const mask = Buffer.alloc(words.length * 8);
-  words.forEach((word, index) => mask.writeBigUInt64LE(BigInt(word), index * 8));
+  words.forEach((word, index) => {
+    if (typeof word === 'bigint') mask.writeBigUInt64LE(word, index * 8);
+    else mask.writeUInt32LE(word / 2 ** 32, mask.writeUInt32LE(word >>> 0, index * 8));
+  });
   return mask;
 }
 

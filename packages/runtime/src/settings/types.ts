@@ -105,7 +105,7 @@ export const duration: SettingType<number> = {
       if (unitMs === undefined) return undefined;
       totalMs += Number(number) * unitMs;
     }
-    return parts.length > 0 ? Math.round(totalMs) : undefined;
+    return parts.length > 0 && totalMs <= Number.MAX_SAFE_INTEGER ? Math.round(totalMs) : undefined;
   },
 };
 

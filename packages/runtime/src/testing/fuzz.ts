@@ -25,6 +25,8 @@ export interface FuzzTarget {
   readonly mutate?: (sample: Buffer, random: SeededRandom, samples: readonly Buffer[]) => Buffer;
   /** Makes an input's checksums right. One in four goes without, and must then be refused or read as before. */
   readonly repair?: (input: Buffer) => void;
+  /** It has checksums that are not repaired: every input must be refused or read as before. */
+  readonly isSealed?: boolean;
   /** For inputs that were not repaired, where more than the sample's own value is right. */
   readonly isFaithful?: (value: never, original: never) => boolean;
   /** By default, any `GemingaError` but `Internal`. */
@@ -74,7 +76,7 @@ export async function fuzz(target: FuzzTarget): Promise<void> {
     for (let left = inputCount; left > 0; left--) {
       const sampleAt = random.integer(0, samples.length - 1);
       const input = mutate(samples[sampleAt] as Buffer, random, samples);
-      const isDamaged = repair !== undefined && random.chance(0.25);
+      const isDamaged = target.isSealed ?? (repair !== undefined && random.chance(0.25));
       if (!isDamaged) repair?.(input);
       announce(input);
       const before = usedBytes();
@@ -94,7 +96,7 @@ export async function fuzz(target: FuzzTarget): Promise<void> {
         outcome &&
         !originals.some((each) => isFaithful(outcome.value as never, each as never))
       )
-        throw new Error(`damage passed for good data: ${inspect(outcome.value, { depth: 4 })}`);
+        throw new Error(`damage passed for good data: ${inspect(outcome.value, { depth: 4, breakLength: Infinity, compact: true })}`);
     }
   });
   if (acceptedCount === 0) throw new Error(`${name} refuses every input, so little of it was reached`);

@@ -1,5 +1,6 @@
 import { GemingaError } from '@geminga/protocol';
 import {
+  type ColumnChunk,
   type FileMetaData,
   parquetMetadataAsync,
   parquetReadObjects,
@@ -13,6 +14,7 @@ import { ParquetFile } from '../../parquet/file.ts';
 import { pagesOf } from '../../parquet/pages.ts';
 import { ParquetWriter } from '../../parquet/writer.ts';
 import type { Cell, ColumnType, Field, ScalarKind } from '../../schema.ts';
+import type { ByteRange } from '../../stores/api.ts';
 import type { Action } from './actions.ts';
 
 const ROW_GROUP_ROWS = 2000;
@@ -73,13 +75,13 @@ export class CheckpointWriter {
 
 /** A row group at a time. It goes by names, not ids, since another engine may have written over ours. */
 export async function* readCheckpoint(source: ParquetSource, withStats: boolean): AsyncGenerator<Action[]> {
-  const entryCounts = new Map<string, number>();
+  let checked: readonly StoredChunk[] = [];
   const file = {
     byteLength: source.byteCount,
     async slice(start: number, end = source.byteCount) {
       const bytes = await source.read({ start, end });
-      const entryCount = entryCounts.get(`${start}-${end}`);
-      if (entryCount !== undefined) pagesOf(bytes, entryCount);
+      for (const chunk of checked.filter((each) => each.start >= start && each.end <= end))
+        pagesOf(bytes.subarray(chunk.start - start, chunk.end - start), chunk.entryCount);
       return new Uint8Array(bytes).buffer;
     },
   };
@@ -92,14 +94,20 @@ export async function* readCheckpoint(source: ParquetSource, withStats: boolean)
   // Unless it is given columns, hyparquet fetches what lies between them too.
   const columns = parquetSchema(metadata).children.map(({ element }) => element.name);
   for (const group of metadata.row_groups) {
-    for (const { meta_data: chunk } of isOurs ? group.columns : []) {
-      const start = Number(chunk?.dictionary_page_offset ?? chunk?.data_page_offset);
-      entryCounts.set(`${start}-${start + Number(chunk?.total_compressed_size)}`, Number(chunk?.num_values));
-    }
+    if (isOurs) checked = group.columns.map(storedChunkOf);
     const one = { ...metadata, row_groups: [group], num_rows: group.num_rows };
     const rows = await parquetReadObjects({ file, metadata: one, columns, compressors });
     yield rows.map((row) => actionOf(valueOf(row, shape) as Action));
   }
+}
+
+interface StoredChunk extends ByteRange {
+  readonly entryCount: number;
+}
+
+function storedChunkOf({ meta_data: chunk }: ColumnChunk): StoredChunk {
+  const start = Number(chunk?.dictionary_page_offset ?? chunk?.data_page_offset);
+  return { start, end: start + Number(chunk?.total_compressed_size), entryCount: Number(chunk?.num_values) };
 }
 
 async function hasOurMark(source: ParquetSource): Promise<boolean> {
