@@ -123,7 +123,7 @@ export function decodeFooter(footer: Buffer, name = 'A Parquet file'): Footer {
   const thrift: unknown = deserializeTCompactProtocol({ view: viewOf(footer), offset: PREFIX_BYTES });
   const metadata = thrift as FileMetaData;
   const text = (bytes: Uint8Array): string => Buffer.from(bytes).toString();
-  return {
+  const decoded: Footer = {
     columns: treeOf(fieldsOf(metadata.field_2)),
     rowGroups: metadata.field_4.map((group) => ({
       rowCount: Number(group.field_3),
@@ -133,6 +133,19 @@ export function decodeFooter(footer: Buffer, name = 'A Parquet file'): Footer {
       metadata.field_5?.map((pair) => [text(pair.field_1), text(pair.field_2)]) ?? [],
     ),
   };
+  const { length } = leavesOf(decoded.columns);
+  if (decoded.rowGroups.every((group) => isSound(group, length))) return decoded;
+  throw new Error('its footer does not describe its row groups');
+}
+
+/** Readers set memory aside by these numbers. */
+function isSound({ rowCount, chunks }: RowGroup, leafCount: number): boolean {
+  const areCounts = (...numbers: number[]): boolean =>
+    numbers.every((number) => Number.isSafeInteger(number) && number >= 0);
+  return (
+    chunks.length === leafCount &&
+    chunks.every(({ start, byteCount, entryCount }) => areCounts(start, byteCount, rowCount, entryCount - rowCount))
+  );
 }
 
 export function sumOf<Key extends string>(items: readonly Record<Key, number>[], key: Key): number {

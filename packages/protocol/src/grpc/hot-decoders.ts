@@ -206,6 +206,11 @@ class WireReader extends FieldReader {
     if (++this.partCount > REQUEST_PARTS_MAX) throw UNUSUAL;
   }
 
+  /** Only a property would pass over a field, and protobufjs is stricter there. */
+  override skip(): never {
+    throw UNUSUAL;
+  }
+
   protected override decode(start: number, end: number): string {
     if (!this.isUtf8(start, end)) throw UNUSUAL;
     return super.decode(start, end);

@@ -38,6 +38,8 @@ export interface FuzzTarget {
 /** Shows the input that is about to be tried, in case that never ends. */
 export type Announce = (input: Buffer) => void;
 
+class Excess extends Error {}
+
 let watchdog: Watchdog | undefined;
 
 /** Calls `run` once for each seed. A failure names the seed, and the last input that was announced. */
@@ -67,10 +69,9 @@ export async function fuzzRuns(
 /** Rejects unless every mutation of the samples ends in a value or a refusal, at a cost in proportion to it. */
 export async function fuzz(target: FuzzTarget): Promise<void> {
   const { name, samples, parse, repair, inputCount = 1000, mutate = mutateBytes } = target;
-  const { isRefusal = isTypedRefusal, isFaithful = isDeepStrictEqual, claimedBytesMax = 0 } = target;
   const originals: unknown[] = [];
   for (const [at, sample] of samples.entries()) originals.push(await parse(Buffer.from(sample), at));
-  let [acceptedCount, refusedCount] = [0, 0];
+  let acceptedCount = 0;
 
   await fuzzRuns(name, async (random, announce) => {
     for (let left = inputCount; left > 0; left--) {
@@ -79,28 +80,53 @@ export async function fuzz(target: FuzzTarget): Promise<void> {
       const isDamaged = target.isSealed ?? (repair !== undefined && random.chance(0.25));
       if (!isDamaged) repair?.(input);
       announce(input);
-      const before = usedBytes();
-      let outcome: { readonly value: unknown } | undefined;
-      try {
-        outcome = { value: await parse(input, sampleAt) };
-        acceptedCount++;
-      } catch (error) {
-        if (!isRefusal(error)) throw error;
-        refusedCount++;
-      }
-      const allocated = usedBytes() - before;
-      if (allocated > ALLOCATED_BYTES_MIN + claimedBytesMax + ALLOCATED_BYTES_PER_BYTE_MAX * input.length)
-        throw new Error(`it allocated ${allocated} bytes for an input of ${input.length}`);
-      if (
-        isDamaged &&
-        outcome &&
-        !originals.some((each) => isFaithful(outcome.value as never, each as never))
-      )
-        throw new Error(`damage passed for good data: ${inspect(outcome.value, { depth: 4, breakLength: Infinity, compact: true })}`);
+      const attempt = (): Promise<boolean> => isAccepted(target, input, sampleAt, isDamaged ? originals : undefined);
+      const retry = async (fault: unknown): Promise<boolean> => {
+        // This has a stack trace if it fails. And it does not pay again for what is loaded on first use.
+        const accepted = await attempt();
+        if (fault instanceof Excess) return accepted;
+        throw fault;
+      };
+      if (await withoutStacks(attempt).catch(retry)) acceptedCount++;
     }
   });
   if (acceptedCount === 0) throw new Error(`${name} refuses every input, so little of it was reached`);
-  if (RUN_COUNT > 1) process.stderr.write(`${name}: ${acceptedCount} accepted, ${refusedCount} refused\n`);
+  if (RUN_COUNT > 1) process.stderr.write(`${name}: ${RUN_COUNT * inputCount} inputs, ${acceptedCount} accepted\n`);
+}
+
+/** False for a refusal. It throws on a fault. With `originals`, the input is damaged and may read only as those. */
+async function isAccepted(
+  target: FuzzTarget,
+  input: Buffer,
+  sampleAt: number,
+  originals: readonly unknown[] | undefined,
+): Promise<boolean> {
+  const { isRefusal = isTypedRefusal, isFaithful = isDeepStrictEqual, claimedBytesMax = 0 } = target;
+  const before = usedBytes();
+  let outcome: { readonly value: unknown } | undefined;
+  try {
+    outcome = { value: await target.parse(input, sampleAt) };
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+  }
+  const allocated = usedBytes() - before;
+  if (allocated > ALLOCATED_BYTES_MIN + claimedBytesMax + ALLOCATED_BYTES_PER_BYTE_MAX * input.length)
+    throw new Excess(`it allocated ${allocated} bytes for an input of ${input.length}`);
+  if (!outcome) return false;
+  const { value } = outcome;
+  if (originals?.some((each) => isFaithful(value as never, each as never)) ?? true) return true;
+  throw new Error(`damage passed for good data: ${inspect(value, { depth: 4, breakLength: Infinity, compact: true })}`);
+}
+
+/** Under jest, the stack trace of a refusal costs more than all else. */
+async function withoutStacks<Result>(work: () => Promise<Result>): Promise<Result> {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    return await work();
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
 }
 
 function isTypedRefusal(error: unknown): boolean {

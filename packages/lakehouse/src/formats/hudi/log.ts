@@ -1,7 +1,7 @@
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import pLimit from 'p-limit';
-import { checkFormatVersion, GemingaError } from '@geminga/protocol';
+import { checkFormatVersion, GemingaError, hasShape, parseStored } from '@geminga/protocol';
 import { SerialQueue } from '@geminga/runtime';
 import type { ObjectStore } from '../../stores/api.ts';
 import { TABLE_FORMAT_VERSION } from '../api.ts';
@@ -9,11 +9,13 @@ import { listPaths, readIfPresent } from '../objects.ts';
 import { VersionLine } from '../versions.ts';
 import { OWN_DIRECTORY } from './layout.ts';
 import { anotherTable } from './properties.ts';
-import { advance, type Entry, type TableState } from './state.ts';
+import { advance, type Entry, ENTRY_SHAPE, STATE_SHAPE, type TableState } from './state.ts';
 import { subdirectory } from './subdirectory.ts';
 
 const CHECKPOINT_INTERVAL = 100;
 const READS_MAX = 16;
+/** A checkpoint of a million files has less. */
+const PLAIN_BYTES_MAX = 400 * 1024 * 1024;
 const ENTRIES = 'log/';
 const CHECKPOINTS = 'checkpoints/';
 
@@ -134,13 +136,15 @@ export class Log {
     const url = `${this.store.url}/${path}`;
     let stored: Stored<T>;
     try {
-      stored = JSON.parse((await promisify(gunzip)(bytes)).toString()) as Stored<T>;
+      const plain = await promisify(gunzip)(bytes, { maxOutputLength: PLAIN_BYTES_MAX });
+      stored = parseStored(url, plain.toString(), { formatVersion: 'count' }) as Stored<T>;
     } catch (cause) {
       throw new GemingaError('DataDamaged', `${url} cannot be read`, { cause });
     }
     checkFormatVersion(url, stored.formatVersion, TABLE_FORMAT_VERSION);
     if (stored.tableId !== this.tableId) throw anotherTable(this.store.url);
-    return stored.content;
+    if (hasShape(stored.content, path.startsWith(ENTRIES) ? ENTRY_SHAPE : STATE_SHAPE)) return stored.content;
+    throw new GemingaError('DataDamaged', `${url} is not as Geminga writes it`);
   }
 }
 
