@@ -133,7 +133,7 @@ describe('looking at messages', () => {
       '2',
     );
     expect(await rest('GET', 'subscription/s/position/2')).toMatchObject({
-      headers: { 'x-pulsar-is-encrypted': 'true', 'x-pulsar-base64-encryption-keys': 'a2V5' },
+      headers: { 'x-pulsar-is-encrypted': 'true', 'x-pulsar-base64-encryption-keys': 'CgFrEgA=' },
       body: Buffer.from('secret'),
     });
   });

@@ -144,7 +144,9 @@ function isSound({ rowCount, chunks }: RowGroup, leafCount: number): boolean {
     numbers.every((number) => Number.isSafeInteger(number) && number >= 0);
   return (
     chunks.length === leafCount &&
-    chunks.every(({ start, byteCount, entryCount }) => areCounts(start, byteCount, rowCount, entryCount - rowCount))
+    chunks.every(({ start, byteCount, entryCount }) =>
+      areCounts(start, byteCount, rowCount, entryCount - rowCount),
+    )
   );
 }
 

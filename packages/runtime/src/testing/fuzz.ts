@@ -80,7 +80,8 @@ export async function fuzz(target: FuzzTarget): Promise<void> {
       const isDamaged = target.isSealed ?? (repair !== undefined && random.chance(0.25));
       if (!isDamaged) repair?.(input);
       announce(input);
-      const attempt = (): Promise<boolean> => isAccepted(target, input, sampleAt, isDamaged ? originals : undefined);
+      const attempt = (): Promise<boolean> =>
+        isAccepted(target, input, sampleAt, isDamaged ? originals : undefined);
       const retry = async (fault: unknown): Promise<boolean> => {
         // This has a stack trace if it fails. And it does not pay again for what is loaded on first use.
         const accepted = await attempt();
@@ -91,7 +92,8 @@ export async function fuzz(target: FuzzTarget): Promise<void> {
     }
   });
   if (acceptedCount === 0) throw new Error(`${name} refuses every input, so little of it was reached`);
-  if (RUN_COUNT > 1) process.stderr.write(`${name}: ${RUN_COUNT * inputCount} inputs, ${acceptedCount} accepted\n`);
+  if (RUN_COUNT > 1)
+    process.stderr.write(`${name}: ${RUN_COUNT * inputCount} inputs, ${acceptedCount} accepted\n`);
 }
 
 /** False for a refusal. It throws on a fault. With `originals`, the input is damaged and may read only as those. */
@@ -115,7 +117,9 @@ async function isAccepted(
   if (!outcome) return false;
   const { value } = outcome;
   if (originals?.some((each) => isFaithful(value as never, each as never)) ?? true) return true;
-  throw new Error(`damage passed for good data: ${inspect(value, { depth: 4, breakLength: Infinity, compact: true })}`);
+  throw new Error(
+    `damage passed for good data: ${inspect(value, { depth: 4, breakLength: Infinity, compact: true })}`,
+  );
 }
 
 /** Under jest, the stack trace of a refusal costs more than all else. */

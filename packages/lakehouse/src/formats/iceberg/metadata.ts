@@ -58,8 +58,8 @@ export interface SnapshotJson {
   readonly summary: Readonly<Record<string, string>>;
 }
 
-/** What is used without a check of its own. Other engines' snapshots have it too. */
-const SNAPSHOTS_SHAPE: JsonShape = [{ 'manifest-list': 'text', 'timestamp-ms': 'number' }];
+/** What is used without a check of its own. */
+const SNAPSHOT_SHAPE: JsonShape = { 'manifest-list': 'text', 'timestamp-ms': 'number', summary: {} };
 
 export function partitionSpec(isPartitioned: boolean): PartitionSpec {
   const { id, name } = SYSTEM.publishTime;
@@ -130,7 +130,6 @@ function isWellFormed(metadata: TableMetadata): boolean {
   return (
     [metadata.schemas, metadata['partition-specs'], metadata.snapshots ?? []].every(areObjects) &&
     [...metadata.schemas, ...metadata['partition-specs']].every(({ fields }) => areObjects(fields)) &&
-    hasShape(metadata.snapshots ?? [], SNAPSHOTS_SHAPE) &&
     hasShape(metadata, { 'format-version': 'number', location: 'text' }) &&
     Number.isSafeInteger(metadata['last-updated-ms'])
   );
@@ -142,7 +141,8 @@ function foreignChange(metadata: TableMetadata, isPartitioned: boolean): string 
   }
   const foreign = metadata.snapshots?.find(
     (each) =>
-      !isObject(each.summary) || parseAvroPath(each['manifest-list'])?.snapshotId !== each['snapshot-id'],
+      !hasShape(each, SNAPSHOT_SHAPE) ||
+      parseAvroPath(each['manifest-list'])?.snapshotId !== each['snapshot-id'],
   );
   if (foreign) return `it made snapshot ${foreign['snapshot-id']}. Roll that back and expire it`;
   const current = currentSnapshot(metadata);
