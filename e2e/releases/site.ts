@@ -28,8 +28,9 @@ export interface Clients {
 }
 
 export async function until(what: string, holds: () => unknown): Promise<void> {
-  for (const deadlineMs = Date.now() + PATIENCE_MS; !(await holds()); await sleep(50)) {
+  for (const deadlineMs = Date.now() + PATIENCE_MS; !(await holds());) {
     if (Date.now() > deadlineMs) throw new Error(`gave up waiting until ${what}`);
+    await sleep(50);
   }
 }
 
