@@ -150,9 +150,13 @@ describe('the command', () => {
   });
 
   test.each([
-    [['admin', 'topics', 'create', '\x9b2J\u202e'], '"\\u009b2J\\u202e": the topic has a control character'],
-    [['produce', 't', '--\x1b[2J'], "unknown option '--\\u001b[2J'"],
-  ])('keeps %j from driving the terminal', async (args, complaint) => {
+    [
+      'a bad name',
+      ['admin', 'topics', 'create', '\x9b2J\u202e'],
+      '"\\u009b2J\\u202e": the topic has a control character',
+    ],
+    ['a bad flag', ['produce', 't', '--\x1b[2J'], "unknown option '--\\u001b[2J'"],
+  ])('keeps %s from driving the terminal', async (_, args, complaint) => {
     expect(await cli(...args)).toMatchObject({ code: 1, stderr: expect.stringContaining(complaint) });
   });
 });

@@ -42,7 +42,7 @@ function storiesOf(rig: Rig): Story[] {
 
   const tenants: Story = {
     kind: 'tenant',
-    forAll: inTurn,
+    forAll: each,
     async make(tenant) {
       await rig.admin.createTenant({ tenant });
       await rig.admin.setQuota({ level: 'tenant', target: tenant, quota: { topics: 5 } });
