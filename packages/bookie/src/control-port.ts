@@ -1,8 +1,13 @@
 import { describeProtoFile } from '@geminga/protocol/grpc';
-import type { ListenAddress, Logger, Service } from '@geminga/runtime';
+import { type ListenAddress, type Logger, type Service, systemClock } from '@geminga/runtime';
+import { http2ServersOf, receiveConnections } from '@geminga/runtime/http2-connections';
 import { addHealthAndReflection, type Health, listenForGrpc } from '@geminga/runtime/standard-grpc';
 import type { Tls } from '@geminga/runtime/tls';
 import { Server } from '@grpc/grpc-js';
+
+/** Nobody signs in here, and each request is a name. */
+export const CONTROL_REQUEST_BYTES_MAX = 4096;
+export const CONTROL_CALLS_MAX = 8;
 
 export interface ControlPort extends Service {
   readonly port: number;
@@ -15,14 +20,20 @@ export async function openControlPort(
   logger: Logger,
   tls?: Tls,
 ): Promise<ControlPort> {
-  const server = new Server({ 'grpc.enable_channelz': 0 });
+  const server = new Server({
+    'grpc.enable_channelz': 0,
+    'grpc.max_receive_message_length': CONTROL_REQUEST_BYTES_MAX,
+    'grpc.max_concurrent_streams': CONTROL_CALLS_MAX,
+  });
   const health = addHealthAndReflection(server, {
     serviceNames: [],
     files: {},
     describe: describeProtoFile,
   });
 
-  const listener = await listenForGrpc(server, address, logger, tls);
+  const listening = listenForGrpc(server, address, logger, tls);
+  for (const http2Server of http2ServersOf(server)) receiveConnections(http2Server, systemClock);
+  const listener = await listening;
   return {
     port: listener.port,
     health,

@@ -8,6 +8,7 @@ import type { Authenticator } from './auth/sign-in/authenticator.ts';
 import { audited } from './auth/audited-admin.ts';
 import { nodeProcess } from './balancer/index.ts';
 import { Broker, type BrokerOptions } from './broker.ts';
+import { doorBudgets, type DoorLimits } from './door-budgets.ts';
 import type { Door } from './door.ts';
 import { openGrpcDoor } from './grpc/door.ts';
 import { openHttpDoor } from './http/door.ts';
@@ -19,7 +20,7 @@ import { watchPeerOverGrpc } from './peers/watch.ts';
 import { openPulsarDoor } from './pulsar/door.ts';
 import { openerWithStandIns } from './pulsar/stand-ins.ts';
 
-export interface BrokerServerOptions extends Omit<BrokerOptions, 'watchPeer'> {
+export interface BrokerServerOptions extends Omit<BrokerOptions, 'watchPeer'>, DoorLimits {
   readonly bind: string;
   /** Undefined only in standalone, whose clients then keep to the address that they came by. */
   readonly advertisedHost: string | undefined;
@@ -82,6 +83,7 @@ export function startBrokerServer(options: BrokerServerOptions): Promise<BrokerS
       tls,
       authenticator,
       audit,
+      budgets: doorBudgets(clock, options),
       keepAliveIntervalMs,
       clock,
       logger,

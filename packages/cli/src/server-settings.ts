@@ -7,9 +7,16 @@ import {
   size,
   within,
   type SettingTable,
+  type SettingType,
 } from '@geminga/runtime/settings';
 import { RIGHTS_SETTINGS } from './rights-settings.ts';
 import { SIGN_IN_SETTINGS } from './sign-in-settings.ts';
+
+const count: SettingType<number> = {
+  placeholder: 'count',
+  expected: 'a whole number, 1 or more',
+  parse: (text) => (/^\s*[1-9]\d{0,8}\s*$/.test(text) ? Number(text) : undefined),
+};
 
 export const SERVER_SETTINGS = {
   bind: { type: host, default: '127.0.0.1', description: 'The address to listen on' },
@@ -53,6 +60,10 @@ export const SERVING_SETTINGS = {
     type: within(duration, '10ms', '1d'),
     default: '30s',
     description: 'How often connections are checked for life',
+  },
+  'max-connections': {
+    type: count,
+    description: 'The most connections of Pulsar and gRPC clients; by default, one for each 64 KiB of memory',
   },
   ...SIGN_IN_SETTINGS,
   ...RIGHTS_SETTINGS,

@@ -17,6 +17,7 @@ type ServingOptions = Rights &
     | 'httpPort'
     | 'ledgerBytesMax'
     | 'keepAliveIntervalMs'
+    | 'connectionsMax'
     | 'compactsInThread'
     | 'peerCredentialsDirectory'
     | 'authenticator'
@@ -40,6 +41,7 @@ export async function servingOptions(
     httpPort: settings['http-port'],
     ledgerBytesMax: settings['ledger-size'],
     keepAliveIntervalMs: settings['keep-alive-interval'],
+    connectionsMax: settings['max-connections'],
     compactsInThread: true,
     peerCredentialsDirectory: settings['peer-credentials-dir'],
     authenticator,

@@ -24,3 +24,7 @@ export * from './closer.ts';
 export * from './listen.ts';
 export * from './http-protocol.ts';
 export * from './reloaded-files.ts';
+export * from './lobby.ts';
+export * from './process-limits.ts';
+export * from './shared-budget.ts';
+export * from './throttled-warnings.ts';

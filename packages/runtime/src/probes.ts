@@ -1,5 +1,7 @@
-import { createServer, type IncomingMessage } from 'node:http';
+import type { IncomingMessage } from 'node:http';
+import { systemClock } from './clock.ts';
 import { HTTP_PROTOCOL } from './http-protocol.ts';
+import { createLimitedHttpServer } from './http-server.ts';
 import { listen, type ListenAddress } from './listen.ts';
 import type { Service } from './shutdown.ts';
 import type { Tls } from './tls/tls.ts';
@@ -10,7 +12,7 @@ export interface Probes extends Service {
 
 /** Serves `/healthz` and `/readyz`, with the same bodies as a broker. */
 export async function openProbes(address: ListenAddress, isReady: () => boolean, tls?: Tls): Promise<Probes> {
-  const server = createServer((request, response) => {
+  const { server } = createLimitedHttpServer(systemClock, (request, response) => {
     const [status, body] = answer(request, isReady());
     response.writeHead(status, { 'content-type': 'application/json' }).end(`${JSON.stringify(body)}\n`);
   });

@@ -28,6 +28,8 @@ export abstract class ClusterNode {
     protected readonly site: Site,
     /** Further flags, for its next start. */
     public args: readonly string[],
+    /** A command that runs the words after it in its own process, as `env` does. */
+    private readonly launcher: readonly string[] = [],
   ) {
     this.logFile = join(site.directory, `${name}.log`);
   }
@@ -64,7 +66,8 @@ export abstract class ClusterNode {
     if (this.isRunning) throw new Error(`${this.name} is running already`);
     const { script, host, metadataArgs } = this.site;
     const args = [...this.command(), ...metadataArgs, `--bind=${host}`, ...this.args];
-    const daemon = new Daemon(this.name, [process.execPath, script, ...args], this.logFile);
+    const [program = process.execPath, ...words] = [...this.launcher, process.execPath, script, ...args];
+    const daemon = new Daemon(this.name, [program, ...words], this.logFile);
     this.daemon = daemon;
     this.facts = await daemon.until(() => readyLineIn(daemon.output));
     await daemon.until(() => answersReady(this.httpUrl));

@@ -82,11 +82,11 @@ export class LocalCluster {
     return this.security?.access ?? {};
   }
 
-  addBroker(args: readonly string[] = []): Promise<LocalBroker> {
+  addBroker(args: readonly string[] = [], launcher?: readonly string[]): Promise<LocalBroker> {
     const index = this.brokers.length;
     const { tlsArgs = [], signInArgs = [] } = this.security ?? {};
     const allArgs = [...tlsArgs, ...signInArgs, ...argsAt(index, this.options.brokerArgs), ...args];
-    return launch(this.brokers, new LocalBroker(`broker-${index + 1}`, this.site, allArgs));
+    return launch(this.brokers, new LocalBroker(`broker-${index + 1}`, this.site, allArgs, launcher));
   }
 
   addBookie(args: readonly string[] = []): Promise<LocalBookie> {

@@ -8,8 +8,11 @@ import {
   startsTlsHandshake,
   type ByteBudget,
   type Clock,
+  type Lobby,
   type Logger,
+  type ThrottledWarnings,
   type Timer,
+  type Visit,
 } from '@geminga/runtime';
 import Denque from 'denque';
 import type { BookieApi } from '../api.ts';
@@ -29,7 +32,6 @@ import {
 } from './handshake.ts';
 import { channelBindingOf, send, tune } from './wire.ts';
 
-const HANDSHAKE_MS_MAX = 10_000;
 /** How long a connection that is closing has to finish its calls and deliver their answers. */
 const CLOSE_GRACE_MS = 3_000;
 const READS_AT_ONCE = 4;
@@ -43,6 +45,14 @@ export interface ServerContext {
   readonly memberKey: () => MemberKey | undefined;
   readonly clock: Clock;
   readonly logger: Logger;
+}
+
+/** What all of a port's connections have in common. */
+export interface SharedByConnections {
+  /** Appends, fences and deletions that are not synced yet. */
+  readonly writeBudget: ByteBudget;
+  readonly lobby: Lobby;
+  readonly warnings: ThrottledWarnings;
 }
 
 /** Serves one connection. When any budget is used up it is not read, which slows its sender. */
@@ -61,27 +71,31 @@ export class ServerConnection {
   private readBytes = 0;
   private isWriter = false;
   private isClosing = false;
-  private deadline: Timer;
+  private deadline: Timer | undefined;
+  private readonly visit: Visit;
+  private readonly writeBudget: ByteBudget;
+  private readonly warnings: ThrottledWarnings;
 
   /** `accepted` must be paused. */
   constructor(
     accepted: Socket,
     private readonly context: ServerContext,
-    /** Appends, fences and deletions that are not synced yet, of all connections. */
-    private readonly writeBudget: ByteBudget,
+    { writeBudget, lobby, warnings }: SharedByConnections,
   ) {
+    this.writeBudget = writeBudget;
+    this.warnings = warnings;
     const socket = (this.socket = readWithoutAllocating(accepted, (chunk) => this.read(chunk)));
     this.flushSoon = oncePerTurn(context.clock, () => {
       send(this.output, socket);
       this.adjust();
     });
-    this.deadline = context.clock.after(HANDSHAKE_MS_MAX, () => socket.destroy());
+    this.visit = lobby.enter(socket);
     tune(socket);
     socket.on('drain', this.adjust);
     socket.on('error', (err) => context.logger.debug({ err }, 'a connection to the ledger link failed'));
     socket.on('close', () => {
       this.isClosing = true;
-      this.deadline.cancel();
+      this.deadline?.cancel();
       this.waitingReads.clear();
     });
   }
@@ -90,7 +104,6 @@ export class ServerConnection {
   close(): void {
     if (this.isClosing) return;
     this.isClosing = true;
-    this.deadline.cancel();
     this.deadline = this.context.clock.after(CLOSE_GRACE_MS, () => this.socket.destroy());
     this.flushSoon();
   }
@@ -108,7 +121,7 @@ export class ServerConnection {
       const message = isTls
         ? 'it speaks TLS, and this bookie has no --tls-cert-file'
         : GemingaError.from(error).message;
-      this.context.logger.warn({ peer: this.socket.remoteAddress }, `closing a connection: ${message}`);
+      this.warnings.warn({ peer: this.socket.remoteAddress }, `closing a connection: ${message}`);
       this.close();
     }
     this.adjust();
@@ -150,7 +163,7 @@ export class ServerConnection {
     if (!key) throw new GemingaError('Unavailable', 'it has not reached the metadata store yet');
     if (!key.accepts(proof, ...statementOf('caller', exchange))) {
       key.doubt();
-      this.context.logger.warn({ peer: this.socket.remoteAddress }, 'refused a caller that is not a member');
+      this.warnings.warn({ peer: this.socket.remoteAddress }, 'refused a caller that is not a member');
       throw new GemingaError(
         'Unauthenticated',
         "it serves only its cluster's members, and the proof of that failed",
@@ -161,7 +174,7 @@ export class ServerConnection {
     if (!api) throw new GemingaError('NotFound', `no bookie ${quote(bookieId)} is serving at this address`);
     this.bookie = { id: bookieId, api };
     this.input.limits = LIMITS.calls;
-    this.deadline.cancel();
+    this.visit.leave();
     return { proof: key.prove(...statementOf('bookie', exchange)) };
   }
 

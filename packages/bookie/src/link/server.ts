@@ -1,6 +1,6 @@
 import { createServer } from 'node:net';
 import { GemingaError } from '@geminga/protocol';
-import { ByteBudget, listen, type ListenAddress } from '@geminga/runtime';
+import { ByteBudget, listen, type ListenAddress, Lobby, ThrottledWarnings } from '@geminga/runtime';
 import type { PortProtocol, Tls } from '@geminga/runtime/tls';
 import { MIB } from '../settings.ts';
 import { FrameWriter } from './frames.ts';
@@ -36,10 +36,14 @@ export interface LinkServer {
 
 /** Listens for the ledger link. docs/bookies.md describes its format. */
 export async function serveLink(options: LinkServerOptions): Promise<LinkServer> {
-  const writeBudget = new ByteBudget(UNSYNCED_BYTES_MAX);
+  const shared = {
+    writeBudget: new ByteBudget(UNSYNCED_BYTES_MAX),
+    lobby: new Lobby(options.clock),
+    warnings: new ThrottledWarnings(options.logger, options.clock),
+  };
   const connections = new Set<ServerConnection>();
   const server = createServer({ pauseOnConnect: true }, (accepted) => {
-    const connection = new ServerConnection(accepted, options, writeBudget);
+    const connection = new ServerConnection(accepted, options, shared);
     connections.add(connection);
     connection.socket.on('close', () => connections.delete(connection));
   });

@@ -1,5 +1,4 @@
-import { totalmem } from 'node:os';
-import { nodeMemory } from '@geminga/runtime';
+import { memoryBytesMax, nodeMemory } from '@geminga/runtime';
 
 export interface ProcessProbe {
   /** How long the event loop has worked since the process started. */
@@ -11,6 +10,5 @@ export interface ProcessProbe {
 export const nodeProcess: ProcessProbe = {
   busyMs: () => nodeMemory.busyMs(),
   residentBytes: () => nodeMemory.residentBytes(),
-  // With no limit, Node answers 0 or a number far above the machine's memory.
-  memoryBytesMax: () => Math.min(process.constrainedMemory() || Infinity, totalmem()),
+  memoryBytesMax,
 };

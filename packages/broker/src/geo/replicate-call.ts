@@ -1,7 +1,7 @@
 import { GemingaError } from '@geminga/protocol';
 import type { Init, replication } from '@geminga/protocol/grpc';
 import { principalOf } from '../grpc/admissions.ts';
-import { widenForBulk } from '../grpc/http2-servers.ts';
+import { widenForBulk } from '../grpc/windows.ts';
 import { DuplexCall } from '../grpc/streaming-call.ts';
 import { invalid } from '../grpc/wire.ts';
 import { MEMBER_HEADER } from '../peers/member-calls.ts';
@@ -13,6 +13,10 @@ import { RemoteDestination } from './remote-destination.ts';
 
 type Request = replication.ReplicateRequest;
 type Response = Init<replication.ReplicateResponse>;
+
+/** Reading stops here, for a peer that does not take its answers. */
+export const RESPONSES_OWED_MAX = 1024;
+const RESPONSE_BYTES = 256;
 
 /** A stream of another cluster's entries, from that cluster or from the broker at which it came in. */
 export class ReplicateCall
@@ -34,6 +38,10 @@ export class ReplicateCall
 
   end(reason: GemingaError): void {
     this.finish(reason);
+  }
+
+  protected get queuedBytes(): number {
+    return this.responses.length * RESPONSE_BYTES;
   }
 
   protected async open(first: Request): Promise<void> {
@@ -62,11 +70,13 @@ export class ReplicateCall
   }
 
   protected hasRoom(): boolean {
-    return this.destination?.hasRoom() ?? false;
+    return this.responses.length < RESPONSES_OWED_MAX && (this.destination?.hasRoom() ?? false);
   }
 
   protected nextResponse(): Response | undefined {
-    return this.responses.shift();
+    const response = this.responses.shift();
+    if (this.responses.length === RESPONSES_OWED_MAX - 1) this.adjustValve();
+    return response;
   }
 
   protected async close(): Promise<void> {

@@ -15,9 +15,13 @@ export function noteAdmission(stream: ServerHttp2Stream, admission: Admission): 
   admissions.set(stream, admission);
 }
 
+export function streamOf(call: object): ServerHttp2Stream | undefined {
+  return (call as OnStream).stream ?? (call as OnStream).call?.stream;
+}
+
 /** Undefined for a call that did not have to sign in. */
 export function admissionOf(call: object): Admission | undefined {
-  const stream = (call as OnStream).stream ?? (call as OnStream).call?.stream;
+  const stream = streamOf(call);
   return stream && admissions.get(stream);
 }
 

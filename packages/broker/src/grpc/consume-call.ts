@@ -15,6 +15,7 @@ import { enumValue, invalid, labelsOf } from './wire.ts';
 
 /** Reading stops here, for a peer that does not take its receipts. Each costs a few hundred bytes. */
 const RECEIPTS_OWED_MAX = 1024;
+const RECEIPT_BYTES = 256;
 
 export class ConsumeCall extends DuplexCall<ConsumeRequest, ConsumeResponse> implements SubscriberSink {
   private subscribed: Subscribed | undefined;
@@ -30,11 +31,12 @@ export class ConsumeCall extends DuplexCall<ConsumeRequest, ConsumeResponse> imp
   private readonly onRoom = (): void => this.adjustValve();
 
   get writable(): boolean {
-    return this.isRunning && !this.isPaused && !this.isBusy && (this.deliveries?.hasRoom ?? false);
+    return this.takesDeliveries && this.call.output.hasRoom;
   }
 
   deliver(parcel: Parcel): void {
     this.deliveries?.push(parcel);
+    this.call.output.queued(parcel.entry.length, this.queuedBytes);
     this.wake();
   }
 
@@ -56,6 +58,14 @@ export class ConsumeCall extends DuplexCall<ConsumeRequest, ConsumeResponse> imp
 
   closed(reason: GemingaError): void {
     this.finish(reason);
+  }
+
+  protected get queuedBytes(): number {
+    return (this.deliveries?.heldBytes ?? 0) + this.receipts.length * RECEIPT_BYTES;
+  }
+
+  protected override resumeDeliveries(): void {
+    this.consumer?.resume();
   }
 
   protected async open({ subscribe }: ConsumeRequest): Promise<void> {
@@ -126,13 +136,17 @@ export class ConsumeCall extends DuplexCall<ConsumeRequest, ConsumeResponse> imp
     return this.subscribed?.subscriber;
   }
 
+  private get takesDeliveries(): boolean {
+    return this.isRunning && !this.isPaused && !this.isBusy && (this.deliveries?.hasRoom ?? false);
+  }
+
   private tell(news: typeof this.news): void {
     this.news = { ...this.news, ...news };
     this.wake();
   }
 
   private takeDeliveries(consumer: Subscriber): Init<ConsumeResponse> | undefined {
-    const wasBackedUp = !this.writable;
+    const wasBackedUp = !this.takesDeliveries;
     const taken = this.deliveries?.take();
     if (wasBackedUp) consumer.resume();
     return taken;

@@ -12,7 +12,7 @@ import { isSameSource } from '../routing/ids.ts';
 import { toMessageId } from './wire.ts';
 
 /** The topic stops delivering while this much has not been written. */
-const QUEUED_BYTES_MAX = 2 * 1024 * 1024;
+export const QUEUED_BYTES_MAX = 2 * 1024 * 1024;
 /** A response is larger only if it has a single message or entry. Well under gRPC's default limit of 4 MiB. */
 const RESPONSE_BYTES_MAX = 1024 * 1024;
 /** Covers an id, a redelivery count, an error, and what a queued delivery costs in memory. */
@@ -37,6 +37,9 @@ export class DeliveryQueue {
   /** The open entry's next message, and those after it. */
   private next: Sized | undefined;
   private rest: Iterator<Sized, undefined> | undefined;
+  private openEntry: Buffer | undefined;
+  /** What that costs while it stays open between two responses. */
+  private openBytes = 0;
   private openTopic: string | undefined;
   private openPartition: number | undefined;
   /** What was unpacked for the current response, and is not in it. */
@@ -49,6 +52,10 @@ export class DeliveryQueue {
 
   get hasRoom(): boolean {
     return this.queuedBytes < QUEUED_BYTES_MAX;
+  }
+
+  get heldBytes(): number {
+    return this.queuedBytes + (this.next ? this.openBytes : 0);
   }
 
   get isEmpty(): boolean {
@@ -119,6 +126,8 @@ export class DeliveryQueue {
       if (bytes > RESPONSE_BYTES_MAX && messages.length > 0) break;
       messages.push(next.item);
     }
+    if (!this.next) this.openEntry = undefined;
+    else if (this.openEntry) this.openBytes = Math.max(this.openEntry.length, plainBytesOf(this.openEntry));
     return messages;
   }
 
@@ -137,6 +146,7 @@ export class DeliveryQueue {
       this.dropFront(front);
       this.openPartition = front.partition;
       this.openTopic = front.topic;
+      this.openEntry = front.entry;
       this.rest = this.open(front);
       this.next = this.rest.next().value;
     }

@@ -1,5 +1,6 @@
 import { messagingService, REQUEST_BYTES_MAX } from '@geminga/protocol/grpc';
 import type { Clock, ListenAddress, Logger } from '@geminga/runtime';
+import { http2ServersOf } from '@geminga/runtime/http2-connections';
 import { listenForGrpc } from '@geminga/runtime/standard-grpc';
 import type { Tls } from '@geminga/runtime/tls';
 import { Server } from '@grpc/grpc-js';
@@ -7,15 +8,18 @@ import type { AdminService } from '../admin/api.ts';
 import { addAdminService } from '../admin/grpc.ts';
 import { Reception, type SignInContext } from '../auth/sign-in/reception.ts';
 import type { Broker } from '../broker.ts';
+import { doorBudgets, type DoorBudgets } from '../door-budgets.ts';
 import type { Door } from '../door.ts';
 import type { PeerChannels } from '../peers/channels.ts';
 import type { Addressee } from '../peers/proofs.ts';
 import { addPeerService } from '../peers/service.ts';
 import { Router } from '../routing/router.ts';
 import type { CallContext } from './call.ts';
+import { Capacity } from './capacity.ts';
 import { withDecodedRequests } from './decoded.ts';
 import { guardCalls } from './gate.ts';
-import { divertCalls, http2ServersOf, widenWindows } from './http2-servers.ts';
+import { divertCalls } from './http2-servers.ts';
+import { weighPlainCall } from './plain-calls.ts';
 import { addStandardServices } from './standard-services.ts';
 import { streamHandlers } from './stream-handlers.ts';
 import { unaryCalls } from './unary-calls.ts';
@@ -32,6 +36,8 @@ export interface GrpcDoorOptions extends SignInContext {
   readonly advertisedHost: string | undefined;
   readonly address: ListenAddress;
   readonly tls?: Tls | undefined;
+  /** Shared with the other doors. By default it has its own. */
+  readonly budgets?: DoorBudgets;
   readonly clock: Clock;
   readonly logger: Logger;
   /** A peer is pinged this often, and dropped if it takes as long again to answer. */
@@ -57,11 +63,14 @@ export async function openGrpcDoor(options: GrpcDoorOptions): Promise<Door> {
 
   const listening = listenForGrpc(server, address, logger, options.tls);
   // The HTTP/2 server exists from that call on, and has had no connection yet.
-  for (const http2Server of http2ServersOf(server)) {
-    widenWindows(http2Server);
-    divertCalls(http2Server, streamHandlers(context));
-    guardCalls(http2Server, new Reception('grpc', options, clock), options.self, logger);
-  }
+  const capacities = http2ServersOf(server).map((http2Server) => {
+    const capacity = new Capacity(http2Server, options.budgets ?? doorBudgets(clock), clock);
+    divertCalls(http2Server, streamHandlers(context, capacity), (stream) =>
+      weighPlainCall(stream, capacity, logger),
+    );
+    guardCalls(http2Server, new Reception('grpc', options, clock), capacity, options.self, logger);
+    return capacity;
+  });
   const listener = await listening;
 
   return {
@@ -75,6 +84,7 @@ export async function openGrpcDoor(options: GrpcDoorOptions): Promise<Door> {
       const deadline = clock.after(CLOSE_GRACE_MS, () => listener.dropConnections());
       await closed;
       deadline.cancel();
+      for (const { windows } of capacities) windows.close();
     },
   };
 }

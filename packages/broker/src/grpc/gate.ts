@@ -9,6 +9,7 @@ import { INCARNATION_TRAILER, isMemberCall, vouchedPrincipal } from '../peers/me
 import { type Addressee, Misdirected } from '../peers/proofs.ts';
 import { noteAdmission } from './admissions.ts';
 import { toOutcome } from './call.ts';
+import type { Capacity } from './capacity.ts';
 import type { StreamHandler } from './http2-servers.ts';
 import { isOpenToAll, OpenCalls } from './open-calls.ts';
 import { WaitingCalls } from './waiting-calls.ts';
@@ -20,7 +21,13 @@ const CROWDED = 'too many calls are waiting to sign in';
  * Has every call sign in before its handler sees it. Until then nothing of it is read, so flow control holds the
  * caller back. A member shows its proof instead, and its call then has the principal that it acts for.
  */
-export function guardCalls(server: Http2Server, reception: Reception, self: Addressee, logger: Logger): void {
+export function guardCalls(
+  server: Http2Server,
+  reception: Reception,
+  capacity: Capacity,
+  self: Addressee,
+  logger: Logger,
+): void {
   const handlers = server.listeners('stream') as StreamHandler[];
   const waiting = new WaitingCalls(reception.clock, WAITING_BYTES_MAX);
   const open = new OpenCalls(reception.clock);
@@ -59,7 +66,15 @@ export function guardCalls(server: Http2Server, reception: Reception, self: Addr
         certificate: certificateOf(socket),
       });
       const evict = (): void => refuse(reception.refuse(address, new GemingaError('Unavailable', CROWDED)));
-      if (reception.signIn(address, read, admit, refuse) === 'pending') waiting.add(stream, evict);
+      const seat = (admission: Admission): void => {
+        try {
+          if (isOpen(stream)) capacity.admitClient(stream);
+        } catch (error) {
+          return refuse(GemingaError.from(error));
+        }
+        admit(admission);
+      };
+      if (reception.signIn(address, read, seat, refuse) === 'pending') waiting.add(stream, evict);
       return;
     }
     let principal: Principal;
@@ -68,6 +83,7 @@ export function guardCalls(server: Http2Server, reception: Reception, self: Addr
     } catch (error) {
       return refuse(reception.refuse(address, GemingaError.from(error)));
     }
+    capacity.admitMember(stream);
     // The broker that a user came to ends the call when the credentials expire.
     admit(new Admission(reception, principal, Infinity));
   });
@@ -77,7 +93,7 @@ function isOpen(stream: ServerHttp2Stream): boolean {
   return !stream.destroyed && !stream.closed && !stream.headersSent;
 }
 
-function turnAway(stream: ServerHttp2Stream, reason: GemingaError, logger: Logger): void {
+export function turnAway(stream: ServerHttp2Stream, reason: GemingaError, logger: Logger): void {
   if (isOpen(stream)) {
     const trailers = toTrailers(toOutcome(reason, logger));
     if (reason instanceof Misdirected) trailers[INCARNATION_TRAILER] = reason.ownIncarnation;

@@ -5,7 +5,7 @@ import { WaitingCalls } from './waiting-calls.ts';
 /** Reflection tells only what the published .proto files do. */
 const OPEN_PATHS = /^\/grpc\.(health\.v1\.Health|reflection\.v1(alpha)?\.ServerReflection)\//;
 /** Of all of one call's requests. Each is a name. */
-const REQUEST_BYTES_MAX = 16 * 1024;
+export const OPEN_REQUEST_BYTES_MAX = 16 * 1024;
 const HELD_BYTES_MAX = 8 * 1024 * 1024;
 
 /** Whether it needs no sign-in. A compressed request does, since a small one can inflate to megabytes. */
@@ -32,7 +32,7 @@ export class OpenCalls {
       .on('error', () => undefined)
       .on('close', () => this.held.remove(stream))
       .on('data', (chunk: Buffer) => {
-        if ((bytes += chunk.length) > REQUEST_BYTES_MAX) end();
+        if ((bytes += chunk.length) > OPEN_REQUEST_BYTES_MAX) end();
       });
   }
 }

@@ -12,8 +12,9 @@ import { checkMessageCount, enumValue, invalid, labelsOf, notStored, schemaOf } 
 
 /** Keeps a response under 4 MiB, even if every receipt has an error. */
 const RECEIPTS_PER_RESPONSE_MAX = 4096;
-/** Reading stops here, for a peer that does not take its receipts. Each costs about 100 bytes. */
-const RECEIPTS_OWED_MAX = 64 * 1024;
+/** Reading stops here, for a peer that does not take its receipts. */
+export const RECEIPTS_OWED_MAX = 64 * 1024;
+const RECEIPT_BYTES = 160;
 /** An entry that the client packed gets one receipt, without a sequence id. */
 const WHOLE_ENTRY = [0];
 
@@ -64,6 +65,10 @@ export class ProduceCall extends DuplexCall<ProduceRequest, ProduceResponse> imp
 
   closed(reason: GemingaError): void {
     this.finish(reason);
+  }
+
+  protected get queuedBytes(): number {
+    return this.receipts.ready.length * RECEIPT_BYTES;
   }
 
   protected async open({ open, messages, entries }: ProduceRequest): Promise<void> {

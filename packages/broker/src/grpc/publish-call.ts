@@ -9,6 +9,7 @@ import { openPublisher } from '../routing/open-publisher.ts';
 import { type CallContext, callerOf, clientOf } from './call.ts';
 import { type Decoded, requestOf } from './decoded.ts';
 import { codecOf, type Packed, Packer } from './packer.ts';
+import { releaseRequest } from './plain-calls.ts';
 import { publisherRequestOf } from './produce-call.ts';
 import { Receipts } from './receipts.ts';
 import { checkMessageCount, invalid, notStored } from './wire.ts';
@@ -48,6 +49,7 @@ export class PublishCall extends Receipts implements PublisherListener {
     try {
       const opening = await openPublisher(router, callerOf(call), topic, asked, this);
       publisher = opening.publisher;
+      releaseRequest(call);
       this.cancel = () => opening.publisher.abandon();
       const entries = allOrNone(new Packer(request, codec, opening, clock).pack(messages));
       await this.waitForRoom(publisher);

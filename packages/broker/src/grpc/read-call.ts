@@ -16,11 +16,12 @@ export class ReadCall extends StreamingCall<ReadRequest, ReadResponse> implement
   private hasRequest = false;
 
   get writable(): boolean {
-    return this.deliveries?.hasRoom ?? false;
+    return (this.deliveries?.hasRoom ?? false) && this.call.output.hasRoom;
   }
 
   deliver(parcel: Parcel): void {
     this.deliveries?.push(parcel);
+    this.call.output.queued(parcel.entry.length, this.queuedBytes);
     this.wake();
   }
 
@@ -32,6 +33,14 @@ export class ReadCall extends StreamingCall<ReadRequest, ReadResponse> implement
 
   closed(reason: GemingaError): void {
     this.finish(reason);
+  }
+
+  protected get queuedBytes(): number {
+    return this.deliveries?.heldBytes ?? 0;
+  }
+
+  protected override resumeDeliveries(): void {
+    this.reader?.resume();
   }
 
   protected receive(request: Decoded<ReadRequest>): void {

@@ -1,9 +1,12 @@
 import type { IncomingHttpHeaders, ServerHttp2Stream } from 'node:http2';
 import { gunzipSync, inflateSync } from 'node:zlib';
-import { FrameReader, REQUEST_BYTES_MAX, toTrailers, writeFrame } from '@geminga/protocol/grpc';
+import { FrameReader, REQUEST_BYTES_MAX, toTrailers } from '@geminga/protocol/grpc';
 import type { Init, Outcome, StreamDefinition } from '@geminga/protocol/grpc';
 import { type Clock, sharedBuffers, type Timer } from '@geminga/runtime';
+import type { Capacity } from './capacity.ts';
 import { decodeOrExplain, type Decoded } from './decoded.ts';
+import { StreamInput } from './stream-input.ts';
+import { StreamOutput } from './stream-output.ts';
 
 const RESPONSE_HEADERS = {
   ':status': 200,
@@ -21,7 +24,13 @@ const TIMEOUT_MS_MAX = 2 ** 31 - 1;
 
 export interface StreamListener<Request> {
   received(request: Decoded<Request>): void;
+  /** More is about to be read, unless the call is paused now. */
+  arriving(): void;
   halfClosed(): void;
+  /** The output had no room, and may have now. */
+  roomMade(): void;
+  /** Others need the room that its requests took. No more are reported. */
+  crowdedOut(): void;
   /** The call is over, whichever side ended it. Nothing is reported after this. */
   gone(): void;
 }
@@ -32,8 +41,10 @@ export interface StreamListener<Request> {
  */
 export class ServerStream<Request, Response> {
   readonly metadata = { get: (name: string): string[] => [this.headers[name] ?? []].flat() };
+  readonly output: StreamOutput;
   private readonly peer: string;
-  private readonly reader: FrameReader;
+  private readonly input: StreamInput;
+  private readonly clock: Clock;
   private listener: StreamListener<Request> | undefined;
   private deadline: Timer | undefined;
   private isOver = false;
@@ -43,16 +54,18 @@ export class ServerStream<Request, Response> {
     readonly stream: ServerHttp2Stream,
     private readonly headers: IncomingHttpHeaders,
     private readonly method: StreamDefinition<Request, Response>,
-    private readonly clock: Clock,
+    capacity: Capacity,
   ) {
+    this.clock = capacity.clock;
     const socket = stream.session?.socket;
     this.peer =
       socket?.remoteAddress === undefined ? 'unknown' : `${socket.remoteAddress}:${socket.remotePort ?? 0}`;
-    this.reader = new FrameReader(stream, REQUEST_BYTES_MAX, {
+    const reader = new FrameReader(stream, REQUEST_BYTES_MAX, {
       allocate: (bytes) => (this.isLending ? sharedBuffers.take(bytes) : Buffer.allocUnsafe(bytes)),
       message: (bytes, isCompressed) => {
         const isLent = this.isLending;
         this.receive(bytes, isCompressed);
+        this.input.taken(bytes.length);
         if (isLent) sharedBuffers.give(bytes);
       },
       tooLarge: (bytes) => this.end(tooLarge(`has ${bytes} bytes`)),
@@ -60,6 +73,14 @@ export class ServerStream<Request, Response> {
         if (isCutShort) this.end({ status: 'INTERNAL', details: 'the requests end within a message' });
         else this.listener?.halfClosed();
       },
+    });
+    this.input = new StreamInput(stream, reader, capacity, {
+      arriving: () => this.listener?.arriving(),
+      evicted: () => this.listener?.crowdedOut(),
+    });
+    this.output = new StreamOutput(stream, capacity, {
+      roomMade: () => this.listener?.roomMade(),
+      evicted: () => this.leave(),
     });
     // Whatever the error, the stream then closes.
     stream.on('error', () => undefined).on('close', () => this.leave());
@@ -82,12 +103,12 @@ export class ServerStream<Request, Response> {
   }
 
   pause(): void {
-    this.reader.pause();
+    this.input.pause();
   }
 
   /** No request is reported before this returns. */
   resume(): void {
-    this.reader.resume();
+    this.input.resume();
   }
 
   sendHeaders(): void {
@@ -100,7 +121,7 @@ export class ServerStream<Request, Response> {
     if (!this.isOpen) return;
     const frame = this.method.responses.frame(response);
     this.sendHeaders();
-    writeFrame(this.stream, frame, written);
+    this.output.write(frame, written);
   }
 
   /** The status follows what has been written. */
@@ -121,7 +142,7 @@ export class ServerStream<Request, Response> {
     if (this.isOver) return;
     this.isOver = true;
     this.deadline?.cancel();
-    this.reader.stop();
+    this.input.close();
     process.nextTick(() => this.listener?.gone());
   }
 

@@ -9,6 +9,7 @@ import { ReplicateCall } from '../geo/replicate-call.ts';
 import { ServedConsumer } from '../peers/served-consumer.ts';
 import { ServedProducer } from '../peers/served-producer.ts';
 import type { CallContext } from './call.ts';
+import type { Capacity } from './capacity.ts';
 import { ConsumeCall } from './consume-call.ts';
 import type { StreamHandler } from './http2-servers.ts';
 import { ProduceCall } from './produce-call.ts';
@@ -16,13 +17,13 @@ import { ReadCall } from './read-call.ts';
 import { ServerStream } from './server-stream.ts';
 
 /** The calls that carry messages, from clients, other clusters and other brokers, by path. */
-export function streamHandlers(context: CallContext): Map<string, StreamHandler> {
+export function streamHandlers(context: CallContext, capacity: Capacity): Map<string, StreamHandler> {
   const serve = <Request, Response>(
     method: StreamDefinition<Request, Response>,
     Call: new (call: ServerStream<Request, Response>, context: CallContext) => unknown,
   ): [string, StreamHandler] => [
     method.path,
-    (stream, headers) => new Call(new ServerStream(stream, headers, method, context.clock), context),
+    (stream, headers) => new Call(new ServerStream(stream, headers, method, capacity), context),
   ];
   const { produce, consume, read } = messagingStreams;
   return new Map([

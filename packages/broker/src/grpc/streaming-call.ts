@@ -1,6 +1,7 @@
 import { GemingaError } from '@geminga/protocol';
 import type { Init } from '@geminga/protocol/grpc';
 import { oncePerTurn } from '@geminga/runtime';
+import { inputEvicted } from '../door-budgets.ts';
 import { admissionOf } from './admissions.ts';
 import { type CallContext, toOutcome } from './call.ts';
 import type { Decoded } from './decoded.ts';
@@ -29,7 +30,10 @@ export abstract class StreamingCall<Request, Response> {
     const expiry = admission?.whenExpired(() => this.finish(admission.refuseAsExpired()));
     call.listen({
       received: (request) => this.receive(request),
+      arriving: () => this.arriving(),
       halfClosed: () => this.halfClosed(),
+      roomMade: () => this.isRunning && this.resumeDeliveries(),
+      crowdedOut: () => this.finish(inputEvicted()),
       gone: () => {
         expiry?.cancel();
         void this.opening.then(() => this.abandon());
@@ -51,6 +55,18 @@ export abstract class StreamingCall<Request, Response> {
 
   /** The peer has gone, so what `close` would wait for is of no use. It can come before that, or after. */
   protected abstract abandon(): void;
+
+  /** The memory of what waits for `nextResponse`, for the budget of all calls. */
+  protected abstract get queuedBytes(): number;
+
+  /** `call.output` had no room, and may have now. */
+  protected resumeDeliveries(): void {
+    // Only some calls have any.
+  }
+
+  protected arriving(): void {
+    // A single request is always read.
+  }
 
   protected get isRunning(): boolean {
     return this.state === 'running';
@@ -99,6 +115,11 @@ export abstract class StreamingCall<Request, Response> {
   };
 
   private flush(): void {
+    this.writeNext();
+    this.call.output.flushed(this.queuedBytes);
+  }
+
+  private writeNext(): void {
     if (this.isWriting || this.state === 'ended') return;
     try {
       const response = this.nextResponse();
@@ -133,6 +154,11 @@ export abstract class DuplexCall<Request, Response> extends StreamingCall<Reques
     if (this.phase !== 'open' || !this.isRunning) return;
     if (this.hasRoom()) this.call.resume();
     else this.call.pause();
+  }
+
+  /** Or each of many calls would get to finish one more request, however large, after the room has run out. */
+  protected override arriving(): void {
+    this.adjustValve();
   }
 
   /** A call that is cancelled or breaks looks half-closed at first, and says what happened later in the turn. */

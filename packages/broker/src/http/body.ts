@@ -1,42 +1,58 @@
 import type { IncomingMessage } from 'node:http';
+import { finished } from 'node:stream';
 import { GemingaError, notImplemented, quote } from '@geminga/protocol';
+import type { SharedBudget } from '@geminga/runtime';
+import { inputEvicted } from '../door-budgets.ts';
 import { Refusal } from './refusal.ts';
 
 /** Several times what the boundaries of the most bundles take. */
-const BODY_BYTES_MAX = 256 * 1024;
+export const BODY_BYTES_MAX = 256 * 1024;
 const JSON_TYPE = /^application\/([\w.-]+\+)?json\s*(;|$)/i;
 
 export type Fields = Readonly<Record<string, unknown>>;
 
 /** Undefined if the body is empty or `null`. */
-export async function readJson(request: IncomingMessage): Promise<unknown> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  try {
-    for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-      bytes += chunk.length;
-      if (bytes > BODY_BYTES_MAX) break;
-      chunks.push(chunk);
-    }
-  } catch {
-    throw new Refusal(400, 'the body was cut short');
-  }
-  if (bytes > BODY_BYTES_MAX) {
-    // Closing with unread input would reset the connection, and could cost the client this answer.
-    request.resume();
-    throw new Refusal(413, `a body is at most ${BODY_BYTES_MAX} bytes`);
-  }
-  if (bytes === 0) return undefined;
+export async function readJson(request: IncomingMessage, input: SharedBudget): Promise<unknown> {
+  const body = await readBody(request, input);
+  if (body.length === 0) return undefined;
   if (!JSON_TYPE.test(request.headers['content-type'] ?? '')) {
     throw new Refusal(415, 'a body needs the header Content-Type: application/json');
   }
   try {
-    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks))) ?? undefined;
+    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(body)) ?? undefined;
   } catch (error) {
     // The parser may quote the body, which can hold a peer's token.
     const [fault] = GemingaError.from(error).message.split(/, (?:\.\.\.)?"/);
     throw new Refusal(400, `the body is not JSON: ${fault ?? ''}`);
   }
+}
+
+/** After a refusal the rest is read and dropped: closing with unread input could cost the client its answer. */
+function readBody(request: IncomingMessage, input: SharedBudget): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    const refuse = (reason: Error): void => {
+      share.close();
+      chunks.length = 0;
+      reject(reason);
+    };
+    const share = input.open({ roomMade: () => undefined, evicted: () => refuse(inputEvicted()) });
+    const checkLength = (bytes: number): void => {
+      if (bytes > BODY_BYTES_MAX) refuse(new Refusal(413, `a body is at most ${BODY_BYTES_MAX} bytes`));
+    };
+    checkLength(Number(request.headers['content-length']));
+    request.on('data', (chunk: Buffer) => {
+      checkLength(share.bytes + chunk.length);
+      if (share.isClosed) return;
+      chunks.push(chunk);
+      share.hold(share.bytes + chunk.length);
+    });
+    finished(request, (error) => {
+      if (error) return refuse(new Refusal(400, 'the body was cut short'));
+      share.close();
+      resolve(Buffer.concat(chunks));
+    });
+  });
 }
 
 /** Where there is nothing to say, some of Pulsar's clients send `""`. */

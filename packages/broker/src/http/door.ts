@@ -1,16 +1,26 @@
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { isIPv6 } from 'node:net';
 import { promisify } from 'node:util';
 import { ANONYMOUS } from '@geminga/protocol';
-import { type Clock, HTTP_PROTOCOL, listen, type ListenAddress, type Logger } from '@geminga/runtime';
+import {
+  type Clock,
+  HTTP_PROTOCOL,
+  listen,
+  type ListenAddress,
+  type Logger,
+  type SharedBudget,
+} from '@geminga/runtime';
+import { createLimitedHttpServer } from '@geminga/runtime/http-server';
 import type { Tls } from '@geminga/runtime/tls';
 import type { AdminService } from '../admin/api.ts';
 import { Reception, type SignInContext } from '../auth/sign-in/reception.ts';
+import { doorBudgets, type DoorBudgets } from '../door-budgets.ts';
 import type { Door, MessagingService } from '../door.ts';
 import { atHost, hostIn } from '../reachable.ts';
 import { checkNoBody, readJson } from './body.ts';
 import { Query } from './query.ts';
 import { Refusal } from './refusal.ts';
+import { SignedInConnections, weighReply } from './room.ts';
 import { Reply } from './route.ts';
 import { Router } from './router.ts';
 import { allRoutes } from './routes/all.ts';
@@ -26,27 +36,39 @@ export interface HttpDoorOptions extends SignInContext {
   readonly advertisedHost: string | undefined;
   readonly isReady: () => boolean;
   readonly version: string;
+  /** Shared with the other doors. By default it has its own. */
+  readonly budgets?: DoorBudgets;
   readonly clock: Clock;
   readonly logger: Logger;
+}
+
+interface Parts {
+  readonly router: Router;
+  readonly reception: Reception;
+  readonly connections: SignedInConnections;
+  readonly input: SharedBudget;
 }
 
 /** Serves the probes and Pulsar's REST API. Error bodies have a `reason`, as Pulsar's do. */
 export async function openHttpDoor(options: HttpDoorOptions): Promise<Door> {
   const router = new Router(allRoutes(options.isReady, options.version));
   const reception = new Reception('http', options, options.clock);
-  const server = createServer((request, response) => {
-    serve(request, router, reception, options).then(
-      (reply) => respond(response, reply),
+  const { input, output } = options.budgets ?? doorBudgets(options.clock);
+  const { server, signedIn } = createLimitedHttpServer(options.clock, (request, response) => {
+    serve(request, parts, options).then(
+      (reply) => respond(response, reply, output),
       (error: unknown) => {
         const { status, message, headers, cause } = Refusal.from(error);
         if (status === 500) options.logger.error({ err: cause }, 'an HTTP request failed unexpectedly');
         respond(
           response,
           new Reply(status, { reason: message }, status === 401 ? challenge(reception) : headers),
+          output,
         );
       },
     );
   });
+  const parts: Parts = { router, reception, connections: new SignedInConnections(signedIn), input };
   const gate = options.tls?.guard(server, HTTP_PROTOCOL);
   const port = await listen(server, options.address);
   return {
@@ -62,18 +84,18 @@ export async function openHttpDoor(options: HttpDoorOptions): Promise<Door> {
 
 async function serve(
   request: IncomingMessage,
-  router: Router,
-  reception: Reception,
+  { router, reception, connections, input }: Parts,
   options: HttpDoorOptions,
 ): Promise<Reply> {
   const { method = '', url = '' } = request;
   const [, path = '', query = ''] = /^([^?]*)\??(.*)$/s.exec(url) ?? [];
   const admission = OPEN_PATHS.test(path) ? undefined : await signIn(request, reception);
+  if (admission) connections.admit(request);
   const { route, names } = router.match(method, path, request.headers['user-agent']);
   const isRead = route.method === 'GET';
   if (!isRead) checkSameOrigin(request);
   try {
-    const body = await readJson(request);
+    const body = await readJson(request, input);
     if (!route.takesBody) checkNoBody(body);
     const result = await route.serve({
       admin: options.admin,
@@ -105,7 +127,7 @@ function hostOf({ headers: { host = '' }, socket }: IncomingMessage): string {
   return hostIn(host) ?? (isIPv6(address) ? `[${address}]` : address);
 }
 
-function respond(response: ServerResponse, { status, body, headers }: Reply): void {
+function respond(response: ServerResponse, { status, body, headers }: Reply, output: SharedBudget): void {
   if (body === undefined) return void response.writeHead(status).end();
   const [type, bytes] = encode(body);
   response
@@ -115,7 +137,7 @@ function respond(response: ServerResponse, { status, body, headers }: Reply): vo
       'content-length': bytes.length,
       'x-content-type-options': 'nosniff',
     })
-    .end(bytes);
+    .end(bytes, weighReply(response, bytes.length, output));
 }
 
 function encode(body: unknown): [type: string, bytes: Buffer] {

@@ -5,6 +5,9 @@ import type { OwnerConsumer } from '../routing/owner.ts';
 import { RemoteCall, type Way } from './remote-call.ts';
 import { ITEM_OVERHEAD_BYTES, toWireStart } from './wire.ts';
 
+/** A window starts at this, and doubles while the sink keeps up. What is on its way cannot be made to wait. */
+const WINDOW_BYTES_MIN = 64 * 1024;
+
 type Draft = Omit<peer.ConsumeRequest, 'alive' | 'vanished'> & { vanished?: boolean };
 
 export class RemoteConsumer
@@ -17,14 +20,18 @@ export class RemoteConsumer
   private taskCount = 0;
   /** Delivered, and not yet credited to the owner again. */
   private usedBytes = 0;
+  /** What the owner has been credited and has not used, plus `usedBytes`. */
+  windowBytes: number;
+  private hasBackedUp = false;
   private startedAfter: EntryId = { ledgerId: -1, entryId: -1 };
 
   constructor(
     way: Way,
     private readonly sink: ConsumerSink,
-    private readonly windowBytes: number,
+    private readonly windowBytesMax: number,
   ) {
     super(way, peerService.consume);
+    this.windowBytes = Math.min(WINDOW_BYTES_MIN, windowBytesMax);
   }
 
   grant(permits: number): void {
@@ -34,8 +41,13 @@ export class RemoteConsumer
 
   /** It decides now: by the end of the turn, a partition at this broker may have filled the sink again. */
   resume(): void {
-    if (this.usedBytes < this.windowBytes / 4 || !this.sink.writable) return;
-    this.next.creditBytes += this.usedBytes;
+    const { usedBytes, windowBytes, hasBackedUp } = this;
+    if (usedBytes < windowBytes / 4) return;
+    this.hasBackedUp = !this.sink.writable;
+    if (this.hasBackedUp) return;
+    const wanted = hasBackedUp ? Math.max(WINDOW_BYTES_MIN, Math.ceil(windowBytes * 0.8)) : windowBytes * 2;
+    this.windowBytes = Math.min(wanted, this.windowBytesMax);
+    this.next.creditBytes += usedBytes + this.windowBytes - windowBytes;
     this.usedBytes = 0;
     this.sendSoon();
   }

@@ -11,11 +11,13 @@ export function remoteOwner(way: Way, topic: string): Owner {
     openProducer: (request, listener) =>
       new RemoteProducer(way, listener).open({ open: { target, ...toWireOpen(request) } }),
 
-    openConsumer: (request, sink, windowBytes) =>
-      new RemoteConsumer(way, sink, windowBytes).open({
+    openConsumer: (request, sink, windowBytesMax) => {
+      const consumer = new RemoteConsumer(way, sink, windowBytesMax);
+      return consumer.open({
         subscribe: { target, ...toWireSubscribe(request) },
-        creditBytes: windowBytes,
-      }),
+        creditBytes: consumer.windowBytes,
+      });
+    },
 
     lastMessage: async (readCompacted) =>
       (await way.channel.askFor(way.principal, peerService.getLastMessage, { topic, readCompacted })).last,

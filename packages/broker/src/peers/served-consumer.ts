@@ -11,6 +11,7 @@ export class ServedConsumer
   extends ServedCall<peer.ConsumeRequest, peer.ConsumeResponse>
   implements ConsumerSink
 {
+  protected queuedBytes = 0;
   private consumer: OwnerConsumer | undefined;
   private greeting: peer.ConsumeResponse['subscribed'];
   private unsentActive: boolean | undefined;
@@ -22,11 +23,13 @@ export class ServedConsumer
   private hasVanished = false;
 
   get writable(): boolean {
-    return this.creditBytes > 0;
+    return this.creditBytes > 0 && this.call.output.hasRoom;
   }
 
   deliver(delivery: Delivery): void {
-    this.creditBytes -= delivery.entry.length + ITEM_OVERHEAD_BYTES;
+    const bytes = delivery.entry.length + ITEM_OVERHEAD_BYTES;
+    this.creditBytes -= bytes;
+    this.call.output.queued(bytes, (this.queuedBytes += bytes));
     this.deliveries.push(delivery);
     this.wake();
   }
@@ -39,6 +42,10 @@ export class ServedConsumer
   reachedEnd(): void {
     this.isEndDue = true;
     this.wake();
+  }
+
+  protected override resumeDeliveries(): void {
+    this.consumer?.grant(0);
   }
 
   protected async open({ subscribe }: peer.ConsumeRequest): Promise<void> {
@@ -77,6 +84,7 @@ export class ServedConsumer
     this.isEndDue = false;
     this.greeting = this.unsentActive = undefined;
     const deliveries = this.deliveries.splice(0);
+    this.queuedBytes = 0;
     const outcomes = this.outcomes.splice(0);
     const probe = this.takeProbe();
     const hasNews = active !== undefined || probe || reachedEnd || deliveries.length + outcomes.length > 0;

@@ -41,6 +41,9 @@ export class ServedProducer
     this.wake();
   }
 
+  /** Its caller keeps far more for each entry until it has read the answer, and has a budget for that. */
+  protected readonly queuedBytes = 0;
+
   protected async open({ open }: peer.ProduceRequest): Promise<void> {
     if (!open) throw invalid('the first request must set `open`');
     const { service } = this.context;

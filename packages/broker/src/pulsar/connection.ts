@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import type { Mirror } from '@geminga/metadata';
 import { GemingaError, MESSAGE_BYTES_MAX, type Principal, quote } from '@geminga/protocol';
 import { type Commands, encodeCommand, type Frame, PROTOCOL_VERSION } from '@geminga/protocol/pulsar';
-import type { Clock, Logger } from '@geminga/runtime';
+import type { Lobby, Logger, ThrottledWarnings, Visit } from '@geminga/runtime';
 import { certificateOf } from '../auth/sign-in/credentials.ts';
 import type { Reception } from '../auth/sign-in/reception.ts';
 import type { Tls } from '@geminga/runtime/tls';
@@ -11,8 +11,7 @@ import type { BrokerRecord } from '../ownership/records.ts';
 import { type Addressee, checkProof, makeProof } from '../peers/proofs.ts';
 import { familyOf } from './client-family.ts';
 import { faultOf } from './faults.ts';
-import type { FlushQueue } from './flush-queue.ts';
-import { Link } from './link.ts';
+import { Link, type LinkContext } from './link.ts';
 import { Peer, UNSOLICITED } from './peer.ts';
 import { findTarget, Relay } from './relay.ts';
 import { commandIn, Session, type SessionContext } from './session.ts';
@@ -20,17 +19,16 @@ import { type Origin, SignIn } from './sign-in.ts';
 import type { Opener } from './stand-ins.ts';
 
 const RELAY = 'relay';
-const CHECKS_BEFORE_CONNECT_MAX = 2;
 /** Several times the longest credentials. A stranger must not have a message's worth of memory set aside. */
-const CONNECT_BYTES_MAX = 64 * 1024;
+export const CONNECT_BYTES_MAX = 64 * 1024;
 
-export interface ConnectionContext extends SessionContext {
+export interface ConnectionContext extends SessionContext, LinkContext {
   readonly service: MessagingService;
   readonly goOpener: Opener;
   readonly reception: Reception;
-  readonly clock: Clock;
-  readonly flushes: FlushQueue;
+  readonly lobby: Lobby;
   readonly logger: Logger;
+  readonly warnings: ThrottledWarnings;
   readonly serverVersion: string;
   /** The `host:port` by which lookups name this broker. */
   readonly ownAddress: string;
@@ -46,12 +44,12 @@ export class Connection {
   readonly ended: Promise<void>;
   private readonly link: Link;
   private readonly logger: Logger;
+  private readonly visit: Visit;
   private origin: Origin;
   private signIn: SignIn | undefined;
   private session: Session | undefined;
   private relay: Relay | undefined;
   private wasSilent = false;
-  private checksBeforeConnect = 0;
 
   constructor(
     socket: Socket,
@@ -60,12 +58,15 @@ export class Connection {
     private readonly keepsAddress: boolean,
   ) {
     const certificate = certificateOf(socket);
-    this.link = new Link(socket, context.clock, context.flushes, {
+    this.link = new Link(socket, context, {
       frame: (frame) => this.receive(frame),
       drained: () => (this.relay ?? this.session)?.clientDrained(),
       closed: (cause) => this.closed(cause),
     });
     this.link.limitFrames(CONNECT_BYTES_MAX);
+    this.visit = context.lobby.enter(this.link.socket, (why) =>
+      this.link.abort(new GemingaError('Timeout', why)),
+    );
     this.origin = { address: this.link.remoteAddress, certificate };
     this.logger = context.logger.child({ client: this.link.remoteAddress });
     this.ended = this.link.closed.then(() => this.relay?.closed);
@@ -78,9 +79,6 @@ export class Connection {
 
   /** Called at each keep-alive interval. One silent interval earns a PING, and a second ends the connection. */
   checkAlive(): void {
-    // A stranger could otherwise hold a frame's buffer for ever, a byte at a time.
-    if (!this.signIn && ++this.checksBeforeConnect > CHECKS_BEFORE_CONNECT_MAX)
-      return this.link.abort(new GemingaError('Timeout', 'the client has not finished its CONNECT'));
     // It is the client that waits for us.
     if (this.signIn?.isPending) return;
     // A relay's target does the asking. But while the client reads nothing, we would not see the target hang up.
@@ -100,6 +98,7 @@ export class Connection {
     const command = commandIn(frame);
     if (command.name !== 'connect' || this.signIn)
       throw new GemingaError('Malformed', `${command.name} came before the handshake`);
+    this.visit.greeted();
     this.shakeHands(command.body);
   }
 
@@ -116,11 +115,20 @@ export class Connection {
     const signIn = new SignIn(this.link, this.context.reception, connect, this.origin, turnAway);
     this.signIn = signIn;
     signIn.start((principal) => {
+      this.takePlace();
       if (proxyToBrokerUrl !== undefined && proxyToBrokerUrl !== this.context.ownAddress)
         return this.startRelay(connect, proxyToBrokerUrl);
       const cameByProxy = proxyToBrokerUrl !== undefined || proxyVersion !== undefined;
       this.startSession(connect, signIn, principal, this.keepsAddress || cameByProxy);
     });
+  }
+
+  /** Throws if the broker has all the connections that it takes. */
+  private takePlace(): void {
+    const { connections } = this.context.budgets;
+    connections.take();
+    void this.link.closed.then(() => connections.release());
+    this.visit.leave();
   }
 
   private turnAway(connect: Commands['connect'], reason: GemingaError): void {
@@ -163,7 +171,10 @@ export class Connection {
 
   private closed(cause: unknown): void {
     if (cause instanceof GemingaError)
-      this.logger.warn({ reason: cause.message }, 'dropped a Pulsar connection');
+      this.context.warnings.warn(
+        { client: this.link.remoteAddress, reason: cause.message },
+        'dropped a Pulsar connection',
+      );
     else if (cause !== undefined) this.logger.error({ err: cause }, 'dropped a Pulsar connection');
     this.signIn?.clientLeft();
     (this.relay ?? this.session)?.clientLeft();

@@ -68,7 +68,9 @@ export class PulsarConsumer implements ConsumerSink {
   }
 
   deliver(delivery: Delivery): void {
-    this.peer.link.deliveries.message(this.consumerId, this.epoch, delivery, this.partition);
+    const { link } = this.peer;
+    link.deliveries.message(this.consumerId, this.epoch, delivery, this.partition);
+    link.delivered(delivery.entry.length);
   }
 
   activeChanged(isActive: boolean): void {

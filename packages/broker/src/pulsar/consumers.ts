@@ -22,7 +22,7 @@ export class Consumers {
   private resumeCount = 0;
 
   constructor(private readonly peer: Peer) {
-    this.handles = new Handles(peer.clock);
+    this.handles = new Handles(peer.clock, 'consumers');
   }
 
   subscribe(command: SubscribeCommand): void {

@@ -7,10 +7,13 @@ import {
   isLoopback,
   listen,
   type ListenAddress,
+  Lobby,
   type Logger,
+  ThrottledWarnings,
 } from '@geminga/runtime';
 import { Reception, type SignInContext } from '../auth/sign-in/reception.ts';
 import type { Tls } from '@geminga/runtime/tls';
+import { doorBudgets, type DoorBudgets } from '../door-budgets.ts';
 import type { Door, MessagingService } from '../door.ts';
 import type { BrokerRecord } from '../ownership/records.ts';
 import { pulsarUrlAt } from '../ownership/urls.ts';
@@ -18,6 +21,7 @@ import type { Addressee } from '../peers/proofs.ts';
 import { Connection, type ConnectionContext } from './connection.ts';
 import { FlushQueue } from './flush-queue.ts';
 import { NamespaceWatches } from '../namespace-watches.ts';
+import { Overdraft } from './overdraft.ts';
 import type { Opener } from './stand-ins.ts';
 import { PULSAR_PROTOCOL } from './tls.ts';
 
@@ -38,6 +42,8 @@ export interface PulsarDoorOptions extends SignInContext {
   readonly brokers?: Mirror<BrokerRecord>;
   /** Makes this the relay port, which keeps every client on its address: the broker's ordinary `host:port`. */
   readonly relayPortOf?: string;
+  /** Shared with the other doors. By default it has its own. */
+  readonly budgets?: DoorBudgets;
   readonly version: string;
   readonly keepAliveIntervalMs: number;
   readonly clock: Clock;
@@ -57,7 +63,11 @@ export async function openPulsarDoor(options: PulsarDoorOptions): Promise<Door> 
     reception: new Reception('pulsar', options, clock),
     clock,
     flushes: new FlushQueue(clock),
+    budgets: options.budgets ?? doorBudgets(clock),
+    overdraft: new Overdraft(service.publishBudget),
+    lobby: new Lobby(clock),
     logger,
+    warnings: new ThrottledWarnings(logger, clock),
     serverVersion: `Geminga ${options.version}`,
     isReady,
     ownAddress,

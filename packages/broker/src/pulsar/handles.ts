@@ -3,6 +3,7 @@ import type { Clock, Timer } from '@geminga/runtime';
 
 /** Longer than a lookup waits, and shorter than the 30 s after which clients give up without a reason. */
 const OPEN_TIMEOUT_MS = 20_000;
+export const HANDLES_MAX = 50_000;
 
 interface Closable {
   /** Why the broker ended it, if it has. */
@@ -21,7 +22,10 @@ export class Handles<Handle extends Closable> {
   /** The latest attempt to open each id, until it has settled. */
   private readonly attempts = new Map<Uint64, Attempt>();
 
-  constructor(private readonly clock: Clock) {}
+  constructor(
+    private readonly clock: Clock,
+    private readonly kind: 'producers' | 'consumers',
+  ) {}
 
   get(id: Uint64): Handle | undefined {
     return this.open.get(id);
@@ -46,6 +50,8 @@ export class Handles<Handle extends Closable> {
     if (earlier && !earlier.isCancelled) {
       throw new GemingaError('Unavailable', `handle ${id} is still being opened`);
     }
+    if (this.open.size + this.attempts.size >= HANDLES_MAX)
+      throw new GemingaError('Throttled', `a connection has at most ${HANDLES_MAX} ${this.kind}`);
 
     const attempt = new Attempt(this.clock, earlier, async (opening) => {
       const handle = await create(opening);

@@ -5,7 +5,6 @@ import {
   type Commands,
   encodeCommand,
   type Frame,
-  FrameReader,
   FrameWriter,
 } from '@geminga/protocol/pulsar';
 import {
@@ -13,17 +12,17 @@ import {
   type Clock,
   formatAddress,
   readWithoutAllocating,
-  sharedBuffers,
+  type Share,
   startsTlsHandshake,
 } from '@geminga/runtime';
+import { type DoorBudgets, outputEvicted } from '../door-budgets.ts';
 import type { Flushable, FlushQueue } from './flush-queue.ts';
+import { LinkInput } from './link-input.ts';
 
 /** Deliveries stop at this much unsent output. */
-const DELIVERY_BYTES_MAX = 1024 * 1024;
+export const DELIVERY_BYTES_MAX = 1024 * 1024;
 /** Reading stops at this much, which only the answers to a client that never reads can reach. */
-const OUTPUT_BYTES_MAX = 8 * 1024 * 1024;
-/** A whole read of small messages takes milliseconds, in which no other client is served. */
-const SHORT_READS_AFTER_PACING = 256;
+export const OUTPUT_BYTES_MAX = 8 * 1024 * 1024;
 const LINGER_MS = 1000;
 const NOTHING = Buffer.alloc(0);
 
@@ -35,7 +34,13 @@ export interface LinkEvents {
   closed(cause: unknown): void;
 }
 
-export type PauseReason = 'output' | 'requests' | 'relay' | 'closing' | ByteBudget;
+export interface LinkContext {
+  readonly clock: Clock;
+  readonly flushes: FlushQueue;
+  readonly budgets: DoorBudgets;
+}
+
+export type PauseReason = 'input' | 'output' | 'requests' | 'relay' | 'closing' | ByteBudget;
 
 /** A socket that carries frames: all that is sent in one turn leaves in one write, with backpressure both ways. */
 export class Link implements Flushable {
@@ -47,31 +52,43 @@ export class Link implements Flushable {
   isOpen = true;
   readonly closed: Promise<void>;
   readonly remoteAddress: string;
-  private readonly socket: Socket;
-  private readonly reader: FrameReader;
+  readonly socket: Socket;
+  readonly input: LinkInput;
+  private readonly clock: Clock;
+  private readonly flushes: FlushQueue;
+  /** Of the budget for all connections' unsent output. */
+  private readonly share: Share;
   private readonly frames = new FrameWriter();
   private readonly pauses = new Set<PauseReason>();
   /** What the socket has been given and has not yet passed on. */
   private socketBytes = 0;
   private flushDue: 'no' | 'in turn' | 'this turn' = 'no';
   private wasBackedUp = false;
-  private shortReadsLeft = 0;
   private cause: unknown;
 
   /** `accepted` must be paused. */
   constructor(
     accepted: Socket,
-    private readonly clock: Clock,
-    private readonly flushes: FlushQueue,
+    { clock, flushes, budgets }: LinkContext,
     private readonly events: LinkEvents,
   ) {
+    this.clock = clock;
+    this.flushes = flushes;
     this.remoteAddress = formatAddress({
       host: accepted.remoteAddress ?? '?',
       port: accepted.remotePort ?? 0,
     });
-    this.reader = new FrameReader((frame) => {
+    this.input = new LinkInput(this, budgets.input, (frame) => {
       if (this.isOpen) events.frame(frame);
-    }, sharedBuffers);
+    });
+    this.share = budgets.output.open({
+      roomMade: () => this.offerRoom(),
+      evicted: () => {
+        // After an ordinary close, the system would go on holding megabytes for the client. TLS has no such call.
+        if (this.socket.writable && !('encrypted' in this.socket)) this.socket.resetAndDestroy();
+        this.abort(outputEvicted());
+      },
+    });
     let isFirst = true;
     const take = (chunk: Buffer): void => {
       this.heard = true;
@@ -82,16 +99,14 @@ export class Link implements Flushable {
             'the client speaks TLS, and this broker has no --tls-cert-file',
           );
         isFirst = false;
-        if (this.isOpen) this.reader.push(chunk);
+        if (this.isOpen) this.input.push(chunk);
       } catch (error) {
         this.close(error);
       }
       this.signal();
     };
-    const socket = readWithoutAllocating(
-      accepted,
-      take,
-      () => this.shortReadsLeft > 0 && this.shortReadsLeft-- > 0,
+    const socket = readWithoutAllocating(accepted, take, () =>
+      this.input.nextReadLength(this.pauses.size > 0),
     );
     this.socket = socket;
     // A reset or a broken pipe is a client leaving. `close` follows.
@@ -100,6 +115,8 @@ export class Link implements Flushable {
     this.closed = new Promise((resolve) => {
       socket.on('close', () => {
         ended();
+        this.input.close();
+        this.share.close();
         events.closed(this.cause);
         this.signal();
         resolve();
@@ -108,7 +125,7 @@ export class Link implements Flushable {
   }
 
   get writable(): boolean {
-    if (this.unsentBytes < DELIVERY_BYTES_MAX) return this.isOpen;
+    if (this.unsentBytes < DELIVERY_BYTES_MAX && this.share.maySend()) return this.isOpen;
     this.wasBackedUp = true;
     return false;
   }
@@ -116,6 +133,11 @@ export class Link implements Flushable {
   /** We are not listening, through no fault of the client's. */
   get isThrottled(): boolean {
     return this.pauses.size > 0 && !this.pauses.has('output');
+  }
+
+  /** For the publish budget, a topic's rate or a tenant's. */
+  get waitsForPublishing(): boolean {
+    return [...this.pauses].some((reason) => typeof reason !== 'string');
   }
 
   /** Where to write frames that leave at the end of this turn. */
@@ -134,18 +156,23 @@ export class Link implements Flushable {
     return this.frames;
   }
 
+  /** Call it after each entry that is written to `deliveries`. */
+  delivered(entryBytes: number): void {
+    this.share.holdWith(entryBytes, this.unsentBytes);
+  }
+
   send<Name extends CommandName>(name: Name, body: Commands[Name]): void {
     this.out.append(encodeCommand(name, body));
   }
 
   /** Call it while a frame is handled. All that follows goes to `onBytes`, whose bytes are reused afterwards. */
   divert(onBytes: (bytes: Buffer) => void): void {
-    this.reader.divert(onBytes);
+    this.input.reader.divert(onBytes);
   }
 
   /** Without a number, the protocol's own limit applies again. */
   limitFrames(bytesMax?: number): void {
-    this.reader.limitFrames(bytesMax);
+    this.input.reader.limitFrames(bytesMax);
   }
 
   /** Returns false if it was paused for that reason already. */
@@ -160,9 +187,9 @@ export class Link implements Flushable {
     if (this.pause(budget)) budget.whenRoom(() => this.resume(budget));
   }
 
-  /** For a client that is ahead of its rate. It will have much to say, and is then read a little at a time. */
+  /** For a client that is ahead of its rate. */
   pace(budget: ByteBudget): void {
-    this.shortReadsLeft = SHORT_READS_AFTER_PACING;
+    this.input.pace();
     this.pauseUntilRoom(budget);
   }
 
@@ -195,6 +222,7 @@ export class Link implements Flushable {
     if (this.socket.writableLength === 0) return this.written();
     this.socket.write(NOTHING, this.written);
     this.socketBytes = this.socket.writableLength;
+    this.share.hold(this.socketBytes);
     if (this.socketBytes > OUTPUT_BYTES_MAX) this.pause('output');
   }
 
@@ -224,10 +252,16 @@ export class Link implements Flushable {
     if (!this.isOpen) return;
     this.socketBytes = this.socket.writableLength;
     if (this.socketBytes === 0) this.frames.recycle();
+    this.share.progressed();
+    this.share.hold(this.unsentBytes);
     if (this.unsentBytes >= DELIVERY_BYTES_MAX) return;
     this.resume('output');
-    if (!this.wasBackedUp) return;
+    this.offerRoom();
+  };
+
+  private offerRoom(): void {
+    if (!this.wasBackedUp || !this.writable) return;
     this.wasBackedUp = false;
     this.events.drained();
-  };
+  }
 }

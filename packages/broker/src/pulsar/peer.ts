@@ -9,7 +9,7 @@ import type { Link } from './link.ts';
 import type { Opener } from './stand-ins.ts';
 
 /** Room for the lookups of a large client during a handover, or its other topics would wait behind them. */
-const PENDING_REQUESTS_MAX = 20_000;
+export const PENDING_REQUESTS_MAX = 20_000;
 const PROBE_TIMEOUT_MS = 5000;
 
 /** The request id of a command that the server sends unasked. */
@@ -61,6 +61,7 @@ export class Peer {
     fail = (fault: Fault): void => this.link.send('error', { requestId, ...fault }),
   ): void {
     if (++this.pendingRequests >= PENDING_REQUESTS_MAX) this.link.pause('requests');
+    const bytes = this.link.input.holdRequest();
     void work()
       .catch((error: unknown) => {
         const fault = faultOf(error, this.clientFamily);
@@ -69,6 +70,7 @@ export class Peer {
         fail(fault);
       })
       .finally(() => {
+        this.link.input.releaseRequest(bytes);
         if (--this.pendingRequests < PENDING_REQUESTS_MAX) this.link.resume('requests');
       });
   }

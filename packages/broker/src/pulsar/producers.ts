@@ -1,5 +1,8 @@
 import { decodeSend, type Frame, type ProducerCommand, type ProducerRequest } from '@geminga/protocol/pulsar';
+import { SMALL_SHARE_BYTES } from '@geminga/runtime';
+import { inputEvicted } from '../door-budgets.ts';
 import { Handles } from './handles.ts';
+import type { Overdraft } from './overdraft.ts';
 import type { Peer } from './peer.ts';
 import { PulsarProducer } from './producer.ts';
 
@@ -7,13 +10,17 @@ import { PulsarProducer } from './producer.ts';
 export class Producers {
   private readonly handles: Handles<PulsarProducer>;
 
-  constructor(private readonly peer: Peer) {
-    this.handles = new Handles(peer.clock);
+  constructor(
+    private readonly peer: Peer,
+    private readonly overdraft: Overdraft,
+  ) {
+    this.handles = new Handles(peer.clock, 'producers');
   }
 
   open(command: ProducerCommand): void {
     const { requestId, producerId } = command;
     const { peer, handles } = this;
+    peer.link.input.publishBudget = peer.service.publishBudget;
     peer.serve(requestId, () =>
       handles.getOrOpen(
         producerId,
@@ -24,11 +31,11 @@ export class Producers {
   }
 
   send(frame: Frame): void {
+    const { link, service } = this.peer;
+    if (service.publishBudget.exhausted) this.overdraw(frame.end - frame.commandStart);
     const send = decodeSend(frame);
     // A client goes on sending until it hears that we closed its producer. It resends those afterwards.
     this.handles.get(send.producerId)?.publish(send, frame.bytes.subarray(frame.entryStart, frame.end));
-
-    const { link, service } = this.peer;
     if (service.publishBudget.exhausted) link.pauseUntilRoom(service.publishBudget);
   }
 
@@ -41,5 +48,13 @@ export class Producers {
 
   clientLeft(): Promise<void> {
     return this.handles.clientLeft();
+  }
+
+  /** Throws, which drops the connection. Its client sends again what has no receipt. */
+  private overdraw(bytes: number): void {
+    const { input } = this.peer.link;
+    input.overdrawnBytes += bytes;
+    if (this.overdraft.isSpent && input.overdrawnBytes >= SMALL_SHARE_BYTES) throw inputEvicted();
+    this.overdraft.add(bytes);
   }
 }

@@ -97,6 +97,7 @@ export class Relay {
     socket.on('data', (bytes: Buffer) => {
       if (!link.isOpen) return;
       link.out.append(bytes);
+      link.delivered(bytes.length);
       if (!link.writable) socket.pause();
     });
 

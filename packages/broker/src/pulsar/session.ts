@@ -11,6 +11,7 @@ import {
 import { Consumers } from './consumers.ts';
 import { type LookupContext, Lookups } from './lookups.ts';
 import type { NamespaceWatches } from '../namespace-watches.ts';
+import type { Overdraft } from './overdraft.ts';
 import type { Peer } from './peer.ts';
 import { Producers } from './producers.ts';
 import { serveGetOrCreateSchema, serveGetSchema } from './schemas.ts';
@@ -20,6 +21,7 @@ import { isTransactionCommand, refuseTransaction } from './transactions.ts';
 
 export interface SessionContext extends LookupContext {
   readonly namespaceWatches: NamespaceWatches;
+  readonly overdraft: Overdraft;
 }
 
 export function commandIn({ type, bytes, commandStart, commandEnd }: Frame): Command {
@@ -41,7 +43,7 @@ export class Session {
   ) {
     this.lookups = new Lookups(peer, context, keepsAddress);
     this.topicLists = new TopicLists(peer, context.namespaceWatches);
-    this.producers = new Producers(peer);
+    this.producers = new Producers(peer, context.overdraft);
     this.consumers = new Consumers(peer);
   }
 

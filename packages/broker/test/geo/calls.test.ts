@@ -1,5 +1,9 @@
-import { replicationService } from '@geminga/protocol/grpc';
+import { once } from 'node:events';
+import http2 from 'node:http2';
+import { ANONYMOUS } from '@geminga/protocol';
+import { frameOf, replicationService } from '@geminga/protocol/grpc';
 import { Client, credentials } from '@grpc/grpc-js';
+import { RESPONSES_OWED_MAX } from '../../src/geo/replicate-call.ts';
 import { Stream, until } from '../grpc/stub.ts';
 import { entryOf } from '../pulsar-client.ts';
 import { introduce, newNamespace, startSite } from './support.ts';
@@ -51,6 +55,38 @@ test('what precedes a damaged entry is confirmed, and nothing after it is stored
   expect(await stream.ended).toMatchObject({ code: 'ChecksumMismatch' });
   expect(stream.responses.map(({ confirmed }) => confirmed)).toEqual([0, 1]);
   await west.holds(topic, ['a']);
+});
+
+test('a peer that takes no answers is not read', async () => {
+  const own = await newNamespace([east, west]);
+  const [owner] = west.servers;
+  await west.move(own.topic, owner);
+  const { path, requestSerialize } = replicationService.replicate;
+  const session = http2.connect(`http://${owner.endpoints.grpcAddress}`, {
+    settings: { initialWindowSize: 0 },
+  });
+  const stream = session.request({ ':method': 'POST', ':path': path, 'content-type': 'application/grpc' });
+  const send = async (request, count = 1) => {
+    const bytes = Buffer.concat(Array(count).fill(frameOf(requestSerialize(request))));
+    await new Promise((resolve) => stream.write(bytes, resolve));
+    await new Promise((resolve) => session.ping(resolve));
+  };
+  const answered = once(
+    stream.on('error', () => undefined),
+    'response',
+  );
+  await send(opening({ topic: own.topic }));
+  await answered;
+  for (let count = 0; count < 2 * RESPONSES_OWED_MAX; count += 128)
+    await send({ report: { subscription: 's', life: 1 } }, 128);
+  await send(groupOf(0, entryOf('a')));
+  for (let count = 0; count < 20; count++) await new Promise((resolve) => session.ping(resolve));
+  expect(await owner.broker.lastMessage(ANONYMOUS, own.topic)).toBeUndefined();
+
+  session.settings({ initialWindowSize: 2 ** 20 });
+  stream.resume();
+  await west.holds(own.topic, ['a']);
+  setImmediate(() => session.destroy());
 });
 
 test("a peer's addresses are tried in turn", async () => {

@@ -178,9 +178,8 @@ describe('Produce', () => {
     let writtenCount = 0;
     for (let n = 0; n < 20; n++)
       stream.call.write({ messages: [{ value: Buffer.alloc(MiB) }] }, () => writtenCount++);
-    await stream.atLeast(1, 'receipts');
     await sleep(300);
-    expect(stream.all('receipts')).toHaveLength(1);
+    expect(stream.all('receipts')).toHaveLength(0);
     expect(writtenCount).toBeLessThan(6);
 
     grpc.service.publishBudget.release(1024 * MiB);

@@ -51,6 +51,19 @@ test('only so many checks wait, and equal ones count once', async () => {
   expect(verdicts.filter((verdict) => verdict.startsWith('Unavailable'))).toHaveLength(4);
 });
 
+test("one host's wrong passwords neither fill the line for another's nor go before it", async () => {
+  const { authenticator } = await withUsers(`alice:${bcrypt('one')}`);
+  const from = (host, password) =>
+    authenticator.identify({ secret: { kind: 'password', user: 'alice', password } }, host);
+  let wrongCount = 0;
+  const guesses = Array.from({ length: 300 }, (_, index) =>
+    from('guesser', String(index)).catch(({ code }) => code === 'Unauthenticated' && wrongCount++),
+  );
+  expect(await from('other', 'one')).toMatchObject({ role: 'alice' });
+  expect(wrongCount).toBeLessThan(4);
+  await Promise.all(guesses);
+});
+
 test.each([
   ['bob:hunter2', 'line 2 is not USER:HASH'],
   ['bob:{SHA}hunter2=', 'line 2 is not USER:HASH'],

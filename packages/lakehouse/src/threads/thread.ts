@@ -4,13 +4,13 @@
  */
 import { parentPort, Worker, workerData } from 'node:worker_threads';
 import { GemingaError } from '@geminga/protocol';
-import { every, systemClock, type Timer } from '@geminga/runtime';
+import { every, systemClock, threadHeapMib, type Timer } from '@geminga/runtime';
 import type { Cluster, LakehouseOptions, Offloads, Replays } from '../api.ts';
 import { Calls } from './calls.ts';
 
 const ROLE = 'geminga-lakehouse';
 /** Past it the thread ends, its rounds are tried again in a new one, and the broker goes on. */
-const HEAP_LIMITS = { maxOldGenerationSizeMb: 1024, maxYoungGenerationSizeMb: 48 };
+const HEAP_LIMITS = { maxOldGenerationSizeMb: threadHeapMib(1024), maxYoungGenerationSizeMb: 48 };
 const IDLE_MS = 60_000;
 
 interface Brief {

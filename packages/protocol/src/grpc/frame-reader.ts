@@ -42,6 +42,11 @@ export class FrameReader {
     });
   }
 
+  /** Taken from the stream, and not yet reported. */
+  get heldBytes(): number {
+    return this.unreadBytes;
+  }
+
   pause(): void {
     if (this.isPaused || this.isStopped) return;
     this.isPaused = true;

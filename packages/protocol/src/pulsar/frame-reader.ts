@@ -6,7 +6,7 @@ import { LENGTH_DELIMITED, ProtoReader, tag, VARINT } from '../proto-reader.ts';
  *   u32 length of the rest | u32 length of the envelope | envelope | for SEND and MESSAGE, an entry
  */
 const LENGTH_BYTES = 4;
-const FRAME_BYTES_MAX = ENTRY_BYTES_MAX + 2048;
+export const FRAME_BYTES_MAX = ENTRY_BYTES_MAX + 2048;
 const TYPE = tag(1, VARINT);
 
 /** Ranges within `bytes`, which are reused once the frame has been handled. */
@@ -22,7 +22,9 @@ export interface Frame {
 /** What is being filled from several chunks: first a frame's length, then the rest of it. */
 interface Unfinished {
   readonly isLength: boolean;
-  readonly bytes: Buffer;
+  readonly length: number;
+  /** Shorter than `length`, if it grows as the frame arrives. */
+  bytes: Buffer;
   filled: number;
 }
 
@@ -34,7 +36,9 @@ interface FrameBuffers {
 
 const UNPOOLED: FrameBuffers = { take: (bytes) => Buffer.allocUnsafe(bytes), give: () => undefined };
 
-/** Cuts a byte stream into frames. Only a frame that spans chunks is copied, and only once. */
+const FIRST_PIECE_BYTES = 4096;
+
+/** Cuts a byte stream into frames. Only a frame that spans chunks is copied, and only once if there is room. */
 export class FrameReader {
   private frameBytesMax = FRAME_BYTES_MAX;
   private partial: Unfinished | undefined;
@@ -43,7 +47,20 @@ export class FrameReader {
   constructor(
     private readonly onFrame: (frame: Frame) => void,
     private readonly buffers: FrameBuffers = UNPOOLED,
+    /** Whether a frame gets all its memory when its length is known. Otherwise a claim alone costs nothing. */
+    private readonly mayReserve: (bytes: number) => boolean = () => true,
   ) {}
+
+  /** The memory that an unfinished frame has. */
+  get heldBytes(): number {
+    return this.partial?.bytes.length ?? 0;
+  }
+
+  /** Lets go of an unfinished frame. The stream cannot be read on. */
+  discard(): void {
+    this.partial = undefined;
+    this.onBytes = () => undefined;
+  }
 
   /** Throws on a malformed frame, after which the stream cannot be read on. */
   push(chunk: Buffer): void {
@@ -65,30 +82,50 @@ export class FrameReader {
 
   private cut(chunk: Buffer, at: number): number {
     if (chunk.length - at < LENGTH_BYTES) {
-      this.partial = { isLength: true, bytes: Buffer.allocUnsafe(LENGTH_BYTES), filled: 0 };
+      this.partial = {
+        isLength: true,
+        length: LENGTH_BYTES,
+        bytes: Buffer.allocUnsafe(LENGTH_BYTES),
+        filled: 0,
+      };
       return at;
     }
     const length = frameLength(chunk, at, this.frameBytesMax);
     const start = at + LENGTH_BYTES;
     if (start + length > chunk.length) {
-      this.partial = { isLength: false, bytes: this.buffers.take(length), filled: 0 };
+      this.partial = this.begin(length);
       return start;
     }
     this.onFrame(parseFrame(chunk, start, start + length));
     return start + length;
   }
 
+  private begin(length: number): Unfinished {
+    const isWhole = length <= FIRST_PIECE_BYTES || this.mayReserve(length);
+    return {
+      isLength: false,
+      length,
+      bytes: this.buffers.take(isWhole ? length : FIRST_PIECE_BYTES),
+      filled: 0,
+    };
+  }
+
+  private grow(partial: Unfinished, bytesMin: number): void {
+    const { bytes, length, filled } = partial;
+    partial.bytes = this.buffers.take(Math.min(length, 2 ** Math.ceil(Math.log2(bytesMin))));
+    bytes.copy(partial.bytes, 0, 0, filled);
+    this.buffers.give(bytes);
+  }
+
   private fill(partial: Unfinished, chunk: Buffer, at: number): number {
+    const wanted = Math.min(partial.length, partial.filled + chunk.length - at);
+    if (wanted > partial.bytes.length) this.grow(partial, wanted);
     const copied = chunk.copy(partial.bytes, partial.filled, at);
     partial.filled += copied;
-    if (partial.filled < partial.bytes.length) return at + copied;
+    if (partial.filled < partial.length) return at + copied;
 
     this.partial = partial.isLength
-      ? {
-          isLength: false,
-          bytes: this.buffers.take(frameLength(partial.bytes, 0, this.frameBytesMax)),
-          filled: 0,
-        }
+      ? this.begin(frameLength(partial.bytes, 0, this.frameBytesMax))
       : undefined;
     if (!partial.isLength) {
       this.onFrame(parseFrame(partial.bytes, 0, partial.bytes.length));

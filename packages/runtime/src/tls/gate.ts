@@ -1,12 +1,10 @@
 import type { Server, Socket } from 'node:net';
 import { createServer, type SecureContextOptions, type Server as TlsServer } from 'node:tls';
-import type { Clock, Timer } from '../clock.ts';
+import type { Clock } from '../clock.ts';
 import { startsTlsHandshake } from '../listen.ts';
+import { Lobby, type Visit } from '../lobby.ts';
 import type { Logger } from '../logger.ts';
-
-const HANDSHAKE_MS_MAX = 10_000;
-/** Anyone can cause a warning. Some clients say nothing of their failure, so there has to be one. */
-const WARNING_INTERVAL_MS = 10_000;
+import { ThrottledWarnings } from '../throttled-warnings.ts';
 
 /** What is spoken on a port. */
 export interface PortProtocol {
@@ -29,15 +27,19 @@ export class TlsGate {
   private readonly listeners: ((socket: Socket) => void)[];
   private readonly handshaker: TlsServer;
   /** By `endsOf`, which is all that a TLS socket is known to share with the one beneath it. */
-  private readonly waiting = new Map<string, { readonly socket: Socket; readonly deadline: Timer }>();
+  private readonly waiting = new Map<string, { readonly socket: Socket; readonly visit: Visit }>();
   private contextOptions: SecureContextOptions;
-  private warnedAtMs = -Infinity;
+  private readonly lobby: Lobby;
+  /** Some clients say nothing of their failure, so there has to be a warning. */
+  private readonly warnings: ThrottledWarnings;
 
   constructor(
     private readonly server: Server,
     private readonly options: GateOptions,
   ) {
     const { alpn } = options.protocol;
+    this.lobby = new Lobby(options.clock);
+    this.warnings = new ThrottledWarnings(options.logger, options.clock);
     this.contextOptions = options.contextOptions();
     this.handshaker = createServer({
       ...this.contextOptions,
@@ -47,7 +49,7 @@ export class TlsGate {
     });
     this.handshaker.on('secureConnection', (socket) => this.admit(socket));
     this.handshaker.on('tlsClientError', ({ message }, socket) => {
-      this.report('a TLS handshake failed', { client: socket.remoteAddress, reason: message });
+      this.warnings.warn({ client: socket.remoteAddress, reason: message }, 'a TLS handshake failed');
       socket.destroy();
     });
     this.listeners = server.listeners('connection') as typeof this.listeners;
@@ -61,13 +63,11 @@ export class TlsGate {
 
   private greet(socket: Socket): void {
     const ends = endsOf(socket);
-    const deadline = this.options.clock.after(HANDSHAKE_MS_MAX, () => socket.destroy());
     this.waiting.get(ends)?.socket.destroy();
-    this.waiting.set(ends, { socket, deadline });
+    this.waiting.set(ends, { socket, visit: this.lobby.enter(socket) });
     // `close` follows an error.
     socket.on('error', () => undefined);
     socket.once('close', () => {
-      deadline.cancel();
       if (this.waiting.get(ends)?.socket === socket) this.waiting.delete(ends);
     });
     socket.once('readable', () => this.sort(socket));
@@ -82,10 +82,8 @@ export class TlsGate {
     process.nextTick((): void => {
       if (socket.destroyed) return;
       if (this.options.acceptsPlaintext) return this.admit(socket);
-      this.report('refused plaintext at a TLS port', {
-        client: socket.remoteAddress,
-        port: socket.localPort,
-      });
+      const fields = { client: socket.remoteAddress, port: socket.localPort };
+      this.warnings.warn(fields, 'refused plaintext at a TLS port');
       this.options.protocol.refusePlaintext(socket);
     });
   }
@@ -96,18 +94,11 @@ export class TlsGate {
     this.handshaker.emit('connection', socket);
   }
 
-  private report(message: string, fields: Record<string, unknown>): void {
-    const { clock, logger } = this.options;
-    const isDue = clock.monotonic() - this.warnedAtMs >= WARNING_INTERVAL_MS;
-    if (isDue) this.warnedAtMs = clock.monotonic();
-    logger[isDue ? 'warn' : 'debug'](fields, message);
-  }
-
   private admit(socket: Socket): void {
     const ends = endsOf(socket);
     const waiting = this.waiting.get(ends);
     if (!waiting || waiting.socket.destroyed) return void socket.destroy();
-    waiting.deadline.cancel();
+    waiting.visit.leave();
     this.waiting.delete(ends);
     for (const listener of this.listeners) listener.call(this.server, socket);
   }

@@ -4,11 +4,12 @@
  */
 import { parentPort, Worker, workerData } from 'node:worker_threads';
 import { GemingaError } from '@geminga/protocol';
+import { threadHeapMib } from '@geminga/runtime';
 import { LocalMerger, type MergeOutcome, type MergePlan, type Merger } from './merger.ts';
 
 const ROLE = 'geminga-compaction';
 /** Room for a full table and the largest batch. Past it the run fails, and the broker goes on. */
-const HEAP_LIMITS = { maxOldGenerationSizeMb: 320, maxYoungGenerationSizeMb: 16 };
+const HEAP_LIMITS = { maxOldGenerationSizeMb: threadHeapMib(320), maxYoungGenerationSizeMb: 16 };
 
 interface Call {
   readonly method: keyof Merger;

@@ -30,9 +30,9 @@ export interface Authenticator {
   readonly schemes: readonly ('Bearer' | 'Basic')[];
   /**
    * Answers at once where it can. It throws or rejects with `Unauthenticated`, or with `Unavailable` if it cannot
-   * tell for now. No error repeats a secret.
+   * tell for now. No error repeats a secret. Costly checks are shared out fairly among the callers' hosts.
    */
-  identify(credentials: Credentials): Identity | Promise<Identity>;
+  identify(credentials: Credentials, host?: string): Identity | Promise<Identity>;
 }
 
 export function unauthenticated(reason: string): GemingaError {

@@ -43,9 +43,10 @@ export function openAuthenticator(
     const advice = `sign in with ${ways.filter(Boolean).join(' or ')}`;
     return {
       schemes: [...(tokens ? (['Bearer'] as const) : []), ...(passwords ? (['Basic'] as const) : [])],
-      identify({ secret, certificate }) {
+      identify({ secret, certificate }, host) {
         if (secret?.kind === 'token' && tokens) return tokens.identify(secret.token);
-        if (secret?.kind === 'password' && passwords) return passwords.identify(secret.user, secret.password);
+        if (secret?.kind === 'password' && passwords)
+          return passwords.identify(secret.user, secret.password, host);
         if (secret) throw unauthenticated(`this server takes no ${secret.kind}s: ${advice}`);
         if (certificate && takesCertificates) return identifyCertificate(certificate, context.clock);
         if (anonymousRole !== undefined) return { role: anonymousRole, expiresAt: Infinity };

@@ -1,14 +1,15 @@
 import { createHash, createHmac, randomBytes } from 'node:crypto';
 import { GemingaError } from '@geminga/protocol';
-import { type ReloadContext, type ReloadedFiles, SerialQueue } from '@geminga/runtime';
+import type { ReloadContext, ReloadedFiles } from '@geminga/runtime';
 import { LRUCache } from 'lru-cache';
 import { type Identity, unauthenticated } from './authenticator.ts';
+import { FairLine } from './fair-line.ts';
 import { matchesHash, parseHtpasswd } from './htpasswd.ts';
 import { openSettingFile } from './setting-file.ts';
 
 /** The most that `htpasswd` takes. The work of MD5 grows with it. */
 const PASSWORD_BYTES_MAX = 255;
-const WAITING_CHECKS_MAX = 256;
+export const WAITING_CHECKS_MAX = 256;
 /** Each is about 100 bytes. */
 const REMEMBERED_MAX = 10_000;
 const WRONG = 'the user or the password is wrong';
@@ -26,7 +27,10 @@ export class Passwords {
   private readonly right = new LRUCache<string, true>({ max: REMEMBERED_MAX });
   private readonly waiting = new Map<string, Promise<boolean>>();
   /** One at a time, since the disk needs the same pool of threads. */
-  private readonly checks = new SerialQueue();
+  private readonly checks = new FairLine(
+    WAITING_CHECKS_MAX,
+    () => new GemingaError('Unavailable', 'too many passwords are waiting to be checked'),
+  );
   private isClosed = false;
 
   private constructor(private readonly file: ReloadedFiles<Users>) {}
@@ -35,7 +39,7 @@ export class Passwords {
     return new Passwords(await openSettingFile('password-file', path, usersIn, context));
   }
 
-  identify(user: string, password: string): Identity | Promise<Identity> {
+  identify(user: string, password: string, host = ''): Identity | Promise<Identity> {
     const users = this.file.value;
     const own = users.hashes.get(user);
     const hash = own ?? decoyFor(user, users);
@@ -46,7 +50,7 @@ export class Passwords {
       .update(`${user}:${hash}:${password}`)
       .digest('base64');
     if (own !== undefined && this.right.get(digest)) return identity;
-    return this.check(digest, password, hash).then((matches) => {
+    return this.check(digest, password, hash, host).then((matches) => {
       if (!matches || own === undefined) throw unauthenticated(WRONG);
       this.right.set(digest, true);
       return identity;
@@ -59,13 +63,11 @@ export class Passwords {
   }
 
   /** The many connections of one client share a check. */
-  private check(digest: string, password: string, hash: string): Promise<boolean> {
+  private check(digest: string, password: string, hash: string, host: string): Promise<boolean> {
     let checking = this.waiting.get(digest);
     if (checking) return checking;
-    if (this.waiting.size >= WAITING_CHECKS_MAX)
-      throw new GemingaError('Unavailable', 'too many passwords are waiting to be checked');
     checking = this.checks
-      .run(() => {
+      .run(host, async () => {
         if (this.isClosed) throw new GemingaError('Unavailable', 'the server is stopping');
         return matchesHash(password, hash);
       })

@@ -1,5 +1,5 @@
 import { ANONYMOUS, GemingaError, type Principal } from '@geminga/protocol';
-import type { Clock, Timer } from '@geminga/runtime';
+import { type Clock, parseAddress, type Timer } from '@geminga/runtime';
 import type { AuditLog, SignInRefusal } from '../audit.ts';
 import { type Authenticator, type Credentials, type Identity, unauthenticated } from './authenticator.ts';
 
@@ -32,7 +32,10 @@ export class Reception {
     const refuse = (error: unknown): void => refused(this.refuse(address, GemingaError.from(error)));
     let identity: Identity | Promise<Identity>;
     try {
-      identity = this.context.authenticator?.identify(read()) ?? { ...ANONYMOUS, expiresAt: Infinity };
+      identity = this.context.authenticator?.identify(read(), parseAddress(address ?? '')?.host) ?? {
+        ...ANONYMOUS,
+        expiresAt: Infinity,
+      };
     } catch (error) {
       refuse(error);
       return 'done';
