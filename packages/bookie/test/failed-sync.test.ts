@@ -37,7 +37,7 @@ describe.each(['EIO', 'ENOSPC'])('a sync that fails with %s', (code) => {
       const disk = new SimulatedDisk({ seed });
       const open: Disk['open'] = async (path, options) => {
         const file = await disk.open(path, options);
-        const die = (error: unknown) => (disk.kill(), Promise.reject(error));
+        const die = (error: Error) => (disk.kill(), Promise.reject(error));
         return { ...file, write: (buffers, position) => file.write(buffers, position).catch(die) };
       };
       const rig = await Rig.start({ disk: altered(disk, { open }) }, disk);
