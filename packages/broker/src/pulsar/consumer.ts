@@ -99,8 +99,12 @@ export class PulsarConsumer implements ConsumerSink {
     if (cumulative && (runs.length > 1 || first?.count !== 1)) {
       throw new GemingaError('InvalidArgument', 'a cumulative acknowledgement names exactly one message');
     }
-    if (unreadable)
-      this.peer.logger.warn({ ids: runs }, 'a consumer discarded messages that it could not open');
+    if (unreadable && first) {
+      // Clients discard one entry at a time.
+      const id = { ledgerId: first.ledgerId, entryId: first.entryId };
+      this.peer.logger.warn({ id }, 'a consumer discarded an entry that it could not open');
+      this.consumer.refund(id);
+    }
     if (cumulative && first) this.consumer.ackThrough(first, first.unacked);
     else this.consumer.ackRuns(runs);
   }

@@ -163,7 +163,7 @@ describe('Consume', () => {
     await grpc.publish({ topic: 'source', messages: numbered(50), batching: true });
     const packed = grpc.read({ topic: 'source', format: 'FORMAT_PACKED' });
     const [{ entry }] = await packed.atLeast(1, 'entries');
-    const damaged = buildEntry(splitEntry(entry).metadata, Buffer.from('not a batch'));
+    const damaged = buildEntry(splitEntry(entry).metadata, Buffer.alloc(300, 'not a batch'));
     await grpc.produce({ open: { topic }, entries: [damaged] }).end();
     await grpc.publish({ topic, messages: [{ text: 'after' }] });
 
