@@ -4,8 +4,10 @@ import { settingsFrom } from '../src/settings.ts';
 import { KIB, optionsFor, seeds } from './harness.ts';
 
 /** Many sectors long, all different from one version to the next, so that any tear spoils it. */
-function manifestOf(version: number) {
-  return { nextGeneration: version, deleted: Array(2000).fill(version) } as unknown as Manifest;
+function manifestOf(version: number): Manifest {
+  const place = { stamp: '0123456789abcdef', journalDirectory: '/journal', files: [] };
+  const ledgers = { highestLedgerId: 0, ledgerIdCeiling: 0, fenced: [], limbo: [] };
+  return { ...place, ...ledgers, nextGeneration: version, deleted: Array(2000).fill(version) };
 }
 
 test('what was saved or loaded is never lost, through any mix of kills, power cuts, full disks and failed syncs', async () => {

@@ -81,9 +81,9 @@ describe('acknowledgements', () => {
     const first = await startWorld();
     const topic = await first.open();
     const member = await subscribe(topic, { permits: 0 });
-    const ids = await publish(topic, range(0, 20), { batchSize: 1 << 20 });
-    // Each of these masks has 128 KiB, so the state needs several entries.
-    for (const id of ids.slice(1)) member.consumer.ack(id, maskWithout(0, 0, 1 << 20));
+    const ids = await publish(topic, range(0, 160), { batchSize: 8 });
+    // Each of these masks has 16 KiB, so the state needs several entries.
+    for (const id of ids.slice(1)) member.consumer.ack(id, maskWithout(0, 0, 1 << 17));
     await member.consumer.close();
 
     const second = await first.restart();
@@ -97,7 +97,7 @@ describe('acknowledgements', () => {
     const deliveries = await (await subscribe(await (await second.restart()).open())).take();
     expect(deliveries.map(({ unacked }) => unacked?.[0])).toEqual([
       undefined,
-      ...range(1, 20).map(() => 0xfe),
+      ...range(1, 160).map(() => 0xfe),
     ]);
   });
 });
