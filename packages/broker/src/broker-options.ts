@@ -1,7 +1,7 @@
 import { type BookieDirectory, Ledgers, type Quorums } from '@geminga/ledger';
 import type { MetadataContext } from '@geminga/metadata';
 import type { Authorizer, Policies, PolicyOverrides } from '@geminga/protocol';
-import { ByteBudget, type Random, TurnQueue } from '@geminga/runtime';
+import { ByteBudget, fittedToMemory, type Random, TurnQueue } from '@geminga/runtime';
 import { type CacheLimits, Compactor, SharedCache, type Tables, type TopicContext } from '@geminga/topic';
 import type { AuditLog } from './auth/audit.ts';
 import type { BalancingOptions, ProcessProbe } from './balancer/index.ts';
@@ -14,7 +14,12 @@ const MiB = 1024 * 1024;
 const PUBLISH_BYTES_MAX = 16 * MiB;
 /** A run costs several times what a message does. Topics that wait for a later turn gather longer runs. */
 const FLUSHES_PER_TURN = 256;
-const CACHE_LIMITS: CacheLimits = { tailBytesMax: 32 * MiB, catchUpBytesMax: 32 * MiB, readsMax: 2 };
+const CACHE_BYTES_MAX = fittedToMemory(32 * MiB);
+const CACHE_LIMITS: CacheLimits = {
+  tailBytesMax: CACHE_BYTES_MAX,
+  catchUpBytesMax: CACHE_BYTES_MAX,
+  readsMax: 2,
+};
 
 const quorumsByPolicy = new WeakMap<Policies['persistence'], Quorums>();
 

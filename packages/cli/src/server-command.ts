@@ -1,5 +1,7 @@
 import {
+  guardMemory,
   type Logger,
+  memoryBytesMax,
   nodeMemory,
   serveUntilSignal,
   type Service,
@@ -58,6 +60,7 @@ export function runAsServer<Table extends SettingTable & LogSettings>(
       },
     });
     const tending = tendMemory(nodeMemory, systemClock, logger);
+    const guarding = guardMemory(nodeMemory, memoryBytesMax(), systemClock, logger);
     logger.info({ version: VERSION, ...server.facts, settings }, 'ready');
     const lines = Object.entries(server.summary).map(([label, value]) => `\n  ${label.padEnd(7)} ${value}`);
     for (const warning of exposuresOf(settings as ExposureSettings)) {
@@ -69,6 +72,7 @@ export function runAsServer<Table extends SettingTable & LogSettings>(
       close() {
         logger.info({}, 'stopping');
         tending.cancel();
+        guarding.cancel();
         return server.close();
       },
     };

@@ -1,6 +1,8 @@
+import { fittedToMemory } from './process-limits.ts';
+
 /** Smaller buffers die young, which costs little. */
 const POOLED_BYTES_MIN = 16 * 1024;
-const FREE_BYTES_MAX = 32 * 1024 * 1024;
+const FREE_BYTES_MAX = fittedToMemory(32 * 1024 * 1024);
 const IDLE_MS = 5000;
 
 export interface Buffers {

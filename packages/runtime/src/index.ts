@@ -8,6 +8,7 @@ export * from './invariant.ts';
 export * from './logger.ts';
 export * from './loopback.ts';
 export * from './memory.ts';
+export * from './memory-guard.ts';
 export * from './node-disk.ts';
 export * from './node-memory.ts';
 export * from './rotated.ts';

@@ -7,6 +7,11 @@ export function memoryBytesMax(): number {
   return Math.min(process.constrainedMemory() || Infinity, totalmem());
 }
 
+/** For one of a broker's several larger budgets, all of which have to fit at once, with their copies. */
+export function fittedToMemory(wantedBytes: number): number {
+  return Math.min(wantedBytes, Math.floor(memoryBytesMax() / 32));
+}
+
 /** Infinity where the system does not say. */
 export function openFilesMax(): number {
   try {

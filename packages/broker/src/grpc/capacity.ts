@@ -48,7 +48,7 @@ export class Capacity {
     own.count++;
     stream.once('close', () => {
       calls.release();
-      own.count--;
+      if (--own.count === 0 && session.destroyed) this.dropSoon(session);
     });
   }
 
@@ -59,6 +59,14 @@ export class Capacity {
     const deadline = this.clock.after(RESET_MS_MAX, () => socket.destroy());
     stream.once('close', () => deadline.cancel());
     resetSoon(stream, this.clock);
+  }
+
+  /** A session that is destroyed, as by keep-alive, would wait for ever for a client that does not read. */
+  private dropSoon(session: Http2Session): void {
+    const socket = this.connections.get(session)?.socket;
+    if (!socket || socket.destroyed) return;
+    const deadline = this.clock.after(RESET_MS_MAX, () => socket.destroy());
+    socket.once('close', () => deadline.cancel());
   }
 
   private seat(session: Http2Session): { count: number } {

@@ -129,6 +129,7 @@ export class ConsumeCall extends DuplexCall<ConsumeRequest, ConsumeResponse> imp
   }
 
   protected abandon(): void {
+    this.deliveries?.clear();
     this.consumer?.abandon();
   }
 

@@ -82,6 +82,13 @@ export class DeliveryQueue {
     if (permits > 0) this.owner.refund(permits);
   }
 
+  /** For a call that is over. Closing its consumer can take long, and nothing counts these bytes any more. */
+  clear(): void {
+    this.deliveries.clear();
+    this.queuedBytes = 0;
+    this.next = this.rest = this.openEntry = undefined;
+  }
+
   /** One response's worth, if there is any. */
   take(): Init<ReadResponse> | undefined {
     if (this.format === 'packed') {

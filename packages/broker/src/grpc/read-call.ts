@@ -71,6 +71,7 @@ export class ReadCall extends StreamingCall<ReadRequest, ReadResponse> implement
   }
 
   protected abandon(): void {
+    this.deliveries?.clear();
     this.reader?.abandon();
   }
 

@@ -117,6 +117,7 @@ export class Link implements Flushable {
         ended();
         this.input.close();
         this.share.close();
+        this.frames.take();
         events.closed(this.cause);
         this.signal();
         resolve();

@@ -1,6 +1,6 @@
 import { type Action, authorize, GemingaError, parseTopicName, partitionName } from '@geminga/protocol';
 import type { TopicName } from '@geminga/protocol';
-import { ByteBudget, type Clock, type Subscription } from '@geminga/runtime';
+import { ByteBudget, type Clock, fittedToMemory, type Subscription } from '@geminga/runtime';
 import type { LastMessage } from '@geminga/topic';
 import type { Broker } from '../broker.ts';
 import { countPartitions } from '../cluster/catalog.ts';
@@ -16,7 +16,7 @@ const MiB = 1024 * 1024;
  * Not part of the publish budget: two brokers that forward to each other would fill theirs, and then wait for
  * each other. One call gets only a part, so that a stalled owner does not stop the calls to others.
  */
-const UNCONFIRMED_BYTES_MAX = 64 * MiB;
+const UNCONFIRMED_BYTES_MAX = fittedToMemory(64 * MiB);
 /** What owners can have on its way to one call, shared among its sources. */
 const WINDOW_BYTES = 2 * MiB;
 const WINDOW_BYTES_PER_SOURCE_MIN = 32 * 1024;

@@ -51,9 +51,10 @@ export class FrameReader {
     private readonly mayReserve: (bytes: number) => boolean = () => true,
   ) {}
 
-  /** The memory that an unfinished frame has. */
+  /** The memory that an unfinished frame has. A pool may have given it more than it asked for. */
   get heldBytes(): number {
-    return this.partial?.bytes.length ?? 0;
+    const bytes = this.partial?.bytes;
+    return !bytes ? 0 : bytes.length > FIRST_PIECE_BYTES ? bytes.buffer.byteLength : bytes.length;
   }
 
   /** Lets go of an unfinished frame. The stream cannot be read on. */
