@@ -51,14 +51,14 @@ afterEach(async () => {
 afterAll(() => removeDirectory(copies));
 
 /** Starts on the metadata of one copy, and the ledgers and journal of another. */
-async function startOn(metadata, rest, prepare = (_dataDir: string): unknown => undefined) {
+async function startOn(metadata, rest, prepare?: (dataDir: string) => Promise<void>) {
   const dataDir = join(copies, 'restored');
   await rm(dataDir, { recursive: true, force: true });
   for (const part of PARTS)
     await cp(join(copies, part === 'metadata' ? metadata : rest, part), join(dataDir, part), {
       recursive: true,
     });
-  await prepare(dataDir);
+  await prepare?.(dataDir);
   server = await startServer({ dataDir });
   admin = new AdminClient({ url: server.grpcAddress });
   return server.grpcAddress;

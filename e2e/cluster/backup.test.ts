@@ -104,9 +104,9 @@ describeWith('etcd', 'a cluster', () => {
       await admin.trimTopic({ topic: 'orders' });
       const [since] = await publishTexts(url, 'orders', ['d']);
       const [first, , , joined] = [...cluster.bookies, await cluster.addBookie()];
-      await first!.stop();
+      await first.stop();
       await publishTexts(url, 'moved', ['n']);
-      await first!.start();
+      await first.start();
       await eventually(async () => (await etcdctl('get', '--prefix', '/geminga/tombstone')) === '');
 
       await cluster.brokers[0]!.stop();
@@ -119,9 +119,9 @@ describeWith('etcd', 'a cluster', () => {
 
       expect(await runAdmin(url, 'restore accept')).toMatchObject({
         code: 1,
-        stderr: expect.stringContaining(`bookie ${first!.id} does not answer`),
+        stderr: expect.stringContaining(`bookie ${first.id} does not answer`),
       });
-      await first!.start();
+      await first.start();
       await eventually(async () => (await admin.getRestore({})).awayBookies.length === 0);
       const report = await adminOutput(url, 'restore accept');
       expect(report).toMatch(/orders +1 ledger, at least 2 entries, its subscriptions/);

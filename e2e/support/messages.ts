@@ -1,6 +1,6 @@
 import { Client } from '@geminga/client';
 
-async function withClient(url: string, use) {
+function withClient(url: string, use) {
   const client = new Client({ url, operationTimeoutMs: 60_000 });
   return use(client).finally(() => client.close());
 }

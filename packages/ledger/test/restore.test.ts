@@ -26,7 +26,7 @@ async function restored(bookieCount, named, state, copies: Record<string, [numbe
   return {
     ...cluster,
     open,
-    async readAfterwards() {
+    readAfterwards: async () => {
       await (await open()).reconcile();
       const { readFrom, lastEntryId } = await ledgers.recover(LEDGER);
       const found: string[] = [];

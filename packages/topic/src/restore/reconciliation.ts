@@ -154,7 +154,10 @@ class Reconciliation {
     const counts = await Promise.all(named.map((ledgerId) => this.entryCountOf(ledgerId)));
     const stateLedgerIds = named.filter((_, index) => counts[index] !== undefined);
     if (stateLedgerIds.length === named.length) return;
-    if (counts.some(Boolean)) return void (await store.update({ stateLedgerIds }, []));
+    if (counts.some(Boolean)) {
+      await store.update({ stateLedgerIds }, []);
+      return;
+    }
     // A load must not need the table.
     const lastOffloaded = store.closed.findLast(({ offloaded }) => offloaded);
     const digestFrom = lastOffloaded ? endOffsetOf(lastOffloaded) : 0;
