@@ -38,10 +38,14 @@ type Take = (partition: number, text: string) => unknown;
 
 async function readLog({ client, patienceMs }: Auditing, topic: string, take: Take): Promise<void> {
   const reader = await client.createReader({ topic, start: 'earliest' });
+  // A reader waits for ever for an entry that no bookie has.
+  const impatience = setTimeout(() => void reader.close(), patienceMs);
   while (await reader.hasMessageAvailable()) {
-    const { partition = 0, value } = await reader.receive({ timeoutMs: patienceMs });
+    const { partition = 0, value } = await reader.receive();
     take(partition, String(value));
+    impatience.refresh();
   }
+  clearTimeout(impatience);
   await reader.close();
 }
 

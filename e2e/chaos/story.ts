@@ -52,7 +52,7 @@ export async function tell(options: Options, recorder: Recorder): Promise<void> 
     for (const round of schedule(seed, options.kinds)) {
       await sleep(CALM_MS);
       const elapsedMs = performance.now() - startMs;
-      if (elapsedMs > options.durationMs) return;
+      if (elapsedMs > options.durationMs) return workload.finish();
       console.log(
         `${(elapsedMs / 1000).toFixed(0).padStart(5)} s  ${round.map(({ kind }) => kind).join(', ')}`,
       );
@@ -62,7 +62,7 @@ export async function tell(options: Options, recorder: Recorder): Promise<void> 
     }
   };
   await rage().catch(onFailure);
-  await workload.finish().catch(onFailure);
+  workload.stop();
   await Promise.all([
     audit({ client, admin, script, recorder, patienceMs }),
     nemesis.repaired().catch(onFailure),

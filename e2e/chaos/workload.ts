@@ -95,7 +95,11 @@ export class Workload {
 
   async finish(): Promise<void> {
     this.isProducing = false;
-    await this.caughtUp().finally(() => (this.isConsuming = false));
+    await this.caughtUp();
+  }
+
+  stop(): void {
+    this.isProducing = this.isConsuming = false;
   }
 
   private async keepProducing(topic: string, producer: string, keyCount: number, send: Send): Promise<void> {

@@ -349,6 +349,21 @@ describe('a consumer', () => {
     expect(seen).toEqual(['a0', 'b0', 'a1', 'b1']);
   });
 
+  test('that subscribes again has emptied its queue, so it gets what it has not acknowledged', async () => {
+    const [first] = await publish(['a', 'b']);
+    const client = await connect();
+    await client.ask('subscribe', SUBSCRIBE);
+    client.send('flow', { consumerId: 1, permits: 10 });
+    await client.take(2);
+    client.write(ackFrame(1, first!));
+    expect(await client.ask('subscribe', SUBSCRIBE)).toMatchObject({ name: 'success' });
+    // Go drops what comes before it has granted permits anew.
+    expect(await client.ask('consumerStats', SUBSCRIBE)).toMatchObject({ permits: 0 });
+    await publish(['c']);
+    client.send('flow', { consumerId: 1, permits: 10 });
+    expect((await client.take(2)).map(({ text }) => text)).toEqual(['b', 'c']);
+  });
+
   test('learns the last message id and how far it has acknowledged', async () => {
     const client = await connect();
     await client.ask('subscribe', SUBSCRIBE);

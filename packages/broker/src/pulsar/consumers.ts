@@ -29,12 +29,17 @@ export class Consumers {
     const { requestId, consumerId } = command;
     const { peer, handles } = this;
     const { link, clientFamily } = peer;
+    // A client that subscribes again has emptied its queue, so what its consumer holds would never come back.
+    const former = handles.get(consumerId);
+    if (former) handles.forget(consumerId, former);
+    const formerClosed = former?.close().catch(() => undefined);
+    const open = (): Promise<PulsarConsumer> => PulsarConsumer.open(peer, handles, command);
     peer.serve(
       requestId,
       () =>
         handles.getOrOpen(
           consumerId,
-          () => PulsarConsumer.open(peer, handles, command),
+          () => formerClosed?.then(open) ?? open(),
           () => link.send('success', { requestId }),
         ),
       (fault) => {
