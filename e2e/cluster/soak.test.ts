@@ -20,9 +20,9 @@ describeWith('etcd', 'the soak', () => {
       expect(result).toMatchObject({ failures: [], deadProcesses: [], leftovers: [] });
       expect(result.done).toEqual(Object.fromEntries(activities.map((name) => [name, 1])));
       expect(result.steady.received).toBeGreaterThanOrEqual(Math.max(1, result.steady.sent));
-      const { readings } = result.samples[0]!;
+      const { readings } = result.samples.at(-1)!;
       expect(new Set(readings.map(({ measure }) => measure))).toEqual(new Set(Object.keys(TOLERANCES)));
-      expect(readings.filter(({ subject, value }) => subject !== 'tables' && !(value > 0))).toEqual([]);
+      expect(readings.filter(({ value }) => !(value > 0))).toEqual([]);
     }, 180_000);
   });
 });

@@ -47,6 +47,8 @@ export async function soak(options: SoakOptions): Promise<SoakResult> {
     bookieArgs: [LEASE],
     brokerArgs: [
       LEASE,
+      // A move would hide what a bundle or a topic leaks.
+      '--auto-balance=off',
       '--ledger-size=1Mi',
       `--keep-alive-interval=${options.keepAliveMs}ms`,
       `--lakehouse-location=${tablesDirectory}`,
@@ -94,6 +96,7 @@ async function observe(world: World, gauges: Gauges, options: SoakOptions): Prom
   if (!broken.signal.aborted) {
     await flow.finish();
     await comesTrue(async () => (leftovers = await gauges.leftovers()).length === 0, SETTLING_MS);
+    samples.push({ atMs: performance.now() - startMs, readings: await gauges.read() });
   }
   return {
     durationMs: options.durationMs,

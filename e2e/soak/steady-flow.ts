@@ -11,7 +11,7 @@ export const STEADY_TOPICS = {
 } as const;
 
 const SEND_INTERVAL_MS = 250;
-const MESSAGE_BYTES = 10 * 1024;
+const MESSAGE_BYTES = 20 * 1024;
 /** Short enough for a table to reach its full size during the warm-up. */
 const TABLE = { commitIntervalMs: 15_000, bookieSeconds: 0, retentionSeconds: 30, snapshotSeconds: 15 };
 

@@ -5,15 +5,17 @@ const MIB = 1024 * KIB;
 export const TOLERANCES = {
   residentBytes: 32 * MIB,
   heapBytes: MIB,
+  /** It includes code. */
+  threadHeapBytes: 4 * MIB,
   bufferBytes: 4 * MIB,
   openFiles: 8,
   threads: 2,
   keys: 20,
   databaseBytes: 2 * MIB,
-  /** A segment, since space is taken and returned in those. */
-  ledgerBytes: 64 * MIB,
+  /** More than one segment, since space is taken and returned in those. */
+  ledgerBytes: 96 * MIB,
   manifestBytes: 4 * KIB,
-  tableBytes: 8 * MIB,
+  tableBytes: 16 * MIB,
   tableFiles: 40,
 } as const;
 
