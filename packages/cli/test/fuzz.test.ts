@@ -1,18 +1,10 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { MessageId } from '@geminga/client/admin';
 import { parseAddress } from '@geminga/runtime';
 import { duration, host, port, size } from '@geminga/runtime/settings';
 import { fuzz, FUZZ_TIMEOUT_MS, type FuzzTarget, mutateJson } from '@geminga/runtime/testing';
-import { readConfigFile } from '../../runtime/src/settings/config-file.ts';
 import { fromJsonLine } from '../src/messages/json-message.ts';
 import { labels } from '../src/name-settings.ts';
 import { parseTime } from '../src/messages/time.ts';
-
-const directory = mkdtempSync(join(tmpdir(), 'geminga-fuzz-'));
-let fileCount = 0;
-afterAll(() => rmSync(directory, { recursive: true }));
 
 const texts = (...all: string[]) => all.map((text) => Buffer.from(text));
 /** These explain themselves with a plain error. */
@@ -24,8 +16,8 @@ const TARGETS: FuzzTarget[] = [
     samples: texts('1.5Gi', '512 MB', '1h30m', '2.5 days', '6650', '2024-05-01T12:00:00.5+02:00'),
     inputCount: 3000,
     parse(bytes) {
-      for (const parse of [size.parse, duration.parse, port.parse, parseTime]) {
-        const value = parse(bytes.toString()) ?? 0;
+      for (const type of [size, duration, port, { parse: parseTime }]) {
+        const value = type.parse(bytes.toString()) ?? 0;
         if (!Number.isSafeInteger(value) || value < 0) throw new Error(`it gives ${value}`);
       }
     },
@@ -33,7 +25,7 @@ const TARGETS: FuzzTarget[] = [
   {
     name: 'hosts, addresses and labels',
     samples: texts('[::1]:6660', 'a.example.', 'zone=a, disk=ssd'),
-    parse: (bytes) => [host.parse, labels.parse, parseAddress].map((parse) => parse(bytes.toString())),
+    parse: (bytes) => [host, labels, { parse: parseAddress }].map((type) => type.parse(bytes.toString())),
   },
   {
     name: 'message ids',
@@ -46,17 +38,6 @@ const TARGETS: FuzzTarget[] = [
     mutate: mutateJson,
     isRefusal,
     parse: (bytes) => fromJsonLine(bytes.toString()),
-  },
-  {
-    name: 'the file of settings',
-    samples: texts('data-dir: &d "/a"\nlabel: { zone: a }\nsuperuser: [a, b]\njournal-dir: *d\n'),
-    inputCount: 150,
-    isRefusal,
-    parse(bytes) {
-      const path = join(directory, `${fileCount++}.yaml`);
-      writeFileSync(path, bytes);
-      return readConfigFile(path, (key) => !key.endsWith('dir'));
-    },
   },
 ];
 

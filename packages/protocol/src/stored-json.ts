@@ -11,7 +11,7 @@ export function hasShape(value: unknown, shape: JsonShape): boolean {
   if (Array.isArray(shape))
     return Array.isArray(value) && value.every((item) => hasShape(item, shape[0] as JsonShape));
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return false;
-  for (const [field, inner] of Object.entries(shape) as [string, JsonShape][]) {
+  for (const [field, inner] of Object.entries<JsonShape>(shape)) {
     const isOptional = field.endsWith('?');
     const member = (value as Record<string, unknown>)[isOptional ? field.slice(0, -1) : field];
     if (!(isOptional && member === undefined) && !hasShape(member, inner)) return false;
