@@ -32,7 +32,7 @@ describeWith('etcd', 'a broker with 512 MB', () => {
     for (const [namespace, { id }] of [
       ['public/here', broker],
       ['public/there', cluster.brokers[0]],
-    ]) {
+    ] as const) {
       await admin.createNamespace({ namespace, bundles: 1 });
       await admin.createTopic({ topic: `${namespace}/backlog` });
       await admin.lookupTopic({ topic: `${namespace}/backlog` });

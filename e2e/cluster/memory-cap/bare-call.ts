@@ -89,7 +89,7 @@ export class BareCall extends EventEmitter {
     if (this.unsent.length > 0 && this.flush()) this.emit('drain');
   }
 
-  private take(type, flags, streamId: 0 | 1 | number, payload: Buffer) {
+  private take(type, flags, streamId: number, payload: Buffer) {
     if (type === RESET || (type === HEADERS && flags & END_STREAM)) this.socket.destroy();
     else if (type === HEADERS) this.emit('answered');
     else if (type === PING) this.send(PING, ACK, 0, payload);
