@@ -1,4 +1,5 @@
-import { type MetadataStore, RecordKind } from '@geminga/metadata';
+import { type Item, type MetadataStore, RecordKind, type Stored } from '@geminga/metadata';
+import { GemingaError } from '@geminga/protocol';
 
 /**
  * How far a cluster has come since its metadata was restored from a backup. See docs/backup.md.
@@ -17,8 +18,22 @@ export interface RestoreRecord {
   readonly ledgerIdFloor?: number;
 }
 
+/** A mirror passes over a record that it cannot read, so a declaration that is mistyped would hold nothing. */
+class RestoreRecords extends RecordKind<RestoreRecord> {
+  override decode(item: Item): Stored<RestoreRecord> {
+    try {
+      return super.decode(item);
+    } catch (error) {
+      const { code, message } = GemingaError.from(error);
+      if (code !== 'DataDamaged') throw error;
+      const { revision, createRevision, leaseId } = item;
+      return { value: { state: 'found', reason: message }, revision, createRevision, leaseId };
+    }
+  }
+}
+
 /** Its one record is absent unless the metadata has been restored. */
-export const restoreRecords = new RecordKind<RestoreRecord>('restore', 1);
+export const restoreRecords: RecordKind<RestoreRecord> = new RestoreRecords('restore', 1);
 export const RESTORE_ID = 'state';
 
 /** Operators write the record by hand, so a state that is misspelt counts as the most careful one. */

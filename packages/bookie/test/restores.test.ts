@@ -77,3 +77,15 @@ test('a copy whose manifest is from before a move reports what is missing, and k
   expect(rig.errors.join()).toContain('is missing');
   expect(rig.files('archive')).toEqual(archives);
 });
+
+test('a new bookie takes the marks that a wiped one left for no sign of a restore', async () => {
+  const rig = await MemberRig.start();
+  const { id } = rig.member;
+  await rig.stop();
+  rig.wipe(/manifest|journal/);
+  expect(await rig.open()).not.toBe(id);
+  await rig.append(2, 0);
+  rig.crash();
+  await rig.open();
+  expect(await restoreOf(rig)).toBeUndefined();
+});

@@ -234,6 +234,32 @@ scenario('a restore that is found late stops the topics that are loaded', () =>
   }),
 );
 
+scenario('a restore that is found late stops a topic that is being loaded', () =>
+  withWorld(async ({ admin, publish, metadata, before, servers }) => {
+    await publish(topic, ['a']);
+    await admin.unloadTopic({ topic });
+    before(/put \/topics/, async () => {
+      await reportRestore(metadata, 'a test says so');
+      await eventually(() => expect(servers[0].broker.view.restoreState).toBe('found'));
+    });
+    await expect(publish(topic, ['x'])).rejects.toMatchObject(refusal('Unavailable', 'restore accept'));
+  }),
+);
+
+scenario('a declaration that is mistyped still declares the restore', () =>
+  withWorld(async ({ admin, publish, backUp, putBack, addBroker, take }) => {
+    await publish(topic, ['a']);
+    const backup = await backUp();
+    for (const text of ['{format:1,state:found}', '{"state":"found"}']) {
+      await putBack([...backup, { key: '/restore/state', value: Buffer.from(text) }]);
+      await addBroker();
+      await expect(publish(topic, ['x'])).rejects.toMatchObject(refusal('Unavailable', 'restore accept'));
+      await admin.acceptRestore();
+      expect(await take(1)).toEqual(['a']);
+    }
+  }),
+);
+
 async function openLedgersIn(metadata) {
   return [...(await ledgerRecords.list(metadata))].filter(([, { value }]) => value.state === 'open');
 }

@@ -1,6 +1,6 @@
 import { bookieRecords, reportRestore } from '@geminga/bookie';
-import { packRun, unpackRun } from '@geminga/protocol';
-import { ledgerKey, ledgerRecords, RestoredLedgers } from '../src/index.ts';
+import { GemingaError, packRun, unpackRun } from '@geminga/protocol';
+import { findMismatch, ledgerKey, ledgerRecords, RestoredLedgers } from '../src/index.ts';
 import { GRACE_MS, settle, specOf, startCluster } from './cluster.ts';
 
 const LEDGER = 7;
@@ -84,4 +84,36 @@ test('no bookie is given up on the word of restored metadata', async () => {
     state: 'active',
   });
   await auditor.close();
+});
+
+test('a ledger that was written and closed after the census is not gone', async () => {
+  const { open, bookies, record } = await restored(2, ['b0', 'b1'], 'closed', {});
+  const ledgers = await open();
+  const entries = ['0', '1', '2', '3'].map((text) => Buffer.from(text));
+  const run = packRun(0, entries);
+  await bookies[0]!.append({ ledgerId: LEDGER, run, lastAddConfirmed: -1, kind: 'data' });
+  await ledgers.reconcile();
+  expect(await record(LEDGER)).toMatchObject({ lastEntryId: 3 });
+});
+
+/** Its only copy is in a file that cannot be read for now, so the bookie does not list the last entries. */
+async function unreadable(state) {
+  const world = await restored(1, ['b0', 'b1'], state, { b0: [0, 3] });
+  const { real } = world.bookies[0]!;
+  real.holdings = () => Promise.resolve([[[0, 1]]]);
+  real.read = () => Promise.reject(new GemingaError('Unavailable', 'too many open files'));
+  return { ...world, real };
+}
+
+test.each(['open', 'closed'])('only force cuts a ledger short that cannot be read: %s', async (state) => {
+  const { open, record } = await unreadable(state);
+  await expect((await open()).reconcile()).rejects.toThrow('bookie b0 may have entry 2 of ledger 7');
+  expect(await record(LEDGER)).toMatchObject({ state, lastEntryId: state === 'open' ? -1 : 3 });
+  await (await open()).reconcile(true);
+  expect(await record(LEDGER)).toMatchObject({ state: 'closed', lastEntryId: 1 });
+});
+
+test('a ledger that cannot be read is no sign of a restore', async () => {
+  const { metadata, real } = await unreadable('closed');
+  expect(await findMismatch(metadata, real)).toBeUndefined();
 });

@@ -61,6 +61,8 @@ async function tryStore(
 }
 
 async function noteRestore(bookie: Bookie, { metadata, logger }: MemberOptions): Promise<void> {
+  // Having seen no ledger, it may be new, and the mark that of a bookie whose other files were removed.
+  if (bookie.status().highestLedgerId < 0) return;
   // Until the brokers have heard, they may give an id to a second ledger. Its entries must not land here.
   await bookie.fenceAll();
   const floor = (await restoreRecords.get(metadata, RESTORE_ID))?.value.ledgerIdFloor ?? -1;

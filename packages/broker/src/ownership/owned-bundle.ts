@@ -152,7 +152,12 @@ export class OwnedBundle {
       const refusal = this.endReason ?? this.shared.refusal();
       if (refusal) throw refusal;
       try {
-        return await Topic.open(name, { ...this.context, logger }, creation);
+        const topic = await Topic.open(name, { ...this.context, logger }, creation);
+        // A refusal that begins during the load finds no topic to unload.
+        const lateRefusal = this.shared.refusal();
+        if (!lateRefusal) return topic;
+        topic.abort(lateRefusal);
+        throw lateRefusal;
       } catch (cause) {
         const err = GemingaError.from(cause);
         const isRefusal = ['TopicNotFound', 'NamespaceNotFound', 'NotAllowed'].includes(err.code);

@@ -45,7 +45,7 @@ export async function acceptRestore(broker: Broker, force: boolean): Promise<voi
   };
   const ledgerIdFloor = await ledgers.skipUsedIds(ledgerIdRangeOf(broker.cluster));
   await context.ledgers.forgetIds();
-  await ledgers.reconcile();
+  await ledgers.reconcile(force);
   await mapFew([...tables], ([id, table]) => storePartitionsOf(metadata, id, table));
   await mapFew(await listTopics(metadata), (name) =>
     reconcileTopic(name, context, partOf(name, tables.get(topicIdOf(wholeOf(name))))).catch(

@@ -1,4 +1,5 @@
 import type { Census, EntryRange } from '@geminga/bookie';
+import { GemingaError } from '@geminga/protocol';
 import { firstIndex } from '@geminga/runtime';
 import { type BookieDirectory, isSuperseded } from '../bookies.ts';
 
@@ -64,6 +65,22 @@ export class Holders {
       }),
     );
     return new Map(copies.filter(([, ranges]) => ranges.length > 0));
+  }
+
+  /** A bookie does not list what it cannot read for now. Only a read tells that from what is not there. */
+  async checkAbsent(ledgerId: number, entryId: number): Promise<void> {
+    const request = { ledgerId, firstEntryId: entryId, lastEntryId: entryId, bytesMax: 1, fence: false };
+    for (const id of this.of(ledgerId)) {
+      const answer = await this.bookies
+        .connect(id)
+        .read(request)
+        .catch((error: unknown) => GemingaError.from(error).code);
+      if (answer === 'absent' || answer === 'DataDamaged') continue;
+      throw new GemingaError(
+        'Unavailable',
+        `bookie ${id} may have entry ${entryId} of ledger ${ledgerId}, and cannot say for now. With force, the ledger ends before it`,
+      );
+    }
   }
 
   get answered(): string[] {

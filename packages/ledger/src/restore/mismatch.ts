@@ -31,7 +31,11 @@ export async function findMismatch(
     const [ledgerId, { value }] = [Number(ledgerRecords.idOf(item.key)), ledgerRecords.decode(item)];
     if (value.state !== 'closed') continue;
     const [held = []] = await bookie.holdings([ledgerId]);
-    const isShort = (held.at(-1)?.[1] ?? -1) < value.lastEntryId;
+    const { lastEntryId } = value;
+    if ((held.at(-1)?.[1] ?? -1) >= lastEntryId) continue;
+    // Holdings also leave out what cannot be read for now.
+    const request = { ledgerId, firstEntryId: lastEntryId, lastEntryId, bytesMax: 1, fence: false };
+    const isShort = (await bookie.read(request).catch(() => undefined)) === 'absent';
     if (isShort && bookie.status().damageCount === 0)
       return `the ledgers' directory has only a part of ledger ${ledgerId}`;
   }

@@ -58,9 +58,10 @@ export class RestoredLedgers {
 
   /**
    * Closes every ledger and has its record say where it is, or removes the record if it is nowhere. Deletions that
-   * are outstanding are called off. Nobody may be writing. It can be interrupted, and run again.
+   * are outstanding are called off. Nobody may be writing. It can be interrupted, and run again. Only `force`
+   * ends a ledger before entries that a bookie cannot read for now.
    */
-  async reconcile(): Promise<void> {
+  async reconcile(force = false): Promise<void> {
     const { metadata } = this;
     for (const { prefix } of [tombstones, arrears]) {
       for await (const page of pagesOf(metadata, prefix, KEYS_PER_PAGE))
@@ -70,7 +71,7 @@ export class RestoredLedgers {
         );
     }
     for await (const page of pagesOf(metadata, ledgerRecords.prefix, LEDGERS_AT_ONCE))
-      await Promise.all(page.map((item) => this.reconcileOne(item)));
+      await Promise.all(page.map((item) => this.reconcileOne(item, force)));
   }
 
   /** The ledgers whose records promise entries that no bookie has any more. */
@@ -132,15 +133,29 @@ export class RestoredLedgers {
     return mayHaveEntries && this.holders.of(ledgerId).length === 0;
   }
 
-  private async reconcileOne(item: Item): Promise<void> {
+  /** Undefined if it is gone. */
+  private async copiesNow(ledgerId: number, ledger: LedgerRecord): Promise<Copies | undefined> {
+    const { holders } = this;
+    if (holders.isDeleted(ledgerId)) return undefined;
+    const isOpen = ledger.state !== 'closed';
+    if (isOpen) await holders.fence(ledgerId);
+    // A broker that was late to hear of the restore may have written and closed it since the census.
+    const likely = new Set([...holders.of(ledgerId), ...ledger.fragments.flatMap(({ bookies }) => bookies)]);
+    const asked = holders.answered.filter((id) => isOpen || likely.has(id));
+    const copies = await holders.copiesOf(ledgerId, asked);
+    return copies.size === 0 && this.isGone(ledgerId, ledger) ? undefined : copies;
+  }
+
+  private async reconcileOne(item: Item, force: boolean): Promise<void> {
     const { holders, metadata } = this;
     const [ledgerId, { value: ledger, revision }] = [idOf(item), ledgerRecords.decode(item)];
     let change = forgetLedger(ledgerId);
-    if (!this.isGone(ledgerId, ledger)) {
-      const isOpen = ledger.state !== 'closed';
-      if (isOpen) await holders.fence(ledgerId);
-      const next = relocated(ledger, await holders.copiesOf(ledgerId, isOpen ? holders.answered : undefined));
+    const copies = await this.copiesNow(ledgerId, ledger);
+    if (copies) {
+      const next = relocated(ledger, copies);
       if (isDeepStrictEqual(next, ledger)) return;
+      const isNewEnd = ledger.state !== 'closed' || next.lastEntryId < ledger.lastEntryId;
+      if (isNewEnd && !force) await holders.checkAbsent(ledgerId, next.lastEntryId + 1);
       change = together(replaceLedgerRecord(ledgerId, revision, next), markForRepair(ledgerId));
     }
     const { applied } = await metadata.transact(change.conditions, change.operations);
