@@ -72,11 +72,11 @@ export function pulsarDoor(url: string, logFile: string, onFailure: (error: Erro
   remote.on('exit', (code) => onFailure(new Error(`Pulsar's client exited with ${code}`)));
   remote.stdin!.on('error', onFailure);
   const calls = new Map<number, (error?: string) => void>();
-  const listeners = new Map<string, (delivery: Delivery) => void>();
+  const listeners = new Map<string, { deliver(delivery: Delivery): void; end(): void }>();
   createInterface(remote.stdout!).on('line', (line) => {
     const { id, error, consumer, ended, ...delivery } = JSON.parse(line);
-    listeners.delete(ended);
-    listeners.get(consumer)?.(delivery);
+    listeners.get(ended)?.end();
+    listeners.get(consumer)?.deliver(delivery);
     calls.get(id)?.(error);
     calls.delete(id);
   });
@@ -95,12 +95,26 @@ export function pulsarDoor(url: string, logFile: string, onFailure: (error: Erro
     },
     async subscribe(options, deliver) {
       const { name } = options;
-      listeners.set(name, deliver);
+      let hasEnded = false;
+      // The client never answers an acknowledgement that was waiting when the consumer gave up.
+      let giveUp: ((error: Error) => void) | undefined;
+      const end = () => {
+        hasEnded = true;
+        giveUp?.(new Error(`${name} has given up`));
+        listeners.delete(name);
+      };
+      listeners.set(name, { deliver, end });
       await call('subscribe', options);
       return {
-        hasGivenUp: () => !listeners.has(name),
+        hasGivenUp: () => hasEnded,
         acknowledge: (deliveries) =>
-          call('acknowledge', { name, tickets: deliveries.map(({ ticket }) => ticket) }),
+          new Promise((resolve, reject) => {
+            giveUp = reject;
+            call('acknowledge', { name, tickets: deliveries.map(({ ticket }) => ticket) }).then(
+              resolve,
+              reject,
+            );
+          }),
         close: () => call('close', { name }),
       };
     },
