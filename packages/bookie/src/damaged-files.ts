@@ -1,3 +1,4 @@
+import { crc32c } from '@node-rs/crc32';
 import { ReadError } from './fetcher.ts';
 import { type Holding, OpenIndex, Summary } from './file-index.ts';
 import { IdSet } from './id-set.ts';
@@ -40,10 +41,15 @@ export class DamagedFiles {
   noteRepair(ledgerId: number, entryId: number): void {
     const { catalog } = this.parts;
     for (const file of this.noteChange(ledgerId)) {
+      if (!file.hasUnknownLoss) continue;
       // A recovery writes back what it read here. Only another replica can bring an entry that was lost.
-      file.hasUnknownLoss &&= catalog
+      const isHeld = catalog
         .holdersOf(ledgerId)
         .some(([, { firstEntryId, lastEntryId }]) => firstEntryId <= entryId && entryId <= lastEntryId);
+      if (isHeld) continue;
+      // That one ledger has a replica says nothing of the others.
+      if (file.unrepaired) file.unrepaired.delete(ledgerId);
+      else file.hasUnknownLoss = false;
     }
   }
 
@@ -61,7 +67,7 @@ export class DamagedFiles {
   private async canGo(file: StoredFile): Promise<boolean> {
     const { catalog } = this.parts;
     if (file.index instanceof OpenIndex) await this.retrySummary(file);
-    if (file.hasUnknownLoss) return false;
+    if (file.hasUnknownLoss && !(file.unrepaired && catalog.deleted.hasAll(file.unrepaired))) return false;
     file.expendable.clear();
     for (const ledgerId of new Set(file.flaws.values())) {
       const holding = catalog.deleted.has(ledgerId) ? undefined : file.index.holding(ledgerId);
@@ -80,6 +86,12 @@ export class DamagedFiles {
     if (!rows) {
       // Nothing says which entries between these two it had, but repair copies in order.
       if (holding.rows instanceof Rows || !held.has(firstEntryId) || !held.has(lastEntryId)) return false;
+      if (!held.has(firstEntryId, lastEntryId)) {
+        // A hole may be another bookie's stripe, or entries that no replica has. Unreadable rows may yet tell.
+        const { position, bytes, checksum } = holding.rows;
+        const found = await fetcher.tryRead(file, Buffer.allocUnsafe(bytes), position);
+        if (!found || crc32c(found) === checksum) return false;
+      }
       catalog.limbo.add(ledgerId);
       file.expendable.add(holding.rows.position);
       return true;

@@ -142,6 +142,7 @@ export class Recovery {
         handle ? 'is cut short or has a damaged or unreadable index' : 'is missing',
       );
       file.hasUnknownLoss = true;
+      file.unrepaired = IdSet.decode(seal.ledgers);
       if (handle && file.kind === 'segment') await this.salvage(file, handle, seal);
     } finally {
       await handle?.close();
@@ -161,6 +162,7 @@ export class Recovery {
       },
     ).catch(ignoreUnreadable);
     file.setIndex(index, this.catalog.deleted);
+    if (scan) file.unrepaired = undefined;
     file.hasUnknownLoss =
       !scan || scan.groupsLost || scan.end + index.rowCount * ROW_BYTES !== seal.summaryPosition;
   }

@@ -54,9 +54,11 @@ export async function scanSegment(
   };
 
   const syncedBytes = scan.syncedBytes ?? 0;
+  const isHeaderLost = scan.syncedBytes === undefined;
+  // Far enough to find the group that follows the largest damaged one. A cut under the writer leaves any gap.
+  const reachBytes = scan.short || isHeaderLost ? Infinity : GROUP_BYTES_MAX + BLOCK_BYTES;
   for (let position = BLOCK_BYTES; position < sizeBytes;) {
-    // Far enough to find the group that follows the largest damaged one.
-    if (position > Math.max(scan.end, syncedBytes) + GROUP_BYTES_MAX + BLOCK_BYTES) break;
+    if (position > Math.max(scan.end, syncedBytes) + reachBytes) break;
     const header =
       window.peek(position, GROUP_HEADER_BYTES) ?? (await window.read(position, GROUP_HEADER_BYTES));
     const directoryBytes = format.directoryBytes(header, position);
@@ -71,7 +73,8 @@ export async function scanSegment(
     position = scan.end = group.end;
   }
 
-  if (scan.end < syncedBytes || (scan.short && scan.end + BLOCK_BYTES > sizeBytes)) scan.groupsLost = true;
+  const isCutWithin = scan.short && (isHeaderLost || scan.end + BLOCK_BYTES > sizeBytes);
+  if (scan.end < syncedBytes || isCutWithin) scan.groupsLost = true;
   if (last && !last.flawed.isEmpty && last.group.position >= syncedBytes) scan.end = last.group.position;
   else acceptLast();
   return scan;

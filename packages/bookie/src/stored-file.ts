@@ -27,6 +27,8 @@ export class StoredFile implements FileEntry {
   seal: Seal | undefined;
   damaged: boolean;
   hasUnknownLoss: boolean;
+  /** While intact entries may lie where no index names them: its ledgers that no other replica has helped yet. */
+  unrepaired: IdSet | undefined;
   /** By position, the ledgers of the runs and the rows that were found damaged or unreadable since the start. */
   readonly flaws = new Map<number, number>();
   /** The positions of those that have been repaired, which a move leaves behind. */

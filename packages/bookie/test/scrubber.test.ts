@@ -167,6 +167,58 @@ test('a sector that comes round loses nothing, with no replica', async () => {
   expect(await rig.probe(2, 99)).toBe('absent');
 });
 
+test.each([
+  ['an archive', { journalBytesMax: 0 }],
+  ['a segment', {}],
+])('%s whose summary cannot be read stays for a ledger that no replica has', async (_, options) => {
+  const rig = await Rig.start(options);
+  await rig.fill([1, 2], 7, BYTES);
+  await rig.rest(1);
+  const { path } = rig.locate(2, 0, BYTES);
+  const position = summaryIn(rig, path);
+  await rig.restart(() => rig.disk.spoilSector(path, position));
+  for (let id = 0; id < 7; id++) await rig.append(1, id, 1, BYTES, 'recovery');
+  await rig.rest(10);
+  expect(rig.disk.paths()).toContain(path);
+
+  rig.disk.overwrite(path, position, Buffer.from('G'));
+  await rig.rest(30);
+  expect(rig.disk.paths()).not.toContain(path);
+  await rig.expectEntries(2, 7, BYTES);
+});
+
+test.each([
+  ['unreadable', 'stays', (disk, path, at) => disk.spoilSector(path, at)],
+  ['flipped', 'goes', (disk, path, at) => disk.flipBit(path, at)],
+])('a file whose rows are %s %s when only their two ends are repaired', async (_, outcome, damage) => {
+  const rig = await layered();
+  const { path } = rig.locate(1, 2, BYTES);
+  damage(rig.disk, path, summaryIn(rig, path) - 5);
+  await rig.rest(12);
+  for (const id of [0, 6]) await rig.append(1, id, 1, BYTES, 'recovery');
+  await rig.rest(5);
+  expect(rig.disk.paths().includes(path)).toBe(outcome === 'stays');
+});
+
+test.each([
+  ['with its header', 0, 'intact'],
+  ['behind its mark', 4 * KIB, 'intact'],
+  ['and then a write is torn', 0, 'DataDamaged'],
+])('an open segment is cut under its writer %s: nothing lost is absent', async (_, size, lastAnswer) => {
+  const rig = await Rig.start({ segmentBytes: 16 * KIB * KIB });
+  await rig.bookie.fence(2);
+  await rig.fill([1], 9, KIB * KIB);
+  const [path] = rig.files('segment');
+  rig.disk.truncateFile(path!, size);
+  await rig.append(3, 0);
+  const { position } = rig.locate(3, 0);
+  await rig.crash(() => {
+    if (lastAnswer !== 'intact') rig.disk.flipBit(path!, position - 10);
+  });
+  expect([await rig.probe(1, 0), await rig.probe(3, 0)]).toEqual(['DataDamaged', lastAnswer]);
+  await expect(rig.append(2, 0)).rejects.toMatchObject({ code: 'Fenced' });
+});
+
 test('removed files are missed within a minute, and writing goes on in one that is there', async () => {
   const rig = await layered({ scrubIntervalMs: 1e9 });
   // The one that is written, and the spare.
