@@ -181,9 +181,11 @@ test('a consumer that claims huge batches cannot fill the broker with their mask
   });
   const next = grpc.consume({ subscribe, permits: 1025 });
   await next.atLeast(1025);
-  next.call.write({ ack: ids.slice(1), requestId: 1 });
-  next.call.write({ ack: ack.slice(0, 1), requestId: 2 });
-  expect((await next.atLeast(2, 'receipts')).map(({ error }) => error)).toEqual([null, null]);
+  // The batches that have a mask can be worked off, a message at a time.
+  next.call.write({ ack: [{ ...ack[1], batchIndex: 2 }], requestId: 1 });
+  next.call.write({ ack: ids.slice(1), requestId: 2 });
+  next.call.write({ ack: ack.slice(0, 1), requestId: 3 });
+  expect((await next.atLeast(3, 'receipts')).map(({ error }) => error)).toEqual([null, null, null]);
 });
 
 describe('a batch that lies about its count', () => {

@@ -143,9 +143,12 @@ export class Cursor {
     }
   }
 
-  /** Whether its masks stay within their budget if this one joins them. */
-  hasRoomFor({ length }: BatchMask): boolean {
+  /** Whether its masks stay within their budget after `ackPart`. */
+  hasRoomFor(offset: number, unacked: BatchMask): boolean {
+    const { length } = unacked;
     if (length <= SMALL_MASK_BYTES_MAX || this.largeMaskBytes + length <= MASK_BYTES_MAX) return true;
+    // These add no mask, and are how room is made.
+    if (this.unackedOf(offset) || this.isFinishedBy(offset, unacked)) return true;
     this.largeMaskBytes = 0;
     for (const mask of this.state.partial.values()) this.countMask(mask);
     return this.largeMaskBytes + length <= MASK_BYTES_MAX;

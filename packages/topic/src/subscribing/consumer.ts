@@ -250,16 +250,16 @@ export class TopicConsumer implements Consumer, Attendee {
 
   private settleEntry(id: EntryId, unacked: BatchMask | undefined): void {
     const offset = this.addresses.offsetOf(id);
-    if (offset === undefined || (unacked && !this.admitsMask(unacked))) return;
+    if (offset === undefined || (unacked && !this.admitsMask(offset, unacked))) return;
     const earlier = this.held.earlierChunksOf(offset);
     if (earlier) for (const chunk of earlier) this.subscription.settle(chunk, chunk, undefined, this);
     this.subscription.settle(offset, offset, unacked, this);
   }
 
   /** A mask is taken on trust, and an id of a few bytes can claim one for the largest batch. */
-  private admitsMask(unacked: BatchMask): boolean {
+  private admitsMask(offset: number, unacked: BatchMask): boolean {
     if (this.gone) return false;
-    if (this.subscription.cursor.hasRoomFor(unacked)) return true;
+    if (this.subscription.cursor.hasRoomFor(offset, unacked)) return true;
     const reason = `the masks of the subscription's large, partly acknowledged batches are at their limit of ${MASK_BYTES_MAX} bytes`;
     this.end(new GemingaError('NotAllowed', reason));
     this.subscription.leave(this, false);
