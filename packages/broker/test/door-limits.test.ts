@@ -3,6 +3,7 @@ import http2 from 'node:http2';
 import { connect } from 'node:net';
 import { ANONYMOUS } from '@geminga/protocol';
 import { frameOf, messagingService, POSITIONS } from '@geminga/protocol/grpc';
+import { encodeCommand } from '@geminga/protocol/pulsar';
 import { STRANGERS_MAX } from '@geminga/runtime';
 import { ManualClock } from '@geminga/runtime/testing';
 import { status } from '@grpc/grpc-js';
@@ -240,5 +241,31 @@ describe('with 8 MiB for input and for output', () => {
     service.publishBudget.release(2 ** 30);
     for (const [trailers] of await Promise.all(streams.map((stream) => once(stream, 'trailers'))))
       expect(trailers['grpc-status']).toBe('0');
+  });
+});
+
+describe.each([
+  [8, true],
+  [256, false],
+])('with %i MiB for input', (mebibytes, isAnyDropped) => {
+  startWith(1, { bufferedBytesMax: mebibytes * MiB });
+
+  test(`a crowd that sends while the publish budget is exhausted loses ${isAnyDropped ? 'some' : 'no'} connections`, async () => {
+    const clients: Awaited<ReturnType<typeof pulsar>>[] = [];
+    while (clients.length < (isAnyDropped ? 100 : 600))
+      clients.push(...(await Promise.all(Array.from({ length: 100 }, pulsar))));
+    // One read takes both. With no producer, nothing is stored, and the PONG shows that the SEND was taken.
+    const frames = Buffer.concat([sendFrame(1, 0, entryOf(Buffer.alloc(60_000))), encodeCommand('ping', {})]);
+    service.publishBudget.take(2 ** 30);
+    const dropped = await Promise.all(
+      clients.map(({ socket }) => {
+        socket.write(frames);
+        return new Promise((resolve) =>
+          socket.on('data', () => resolve(false)).on('close', () => resolve(true)),
+        );
+      }),
+    );
+    service.publishBudget.release(2 ** 30);
+    expect(dropped.includes(true)).toBe(isAnyDropped);
   });
 });

@@ -56,6 +56,7 @@ export async function openPulsarDoor(options: PulsarDoorOptions): Promise<Door> 
   const server = createServer({ noDelay: true, pauseOnConnect: true });
   const port = await listen(server, options.address);
   const ownAddress = relayPortOf ?? formatAddress({ host: advertisedHost ?? 'localhost', port });
+  const budgets = options.budgets ?? doorBudgets(clock);
   const context: ConnectionContext = {
     service,
     goOpener: options.goOpener ?? service,
@@ -63,8 +64,8 @@ export async function openPulsarDoor(options: PulsarDoorOptions): Promise<Door> 
     reception: new Reception('pulsar', options, clock),
     clock,
     flushes: new FlushQueue(clock),
-    budgets: options.budgets ?? doorBudgets(clock),
-    overdraft: new Overdraft(service.publishBudget),
+    budgets,
+    overdraft: new Overdraft(service.publishBudget, budgets.input),
     lobby: new Lobby(clock),
     logger,
     warnings: new ThrottledWarnings(logger, clock),

@@ -1,6 +1,4 @@
-import type { ByteBudget } from '@geminga/runtime';
-
-export const OVERDRAFT_BYTES_MAX = 32 * 1024 * 1024;
+import type { ByteBudget, SharedBudget } from '@geminga/runtime';
 
 /**
  * What a door has taken since the publish budget ran out. A connection is paused only once it has been read, so
@@ -10,10 +8,14 @@ export class Overdraft {
   private bytes = 0;
   private readonly clear = (): void => void (this.bytes = 0);
 
-  constructor(private readonly budget: ByteBudget) {}
+  /** Its limit follows from that of `input`, and so from the memory, as the number of connections does. */
+  constructor(
+    private readonly budget: ByteBudget,
+    private readonly input: SharedBudget,
+  ) {}
 
   get isSpent(): boolean {
-    return this.bytes >= OVERDRAFT_BYTES_MAX;
+    return this.bytes >= this.input.fullBytes;
   }
 
   add(bytes: number): void {
