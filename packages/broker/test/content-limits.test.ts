@@ -142,7 +142,7 @@ test("a schema's properties are counted", async () => {
 });
 
 test('a request of very many parts is refused before it is decoded', () => {
-  const frameIn = (bytes) => {
+  const frameIn = (bytes): any => {
     let found;
     new FrameReader((frame) => (found = frame)).push(bytes);
     return found;
