@@ -16,7 +16,8 @@ export async function eventually<T>(
   attempt: () => Promise<T | false> | T | false,
 ): Promise<T> {
   const deadlineMs = performance.now() + patienceMs;
-  for (let reason = ''; ; await sleep(POLL_MS)) {
+  let reason = '';
+  for (;;) {
     try {
       const outcome = await attempt();
       if (outcome !== false) return outcome;
@@ -24,5 +25,6 @@ export async function eventually<T>(
       reason = `: ${error.message}`;
     }
     if (performance.now() > deadlineMs) throw new Error(`waited ${patienceMs / 1000} s for ${what}${reason}`);
+    await sleep(POLL_MS);
   }
 }

@@ -104,7 +104,8 @@ export class Workload {
 
   private async keepProducing(topic: string, producer: string, keyCount: number, send: Send): Promise<void> {
     const { random, recorder } = this;
-    for (let count = 0; this.isProducing; await sleep(random.integer(0, 300))) {
+    let count = 0;
+    while (this.isProducing) {
       const key = `key-${random.integer(1, keyCount)}`;
       for (let left = random.integer(1, 5); left > 0; left--) {
         const message = `${producer}#${count++}`;
@@ -119,6 +120,7 @@ export class Workload {
           (error) => recorder.record({ type: 'trouble', what: `${message} failed: ${error.message}` }),
         );
       }
+      await sleep(random.integer(0, 300));
     }
   }
 

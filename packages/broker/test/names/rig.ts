@@ -23,7 +23,7 @@ const { Admin } = (loadPackageDefinition(loadSync(ADMIN_PROTO_PATH)) as never)['
 
 /** Half a surrogate pair becomes bytes that are not UTF-8. */
 export function encoded(name: string): string {
-  return [...name].map((one) => (/\p{Cs}/u.test(one) ? '%ED%A0%80' : encodeURIComponent(one))).join('');
+  return Array.from(name, (one) => (/\p{Cs}/u.test(one) ? '%ED%A0%80' : encodeURIComponent(one))).join('');
 }
 
 /** As Java's URLEncoder does it. */
@@ -75,9 +75,9 @@ export async function startRig(openStore: () => Promise<any>) {
         new Promise<any>((resolve, reject) => {
           const headers = { 'content-type': 'application/json', 'user-agent': userAgent };
           const options = { method, headers, path: path.startsWith('/') ? path : `/admin/v2/${path}` };
-          request(httpUrl, options, async (response) => {
-            const answer = await text(response);
-            resolve({ status: response.statusCode, body: answer && JSON.parse(answer) });
+          request(httpUrl, options, (response) => {
+            const parse = (answer) => ({ status: response.statusCode, body: answer && JSON.parse(answer) });
+            resolve(text(response).then(parse));
           })
             .on('error', reject)
             .end(JSON.stringify(body));
