@@ -64,6 +64,17 @@ test("one host's wrong passwords neither fill the line for another's nor go befo
   await Promise.all(guesses);
 });
 
+test('a host that has filled the line is refused a remembered password like a wrong one', async () => {
+  const { authenticator } = await withUsers(`alice:${bcrypt('one')}`);
+  const from = (host, password) =>
+    authenticator.identify({ secret: { kind: 'password', user: 'alice', password } }, host);
+  await from('other', 'one');
+  const guesses = Promise.allSettled(Array.from({ length: 300 }, (_, index) => from('guesser', `${index}`)));
+  expect(from('other', 'one')).toMatchObject({ role: 'alice' });
+  await expect(from('guesser', 'one')).rejects.toMatchObject({ code: 'Unavailable' });
+  await guesses;
+});
+
 test.each([
   ['bob:hunter2', 'line 2 is not USER:HASH'],
   ['bob:{SHA}hunter2=', 'line 2 is not USER:HASH'],

@@ -15,6 +15,10 @@ export class FairLine {
     private readonly crowded: () => Error,
   ) {}
 
+  isWaiting(host: string): boolean {
+    return this.byHost.has(host);
+  }
+
   run<T>(host: string, task: () => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       const start = (): void => {

@@ -49,7 +49,8 @@ export class Passwords {
     const digest = createHmac('sha256', this.digestKey)
       .update(`${user}:${hash}:${password}`)
       .digest('base64');
-    if (own !== undefined && this.right.get(digest)) return identity;
+    // Behind a host's other checks it waits too, or that host could guess as fast as it is refused.
+    if (own !== undefined && this.right.get(digest) && !this.checks.isWaiting(host)) return identity;
     return this.check(digest, password, hash, host).then((matches) => {
       if (!matches || own === undefined) throw unauthenticated(WRONG);
       this.right.set(digest, true);
@@ -69,7 +70,7 @@ export class Passwords {
     checking = this.checks
       .run(host, async () => {
         if (this.isClosed) throw new GemingaError('Unavailable', 'the server is stopping');
-        return matchesHash(password, hash);
+        return this.right.has(digest) || matchesHash(password, hash);
       })
       .finally(() => this.waiting.delete(digest));
     this.waiting.set(digest, checking);
