@@ -9,7 +9,7 @@ import { openProbes } from '@geminga/runtime/probes';
 import type { SettingValues } from '@geminga/runtime/settings';
 import type { BOOKIE_SETTINGS } from './bookie-settings.ts';
 import { advertisedHost } from './listening.ts';
-import { openMetadata } from './open-metadata.ts';
+import { openMetadata, waitForEtcd } from './open-metadata.ts';
 import { openTls } from './open-tls.ts';
 import type { RunningServer, ServerContext } from './server-command.ts';
 
@@ -60,9 +60,10 @@ export function startBookie(
     const httpUrl = `${tls ? 'https' : 'http'}://${advertised(probes)}`;
 
     const metadata = parts.add(await openMetadata(settings, logger, stopping, onFatal));
-    memberKey = parts.add(await StoredMemberKey.open({ metadata, clock, logger }));
-    const joined = parts.add(
-      await BookieMember.start({
+    const openKey = (): Promise<StoredMemberKey> => StoredMemberKey.open({ metadata, clock, logger });
+    memberKey = parts.add(await waitForEtcd(openKey, logger, stopping));
+    const startMember = (): Promise<BookieMember> =>
+      BookieMember.start({
         disk,
         clock,
         logger,
@@ -78,8 +79,8 @@ export function startBookie(
         grpcAddress,
         zone: settings.zone ?? '',
         leaseTtlSeconds: settings['lease-ttl'] / 1000,
-      }),
-    );
+      });
+    const joined = parts.add(await waitForEtcd(startMember, logger, stopping));
     member = joined;
     control.health.startServing();
 

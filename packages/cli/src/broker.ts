@@ -7,7 +7,7 @@ import type { SettingValues } from '@geminga/runtime/settings';
 import { balancingOptions } from './balancing-settings.ts';
 import type { BROKER_SETTINGS } from './broker-settings.ts';
 import { advertisedHost } from './listening.ts';
-import { openMetadata } from './open-metadata.ts';
+import { openMetadata, waitForEtcd } from './open-metadata.ts';
 import { openTls } from './open-tls.ts';
 import type { RunningServer, ServerContext } from './server-command.ts';
 import { describeBroker, servingOptions } from './serving.ts';
@@ -23,11 +23,13 @@ export function startBroker(
     const tiering = await tieringOf(settings);
     const serving = await servingOptions(settings, logger, parts);
     const metadata = parts.add(await openMetadata(settings, logger, stopping, onFatal));
-    const memberKey = parts.add(await StoredMemberKey.open({ metadata, clock, logger }));
+    const add = async <Part extends Parameters<Closer['add']>[0]>(open: () => Promise<Part>): Promise<Part> =>
+      parts.add(await waitForEtcd(open, logger, stopping));
+    const memberKey = await add(() => StoredMemberKey.open({ metadata, clock, logger }));
     const dial = dialBookie({ memberKey, tls, clock, logger });
-    const bookies = parts.add(await RegisteredBookies.open({ metadata, clock, logger, dial }));
-    const server = parts.add(
-      await startBrokerServer({
+    const bookies = await add(() => RegisteredBookies.open({ metadata, clock, logger, dial }));
+    const server = await add(() =>
+      startBrokerServer({
         ...serving,
         cluster: settings.cluster,
         advertisedHost: advertisedHost(settings),

@@ -4,7 +4,7 @@ import { Closer, formatAddress, openPort, systemClock, systemRandom } from '@gem
 import { openProbes } from '@geminga/runtime/probes';
 import type { SettingValues } from '@geminga/runtime/settings';
 import type { OFFLOADER_SETTINGS } from './offloader-settings.ts';
-import { openMetadata } from './open-metadata.ts';
+import { openMetadata, waitForEtcd } from './open-metadata.ts';
 import { openTls } from './open-tls.ts';
 import type { RunningServer, ServerContext } from './server-command.ts';
 import { lakehouseOf } from './tiering.ts';
@@ -23,18 +23,19 @@ export function runOffloader(
       ),
     );
     const lakehouse = await lakehouseOf(settings);
-    const offloader = parts.add(
-      await startOffloader({
+    const metadata = parts.add(await openMetadata(settings, logger, stopping, onFatal));
+    const start = (): ReturnType<typeof startOffloader> =>
+      startOffloader({
         name: hostname(),
-        metadata: parts.add(await openMetadata(settings, logger, stopping, onFatal)),
+        metadata,
         lakehouse,
         tls,
         leaseTtlSeconds: settings['lease-ttl'] / 1000,
         clock: systemClock,
         random: systemRandom,
         logger,
-      }),
-    );
+      });
+    const offloader = parts.add(await waitForEtcd(start, logger, stopping));
     isReady = () => offloader.isReady;
     const httpUrl = `${tls ? 'https' : 'http'}://${formatAddress({ host, port })}`;
     return { facts: { id: offloader.id, httpUrl }, summary: { HTTP: httpUrl }, close: () => parts.close() };

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { MetadataStore } from '@geminga/metadata';
-import { type EtcdAuth, EtcdStore, type EtcdStoreOptions, type EtcdTls } from '@geminga/metadata/etcd';
+import { type EtcdAuth, EtcdStore, type EtcdTls, isEtcdTrouble } from '@geminga/metadata/etcd';
 import { ETCD_URL_FORM } from '@geminga/metadata/etcd-url';
 import { GemingaError } from '@geminga/protocol';
 import { type Logger, ReloadedFiles, systemClock as clock } from '@geminga/runtime';
@@ -24,26 +24,29 @@ export async function openMetadata(
   if (url === undefined) throw invalid(`--metadata is required, as in --metadata ${ETCD_URL_FORM}`);
   const auth = await readAuth(settings);
   const tls = await followTls(settings, logger);
-  return waitForEtcd({ url, tls, auth, clock, logger, onWentBack }, signal).catch((error: unknown) => {
+  const open = (): Promise<MetadataStore> => EtcdStore.open({ url, tls, auth, clock, logger, onWentBack });
+  return waitForEtcd(open, logger, signal).catch((error: unknown) => {
     tls.close();
     throw error;
   });
 }
 
-async function waitForEtcd(
-  options: EtcdStoreOptions,
-  signal: AbortSignal | undefined,
-): Promise<MetadataStore> {
+/** Repeats a step of start-up for as long as etcd fails it. A `step` that fails must leave nothing open. */
+export async function waitForEtcd<T>(
+  step: () => Promise<T>,
+  logger: Logger,
+  signal?: AbortSignal,
+): Promise<T> {
   let loggedAtMs = -Infinity;
   for (;;) {
     signal?.throwIfAborted();
     try {
-      return await EtcdStore.open(options);
+      return await step();
     } catch (error) {
-      if (!(error instanceof GemingaError && error.retryable)) throw error;
+      if (!isEtcdTrouble(error)) throw error;
       if (clock.monotonic() - loggedAtMs >= LOG_INTERVAL_MS) {
         loggedAtMs = clock.monotonic();
-        options.logger.warn({ reason: error.message }, 'waiting for etcd');
+        logger.warn({ reason: error.message }, 'waiting for etcd');
       }
     }
     await sleep(RETRY_MS);

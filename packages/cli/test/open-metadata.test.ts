@@ -3,10 +3,11 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findEtcd, freePorts, makeCertificates, OWN_LOOPBACK, startEtcd } from '@geminga/metadata/testing';
+import { GemingaError } from '@geminga/protocol';
 import { silentLogger } from '@geminga/runtime';
 import { loadSettings } from '@geminga/runtime/settings';
 import { METADATA_SETTINGS } from '../src/metadata-settings.ts';
-import { openMetadata } from '../src/open-metadata.ts';
+import { openMetadata, waitForEtcd } from '../src/open-metadata.ts';
 
 const load = (flags: Record<string, string>) => loadSettings(METADATA_SETTINGS, { flags, env: {} });
 const testWithEtcd = findEtcd() !== undefined || process.env.CI === 'true' ? test : test.skip;
@@ -89,3 +90,17 @@ testWithEtcd(
     }
   },
 );
+
+test('a later step of start-up is repeated while etcd fails it, and for nothing else', async () => {
+  const failures = [new GemingaError('Unavailable', 'etcd at 127.0.0.1:2379: context deadline exceeded')];
+  const step = () => (failures.length > 0 ? Promise.reject(failures.pop()!) : Promise.resolve('joined'));
+  expect(await waitForEtcd(step, silentLogger)).toBe('joined');
+
+  for (const lasting of [
+    new GemingaError('Unavailable', 'the journal cannot be read'),
+    new GemingaError('PermissionDenied', 'etcd at 127.0.0.1:2379: permission denied'),
+  ]) {
+    failures.push(lasting);
+    await expect(waitForEtcd(step, silentLogger)).rejects.toBe(lasting);
+  }
+});

@@ -49,6 +49,11 @@ export function isOutage(error: unknown): error is GemingaError {
   return error.code === 'Unavailable' || error.code === 'Timeout';
 }
 
+/** Of any error, also one that another layer has passed on: whether it came from etcd, and may pass. */
+export function isEtcdTrouble(error: unknown): error is GemingaError {
+  return error instanceof GemingaError && error.retryable && error.message.includes('etcd at ');
+}
+
 export function closedError(): GemingaError {
   return new GemingaError('Closed', 'the metadata store is closed');
 }
