@@ -69,7 +69,9 @@ test('a host that has filled the line is refused a remembered password like a wr
   const from = (host, password) =>
     authenticator.identify({ secret: { kind: 'password', user: 'alice', password } }, host);
   await from('other', 'one');
-  const guesses = Promise.allSettled(Array.from({ length: 300 }, (_, index) => from('guesser', `${index}`)));
+  const guesses = Promise.allSettled(
+    Array.from({ length: 300 }, (_, index) => Promise.resolve(from('guesser', `${index}`))),
+  );
   expect(from('other', 'one')).toMatchObject({ role: 'alice' });
   await expect(from('guesser', 'one')).rejects.toMatchObject({ code: 'Unavailable' });
   await guesses;
