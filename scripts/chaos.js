@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { GUARDS } from '../e2e/chaos/guards.js';
 import { bundle, removing } from './bundle.js';
 import { handOver, root, whenMain } from './run.js';
-import { howToGet, obtainTool, pathWith } from './tools.js';
+import { pathWith, requireTool } from './tools.js';
 
 /** Programs, and the Debian packages that have them. */
 const SYSTEM_PROGRAMS = {
@@ -26,12 +26,6 @@ function checkSystem() {
   );
 }
 
-function need(tool) {
-  const path = obtainTool(tool);
-  if (!path) throw new Error(`a chaos run needs ${tool}: ${howToGet(tool)}`);
-  return path;
-}
-
 whenMain(import.meta.url, async (args) => {
   checkSystem();
   const [flag, guard] = args.includes('--without') ? args.splice(args.indexOf('--without'), 2) : [];
@@ -39,6 +33,6 @@ whenMain(import.meta.url, async (args) => {
     ? await bundle('packages/cli/src/main.ts', `without-${guard}`, { plugins: [removing(GUARDS, guard)] })
     : join(root, 'dist/lib/main.js');
   const main = await bundle('e2e/chaos/main.ts', 'chaos');
-  const PATH = pathWith(['etcd', 'pulsar-remote'].map(need));
+  const PATH = pathWith(['etcd', 'pulsar-remote'].map((name) => requireTool(name, 'a chaos run')));
   handOver([...NAMESPACES, process.execPath, main, `--script=${script}`, ...args], { PATH }, 'unshare');
 });

@@ -2,10 +2,10 @@
 import { build } from './build.js';
 import { bundle } from './bundle.js';
 import { whenMain } from './run.js';
-import { howToGet, obtainTool } from './tools.js';
+import { requireTool } from './tools.js';
 
 whenMain(import.meta.url, async (args) => {
   if (!args.includes('--only-bundle')) await build();
   await bundle('packages/bench/src/cluster-main.ts', 'cluster');
-  if (!obtainTool('etcd')) throw new Error(`a cluster needs etcd: ${howToGet('etcd')}`);
+  requireTool('etcd', 'a cluster');
 });

@@ -2,15 +2,11 @@
 import { build } from './build.js';
 import { bundle } from './bundle.js';
 import { handOver, whenMain } from './run.js';
-import { howToGet, obtainTool } from './tools.js';
+import { requireTool } from './tools.js';
 
 whenMain(import.meta.url, async (args) => {
   await build();
-  const [, python] = ['etcd', 'python'].map((name) => {
-    const path = obtainTool(name);
-    if (!path) throw new Error(`freezing needs ${name}: ${howToGet(name)}`);
-    return path;
-  });
+  const [, python] = ['etcd', 'python'].map((name) => requireTool(name, 'freezing'));
   // Straight under dist/, where the .proto files are found.
   const main = await bundle('e2e/releases/freeze.ts', 'freeze');
   handOver([main, `--python=${python}`, ...args]);

@@ -147,6 +147,13 @@ export function obtainTool(name) {
   return path;
 }
 
+/** Like `obtainTool`, but throws an error that says who needs the tool and how to get it. */
+export function requireTool(name, user) {
+  const path = obtainTool(name);
+  if (!path) throw new Error(`${user} needs ${name}: ${howToGet(name)}`);
+  return path;
+}
+
 /** PATH, followed by the directories of the programs that were found. */
 export function pathWith(programs) {
   return [process.env.PATH, ...programs.filter(Boolean).map((path) => dirname(path))].join(delimiter);
