@@ -171,6 +171,7 @@ export class Digest {
 
   /** Returns how many of the block's entries are delayed ones. */
   private absorb(block: Block, event: 'stored' | 'replayed'): number {
+    const nowMs = this.marks?.nowMs ?? 0;
     let delayedCount = 0;
     for (let offset = block.firstOffset; offset < block.endOffset; offset++) {
       const isDelayed = block.isDelayed(offset);
@@ -180,7 +181,7 @@ export class Digest {
       const isMarked = this.isDeduplicating && !origin;
       if (!isDelayed && !isMarked) continue;
       const facts = factsOf(block.entryAt(offset).entry);
-      if (isMarked) this.marks?.[event](facts);
+      if (isMarked) this.marks?.[event](facts, nowMs);
       if (!isDelayed) continue;
       this.delays.add({ offset, dueMs: facts.deliverAtMs });
       delayedCount++;

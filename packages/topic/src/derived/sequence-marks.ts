@@ -41,6 +41,10 @@ export class SequenceMarks {
     this.originMs = clock.now() - clock.monotonic();
   }
 
+  get nowMs(): number {
+    return Math.round(this.originMs + this.clock.monotonic());
+  }
+
   get isSaved(): boolean {
     return this.unsaved.size === 0;
   }
@@ -60,14 +64,14 @@ export class SequenceMarks {
    * dropping it would lose the rest. All chunks of a message have one id, so only the last moves the mark.
    */
   accept({ producerName, lastSequenceId, chunk }: EntryFacts): boolean {
-    const mark = this.markOf(producerName);
+    const mark = this.markOf(producerName, this.nowMs);
     if (lastSequenceId <= mark.accepted) return false;
     if (!chunk || isLastChunk(chunk)) mark.accepted = lastSequenceId;
     return true;
   }
 
-  stored({ producerName, lastSequenceId, chunk }: EntryFacts): void {
-    const mark = this.markOf(producerName);
+  stored({ producerName, lastSequenceId, chunk }: EntryFacts, nowMs: number): void {
+    const mark = this.markOf(producerName, nowMs);
     if (lastSequenceId <= mark.stored || (chunk && !isLastChunk(chunk))) return;
     mark.stored = lastSequenceId;
     if (mark.accepted < lastSequenceId) mark.accepted = lastSequenceId;
@@ -75,10 +79,10 @@ export class SequenceMarks {
   }
 
   /** The same at a load. An id below the mark was stored because the name had been forgotten, so it counts. */
-  replayed(facts: EntryFacts): void {
+  replayed(facts: EntryFacts, nowMs: number): void {
     const mark = this.marks.get(facts.producerName);
     if (mark && facts.lastSequenceId <= mark.stored) this.forget(facts.producerName);
-    this.stored(facts);
+    this.stored(facts, nowMs);
   }
 
   /** What was in flight has failed, so its resending is no duplicate. */
@@ -134,17 +138,12 @@ export class SequenceMarks {
     return this.takeUnsaved(this.marks.keys()).filter(({ timeMs }) => timeMs !== FORGOTTEN);
   }
 
-  private get nowMs(): number {
-    return Math.round(this.originMs + this.clock.monotonic());
-  }
-
   private forget(producerName: string): void {
     this.marks.delete(producerName);
     this.unsaved.add(producerName);
   }
 
-  private markOf(producerName: string): Mark {
-    const { nowMs } = this;
+  private markOf(producerName: string, nowMs: number): Mark {
     let mark = this.marks.get(producerName);
     if (!mark) this.marks.set(producerName, (mark = { accepted: -1, stored: -1, timeMs: nowMs }));
     mark.timeMs = nowMs;
