@@ -10,11 +10,29 @@ const CAP_BYTES = 512_000_000;
 const MiB = 1024 * 1024;
 /** Short of the time after which the broker gives up on them, and on its producers. */
 const PAUSE_MS = 3000;
+const CROWD = 200;
+const CROWD_MS = 1500;
 const PATIENCE_MS = 120_000;
 const ARGS = ['--auto-balance=off', '--lease-ttl=30s', '--ledger-size=32Mi'];
 
 describeWith('etcd', 'a broker with 512 MB', () => {
-  let cgroup, cluster, broker, client, unruly;
+  let cgroup, cluster, broker, client, admin, unruly;
+
+  const unlessItDies = (work) =>
+    Promise.race([
+      work,
+      broker.ended.then((code) => {
+        throw new Error(
+          `the broker died of ${code === null ? 'a signal' : `exit code ${code}`}: ${broker.output.slice(-2000)}`,
+        );
+      }),
+    ]);
+
+  function expectPeakWithinCap() {
+    const peak = peakResidentBytes(broker.pid);
+    console.log(`the broker's peak was ${Math.round(peak / 1e6)} MB resident`);
+    expect(peak).toBeLessThan(CAP_BYTES);
+  }
 
   beforeAll(async () => {
     cgroup = makeMemoryCgroup(CAP_BYTES);
@@ -26,9 +44,8 @@ describeWith('etcd', 'a broker with 512 MB', () => {
     ];
     broker = await cluster.addBroker([], cgroup?.launcher ?? pretend);
     client = new Client({ url: broker.grpcAddress });
-    unruly = new UnrulyClients(broker);
 
-    const admin = new AdminClient({ url: broker.grpcAddress });
+    admin = new AdminClient({ url: broker.grpcAddress });
     for (const [namespace, { id }] of [
       ['public/here', broker],
       ['public/there', cluster.brokers[0]],
@@ -44,11 +61,13 @@ describeWith('etcd', 'a broker with 512 MB', () => {
       for (let index = 0; index < 24; index++)
         await producer.send({ value: Buffer.alloc((1 + (index % 4)) * MiB, index) });
     }
-    admin.close();
   }, 120_000);
 
+  beforeEach(() => (unruly = new UnrulyClients(broker)));
+  afterEach(() => unruly.stop());
+
   afterAll(async () => {
-    unruly?.stop();
+    admin?.close();
     await client?.close().catch(() => undefined);
     await cluster?.close();
     cgroup?.remove();
@@ -68,17 +87,14 @@ describeWith('etcd', 'a broker with 512 MB', () => {
         for (let message; !message?.value.equals(value);)
           consumer.acknowledge((message = await consumer.receive()));
       }
-      expect((await fetch(`${broker.httpUrl}/healthz`)).status).toBe(200);
+      // On a connection of its own, as the kubelet's is. An idle one can be closed just as it is used again.
+      const probe = await fetch(`${broker.httpUrl}/healthz`, { headers: { connection: 'close' } });
+      expect(probe.status).toBe(200);
       const newcomer = new AdminClient({ url: broker.grpcAddress, connectTimeoutMs: PATIENCE_MS });
       expect(await newcomer.listTenants({}).finally(() => newcomer.close())).toMatchObject({
         tenants: ['public'],
       });
     }
-    const unlessItDies = (work) =>
-      Promise.race([
-        work,
-        broker.ended.then(() => Promise.reject(new Error(`the broker died: ${broker.output.slice(-2000)}`))),
-      ]);
     const deaf = (count) =>
       Promise.all([
         unruly.pulsarConsumers(count, 'public/here/backlog'),
@@ -113,17 +129,41 @@ describeWith('etcd', 'a broker with 512 MB', () => {
     await unlessItDies(Promise.all([more, isServed()]).then(isServed));
 
     unruly.stop();
-    const peak = peakResidentBytes(broker.pid);
-    console.log(`the broker's peak was ${Math.round(peak / 1e6)} MB resident`);
+    expectPeakWithinCap();
     if (cgroup) {
       const script = 'v8.getHeapStatistics().heap_size_limit';
       const { stdout } = await run([...cgroup.launcher, process.execPath, '--print', script]);
       // Node goes by the cgroup, and leaves the rest for buffers.
       expect(parseInt(stdout)).toBeLessThan(0.6 * CAP_BYTES);
     }
-    expect(peak).toBeLessThan(CAP_BYTES);
     expect(unruly.opened.pulsarConsumers + unruly.opened.grpcConsumers).toBeGreaterThanOrEqual(200);
     expect(unruly.connectionCount).toBeGreaterThan(3000);
     expect(broker.output).toContain('dropped a Pulsar connection');
   }, 240_000);
+
+  test.each([
+    ['at another broker', { namespace: 'there', count: 3, bytes: 4 * MiB }],
+    ['in many partitions at another broker', { namespace: 'there', partitions: 8, count: 8, bytes: 4 * MiB }],
+    [
+      'that inflate at another broker',
+      { namespace: 'there', bytes: 24 * MiB, options: { chunking: true, compression: 'zlib' } },
+    ],
+    ['in chunks', { bytes: 16 * MiB, options: { chunking: true } }],
+    ['that inflate', { bytes: 24 * MiB, options: { chunking: true, compression: 'zlib' } }],
+  ])(
+    'survives a crowd of deaf consumers that all get large messages %s',
+    async (name, { namespace = 'here', partitions = 0, count = 1, bytes, options }) => {
+      const topic = `public/${namespace}/${name.replaceAll(' ', '-')}`;
+      await admin.createTopic({ topic, partitions });
+      await unlessItDies(unruly.grpcConsumers(CROWD, topic, ['bytes']));
+      expect(unruly.opened.grpcConsumers).toBe(CROWD);
+      const producer = await client.createProducer({ topic, ...options });
+      for (let left = count; left > 0; left--)
+        await unlessItDies(producer.send({ value: Buffer.alloc(bytes) }));
+      // The last would be given theirs only after many rounds of dropping the others.
+      await unlessItDies(sleep(CROWD_MS));
+      expectPeakWithinCap();
+    },
+    120_000,
+  );
 });

@@ -66,11 +66,11 @@ export class UnrulyClients {
   }
 
   /** Half of them never open their window. The others open their windows wide, and leave their socket unread. */
-  async grpcConsumers(count, topic) {
+  async grpcConsumers(count, topic, formats: (typeof FORMATS)[number][] = ['packed', 'bytes']) {
     await this.times(count, async (index) => {
       const isWide = index % 2 === 1;
       const call = this.call('consume', isWide ? 2 ** 30 : undefined);
-      const format = FORMATS.indexOf(index % 4 < 2 ? 'packed' : 'bytes');
+      const format = FORMATS.indexOf(formats[Math.floor(index / 2) % formats.length]!);
       const subscription = `deaf-${this.connectionCount}`;
       const subscribe = { topic, subscription, initialPosition: POSITIONS.indexOf('earliest'), format };
       call.write(requestOf('consume', { subscribe }));

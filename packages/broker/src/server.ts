@@ -90,7 +90,7 @@ export function startBrokerServer(options: BrokerServerOptions): Promise<BrokerS
     };
     const forPulsar = {
       ...common,
-      goOpener: openerWithStandIns(broker, peers),
+      goOpener: openerWithStandIns(broker, peers, common.budgets),
       metadata: options.metadata,
       advertisedHost,
       brokers: pulsarRelay && broker.view.brokers,

@@ -14,10 +14,15 @@ import type { Forward } from './call.ts';
 import { withBrokersAt } from './endpoints.ts';
 import { createAdminService } from './service.ts';
 
+const ANSWERED_WITH_ENTRY: readonly AdminMethod[] = ['peekEntry', 'getEntry', 'examineEntry'];
+
 export function forwardOver(peers: PeerChannels): Forward {
   return (owner, principal, method, request) => {
     const definition = adminService[method] as unknown as MethodDefinition<object, never>;
-    return peers.to(owner).askFor(principal, definition, request);
+    const channel = peers.to(owner);
+    return ANSWERED_WITH_ENTRY.includes(method)
+      ? channel.askInTurnFor(principal, definition, request)
+      : channel.askFor(principal, definition, request);
   };
 }
 

@@ -35,8 +35,8 @@ export class ConsumeCall extends DuplexCall<ConsumeRequest, ConsumeResponse> imp
   }
 
   deliver(parcel: Parcel): void {
-    this.deliveries?.push(parcel);
-    this.call.output.queued(parcel.entry.length, this.queuedBytes);
+    const bytes = this.deliveries?.push(parcel) ?? 0;
+    this.call.output.queued(bytes, this.queuedBytes);
     this.wake();
   }
 

@@ -7,7 +7,7 @@ import type { Delivery } from '@geminga/topic';
 import Denque from 'denque';
 import { isUtf8 } from 'node:buffer';
 import type { Parcel, Source } from '../routing/api.ts';
-import { JOINED_BYTES_MAX } from '../routing/chunk-joiner.ts';
+import { JOINED_BYTES_MAX, openedBytesOf } from '../routing/chunk-joiner.ts';
 import { isSameSource } from '../routing/ids.ts';
 import { toMessageId } from './wire.ts';
 
@@ -34,6 +34,8 @@ interface Sized {
 export class DeliveryQueue {
   private deliveries = new Denque<Parcel>();
   private queuedBytes = 0;
+  /** The most by which a queued entry grows when it is opened. By then, many calls may have been given it. */
+  private growthBytes = 0;
   /** The open entry's next message, and those after it. */
   private next: Sized | undefined;
   private rest: Iterator<Sized, undefined> | undefined;
@@ -55,16 +57,21 @@ export class DeliveryQueue {
   }
 
   get heldBytes(): number {
-    return this.queuedBytes + (this.next ? this.openBytes : 0);
+    return this.queuedBytes + Math.max(this.growthBytes, this.next ? this.openBytes : 0);
   }
 
   get isEmpty(): boolean {
     return this.deliveries.isEmpty() && this.next === undefined;
   }
 
-  push(delivery: Parcel): void {
+  /** Returns the memory that its entry will take. */
+  push(delivery: Parcel): number {
+    const { entry } = delivery;
+    const openedBytes = this.format === 'packed' ? entry.length : openedBytesOf(entry);
     this.deliveries.push(delivery);
     this.queuedBytes += bytesOf(delivery);
+    this.growthBytes = Math.max(this.growthBytes, openedBytes - entry.length);
+    return openedBytes;
   }
 
   /** Voids what has come from the source, and refunds it. */
@@ -74,7 +81,7 @@ export class DeliveryQueue {
       for (; this.next !== undefined; this.next = this.rest?.next().value) permits++;
     const queued = this.deliveries.toArray();
     this.deliveries = new Denque();
-    this.queuedBytes = 0;
+    this.queuedBytes = this.growthBytes = 0;
     for (const parcel of queued) {
       if (isSameSource(parcel, source)) permits += permitsFor(parcel);
       else this.push(parcel);
@@ -85,7 +92,7 @@ export class DeliveryQueue {
   /** For a call that is over. Closing its consumer can take long, and nothing counts these bytes any more. */
   clear(): void {
     this.deliveries.clear();
-    this.queuedBytes = 0;
+    this.queuedBytes = this.growthBytes = 0;
     this.next = this.rest = this.openEntry = undefined;
   }
 
@@ -133,8 +140,9 @@ export class DeliveryQueue {
       if (bytes > RESPONSE_BYTES_MAX && messages.length > 0) break;
       messages.push(next.item);
     }
-    if (!this.next) this.openEntry = undefined;
-    else if (this.openEntry) this.openBytes = Math.max(this.openEntry.length, plainBytesOf(this.openEntry));
+    // Even a generator that is done keeps its entry.
+    if (!this.next) this.openEntry = this.rest = undefined;
+    else if (this.openEntry) this.openBytes = openedBytesOf(this.openEntry);
     return messages;
   }
 
@@ -212,6 +220,7 @@ export class DeliveryQueue {
   private dropFront(front: Delivery): void {
     this.deliveries.shift();
     this.queuedBytes -= bytesOf(front);
+    if (this.queuedBytes === 0) this.growthBytes = 0;
   }
 }
 

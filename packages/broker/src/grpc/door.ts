@@ -48,7 +48,8 @@ export interface GrpcDoorOptions extends SignInContext {
 export async function openGrpcDoor(options: GrpcDoorOptions): Promise<Door> {
   const { service, address, clock, logger, keepAliveIntervalMs } = options;
   const isAdvertised = options.advertisedHost !== undefined;
-  const router = new Router(service, options.peers, clock);
+  const budgets = options.budgets ?? doorBudgets(clock);
+  const router = new Router(service, options.peers, budgets, clock);
   const context: CallContext = { service, router, clock, logger };
   const server = new Server({
     'grpc.enable_channelz': 0,
@@ -64,7 +65,7 @@ export async function openGrpcDoor(options: GrpcDoorOptions): Promise<Door> {
   const listening = listenForGrpc(server, address, logger, options.tls);
   // The HTTP/2 server exists from that call on, and has had no connection yet.
   const capacities = http2ServersOf(server).map((http2Server) => {
-    const capacity = new Capacity(http2Server, options.budgets ?? doorBudgets(clock), clock);
+    const capacity = new Capacity(http2Server, budgets, clock);
     divertCalls(http2Server, streamHandlers(context, capacity), (stream) =>
       weighPlainCall(stream, capacity, logger),
     );

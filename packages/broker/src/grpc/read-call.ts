@@ -20,8 +20,8 @@ export class ReadCall extends StreamingCall<ReadRequest, ReadResponse> implement
   }
 
   deliver(parcel: Parcel): void {
-    this.deliveries?.push(parcel);
-    this.call.output.queued(parcel.entry.length, this.queuedBytes);
+    const bytes = this.deliveries?.push(parcel) ?? 0;
+    this.call.output.queued(bytes, this.queuedBytes);
     this.wake();
   }
 

@@ -12,6 +12,7 @@ import { type Clock, parseAddress, type Subscription, type Timer } from '@geming
 import { FreshTlsCredentials } from '@geminga/runtime/grpc-tls';
 import type { Tls } from '@geminga/runtime/tls';
 import * as grpc from '@grpc/grpc-js';
+import pLimit from 'p-limit';
 import type { BrokerRecord } from '../ownership/records.ts';
 import { addressIn, isSecure } from '../ownership/urls.ts';
 import { memberMetadata } from './member-calls.ts';
@@ -22,6 +23,8 @@ const DEPARTURE_GRACE_MS = 100;
 
 /** grpc-js sets no limit, and its keep-alive begins only once it has connected. */
 const CONNECT_MS_MAX = 3000;
+
+export const BULKY_CALLS_MAX = 4;
 
 const CHANNEL_OPTIONS: grpc.ChannelOptions = {
   ...BROKER_CHANNEL_OPTIONS,
@@ -50,6 +53,8 @@ export class PeerUnreachable extends GemingaError {
 export class PeerChannel {
   private readonly client: grpc.Client;
   private readonly calls = new Set<grpc.Call>();
+  private readonly limitBulky = pLimit(BULKY_CALLS_MAX);
+  private closeReason: string | undefined;
   private cancelReason: string | undefined;
   private isConnecting = false;
 
@@ -85,6 +90,18 @@ export class PeerChannel {
     request: Init<Request>,
   ): Promise<Response> {
     return this.ask(method, request, this.headers(method.path, principal));
+  }
+
+  /** The same for a call whose answer may be large. No budget sees it until it is whole, so such calls take turns. */
+  askInTurnFor<Request, Response>(
+    principal: Principal,
+    method: MethodDefinition<Request, Response>,
+    request: Init<Request>,
+  ): Promise<Response> {
+    return this.limitBulky(() => {
+      if (this.closeReason !== undefined) throw new PeerUnreachable(this.address, this.closeReason);
+      return this.askFor(principal, method, request);
+    });
   }
 
   listen<Request, Response>(
@@ -131,6 +148,7 @@ export class PeerChannel {
   }
 
   close(reason = 'the connection was closed'): void {
+    this.closeReason = reason;
     this.cancelCalls(reason);
     this.isConnecting = false;
     this.client.close();

@@ -1,6 +1,6 @@
 import { GemingaError, type Principal } from '@geminga/protocol';
 import type { Init, MethodDefinition } from '@geminga/protocol/grpc';
-import { type Clock, oncePerTurn } from '@geminga/runtime';
+import { type Clock, oncePerTurn, type SharedBudget } from '@geminga/runtime';
 import { type ClientDuplexStream, status, type StatusObject } from '@grpc/grpc-js';
 import type { PeerChannel } from './channels.ts';
 
@@ -12,6 +12,8 @@ export interface Way {
   readonly channel: PeerChannel;
   readonly principal: Principal;
   readonly clock: Clock;
+  /** Of this broker's unsent output, which is where deliveries go. */
+  readonly output: SharedBudget;
 }
 
 /** A producer or consumer at another broker. All that it is asked in one turn leaves in one request. */

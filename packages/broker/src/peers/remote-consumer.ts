@@ -1,5 +1,6 @@
 import type { BatchMask, GemingaError } from '@geminga/protocol';
 import { fromErrorDetail, type Init, type peer, peerService } from '@geminga/protocol/grpc';
+import type { Share } from '@geminga/runtime';
 import type { AckedRun, ConsumerSink, EntryId, StartPosition } from '@geminga/topic';
 import type { OwnerConsumer } from '../routing/owner.ts';
 import { RemoteCall, type Way } from './remote-call.ts';
@@ -8,7 +9,10 @@ import { ITEM_OVERHEAD_BYTES, toWireStart } from './wire.ts';
 /** A window starts at this, and doubles while the sink keeps up. What is on its way cannot be made to wait. */
 const WINDOW_BYTES_MIN = 64 * 1024;
 
-type Draft = Omit<peer.ConsumeRequest, 'alive' | 'vanished'> & { vanished?: boolean };
+type Draft = Omit<peer.ConsumeRequest, 'alive' | 'vanished' | 'arrivedBytes'> & {
+  vanished?: boolean;
+  arrivedBytes?: number;
+};
 
 export class RemoteConsumer
   extends RemoteCall<peer.ConsumeRequest, peer.ConsumeResponse>
@@ -23,6 +27,11 @@ export class RemoteConsumer
   /** What the owner has been credited and has not used, plus `usedBytes`. */
   windowBytes: number;
   private hasBackedUp = false;
+  private isSuspended = false;
+  /** What the owner still takes to be in transit. */
+  private arrivedBytes = 0;
+  /** It holds nothing, and only waits for room. */
+  private readonly share: Share;
   private startedAfter: EntryId = { ledgerId: -1, entryId: -1 };
 
   constructor(
@@ -32,6 +41,7 @@ export class RemoteConsumer
   ) {
     super(way, peerService.consume);
     this.windowBytes = Math.min(WINDOW_BYTES_MIN, windowBytesMax);
+    this.share = way.output.open({ roomMade: () => this.reportArrivals(), evicted: () => undefined });
   }
 
   grant(permits: number): void {
@@ -39,9 +49,14 @@ export class RemoteConsumer
     this.sendSoon();
   }
 
+  suspend(): void {
+    this.setSuspended(true);
+  }
+
   /** It decides now: by the end of the turn, a partition at this broker may have filled the sink again. */
   resume(): void {
     const { usedBytes, windowBytes, hasBackedUp } = this;
+    if (this.isSuspended && this.sink.writable) this.setSuspended(false);
     if (usedBytes < windowBytes / 4) return;
     this.hasBackedUp = !this.sink.writable;
     if (this.hasBackedUp) return;
@@ -102,7 +117,8 @@ export class RemoteConsumer
     return subscribed !== undefined;
   }
 
-  protected receive({ subscribed, active, deliveries, outcomes, reachedEnd }: peer.ConsumeResponse): void {
+  protected receive(response: peer.ConsumeResponse): void {
+    const { subscribed, active, deliveries, outcomes, reachedEnd, transitBytes } = response;
     this.startedAfter = subscribed?.ackedThrough ?? this.startedAfter;
     this.seekCount = subscribed?.seekCount ?? this.seekCount;
     for (const { taskId, error } of outcomes) {
@@ -117,6 +133,8 @@ export class RemoteConsumer
       this.sink.deliver({ ledgerId, entryId, entry, messageCount, redeliveryCount, unacked });
     }
     if (reachedEnd) this.sink.reachedEnd?.();
+    this.arrivedBytes += transitBytes;
+    this.reportArrivals();
     this.resume();
   }
 
@@ -129,11 +147,26 @@ export class RemoteConsumer
   protected finished(reason: GemingaError, wasRequested: boolean): void {
     for (const settle of this.tasks.values()) settle(reason);
     this.tasks.clear();
+    this.share.close();
     if (!wasRequested) this.sink.closed(reason);
   }
 
   private get next(): Draft {
     return (this.draft ??= { acks: [], redeliver: [], giveBack: [], permits: 0, creditBytes: 0, tasks: [] });
+  }
+
+  private setSuspended(isSuspended: boolean): void {
+    if (isSuspended === this.isSuspended) return;
+    this.next.suspended = this.isSuspended = isSuspended;
+    this.sendSoon();
+  }
+
+  /** It goes by the broker's room and not the sink's, or one deaf client would hold up all. */
+  private reportArrivals(): void {
+    if (this.arrivedBytes === 0 || !this.share.maySend()) return;
+    this.next.arrivedBytes = (this.next.arrivedBytes ?? 0) + this.arrivedBytes;
+    this.arrivedBytes = 0;
+    this.sendSoon();
   }
 
   private list(field: 'redeliver' | 'giveBack', ids: readonly EntryId[]): void {

@@ -1,9 +1,10 @@
 import { type Init, type peer, toErrorDetail } from '@geminga/protocol/grpc';
-import { invariant } from '@geminga/runtime';
+import { invariant, SMALL_SHARE_BYTES } from '@geminga/runtime';
 import type { ConsumerSink, Delivery } from '@geminga/topic';
 import { invalid } from '../grpc/wire.ts';
 import type { OwnerConsumer } from '../routing/owner.ts';
 import { ServedCall } from './served-call.ts';
+import { Lane, transitOf } from './transit.ts';
 import { fromWireStart, fromWireSubscribe, ITEM_OVERHEAD_BYTES } from './wire.ts';
 
 /** Its queues need no budget of their own: the caller's credit bounds deliveries, and its tasks bound outcomes. */
@@ -18,17 +19,20 @@ export class ServedConsumer
   private readonly deliveries: Delivery[] = [];
   private readonly outcomes: peer.Outcome[] = [];
   private readonly underway = new Set<Promise<void>>();
+  private readonly lane = new Lane(transitOf(this.call.stream.session), () => this.resumeDeliveries());
   private creditBytes = 0;
+  private isSuspended = false;
   private isEndDue = false;
   private hasVanished = false;
 
   get writable(): boolean {
-    return this.creditBytes > 0 && this.call.output.hasRoom;
+    return this.creditBytes > 0 && !this.isSuspended && this.call.output.hasRoom && this.lane.maySend();
   }
 
   deliver(delivery: Delivery): void {
     const bytes = delivery.entry.length + ITEM_OVERHEAD_BYTES;
     this.creditBytes -= bytes;
+    this.lane.sent(bytes);
     this.call.output.queued(bytes, (this.queuedBytes += bytes));
     this.deliveries.push(delivery);
     this.wake();
@@ -59,9 +63,13 @@ export class ServedConsumer
   }
 
   protected apply(request: peer.ConsumeRequest): void {
-    const { acks, redeliver, giveBack, permits, creditBytes, tasks, vanished } = request;
+    const { acks, redeliver, giveBack, permits, creditBytes, tasks, vanished, arrivedBytes, suspended } =
+      request;
     const { consumer } = this;
     invariant(consumer, 'requests are handled after the opening');
+    this.isSuspended = suspended ?? this.isSuspended;
+    // First, so that those who wait for the room get it before this one does.
+    this.lane.arrived(arrivedBytes);
     for (const ack of acks) {
       if (ack.cumulative) consumer.ackThrough(ack, ack.unacked);
       else consumer.ack(ack, ack.unacked);
@@ -69,7 +77,7 @@ export class ServedConsumer
     if (redeliver.length > 0) consumer.redeliver(redeliver);
     if (giveBack.length > 0) consumer.giveBack(giveBack);
     this.creditBytes += creditBytes;
-    if (permits > 0 || creditBytes > 0) consumer.grant(permits);
+    if (permits > 0 || creditBytes > 0 || suspended === false) consumer.grant(permits);
     for (const task of tasks) this.track(task.id, perform(task, consumer));
     this.hasVanished ||= vanished;
   }
@@ -84,17 +92,30 @@ export class ServedConsumer
     this.isEndDue = false;
     this.greeting = this.unsentActive = undefined;
     const deliveries = this.deliveries.splice(0);
-    this.queuedBytes = 0;
+    const transitBytes = this.takeTransitBytes();
     const outcomes = this.outcomes.splice(0);
     const probe = this.takeProbe();
     const hasNews = active !== undefined || probe || reachedEnd || deliveries.length + outcomes.length > 0;
     return subscribed || hasNews
-      ? { subscribed, active, deliveries, outcomes, probe, reachedEnd }
+      ? { subscribed, active, deliveries, outcomes, probe, reachedEnd, transitBytes }
       : undefined;
   }
 
   protected async leave(): Promise<void> {
     await Promise.all([this.consumer?.close(this.hasVanished), ...this.underway]);
+  }
+
+  protected override abandon(): void {
+    this.lane.close();
+  }
+
+  /** A small response gets no answer, which would double the messages of a consumer at the tail. */
+  private takeTransitBytes(): number {
+    const bytes = this.queuedBytes;
+    this.queuedBytes = 0;
+    if (bytes >= SMALL_SHARE_BYTES) return bytes;
+    this.lane.arrived(bytes);
+    return 0;
   }
 
   private track(taskId: number, work: Promise<void>): void {

@@ -2,6 +2,7 @@ import { GemingaError, parseTopicName, type Principal } from '@geminga/protocol'
 import { ByteBudget } from '@geminga/runtime';
 import type { Consumer, ConsumerSink, Producer } from '@geminga/topic';
 import type { Broker } from '../broker.ts';
+import type { DoorBudgets } from '../door-budgets.ts';
 import type { MessagingService } from '../door.ts';
 import type { PeerChannels } from '../peers/channels.ts';
 import type { Owner, OwnerListener } from '../routing/owner.ts';
@@ -24,8 +25,9 @@ const DEAF_SINK: ConsumerSink = { writable: false, deliver: ignore, activeChange
  * refusal is heard. The client gets a stand-in, which stores nothing and ends at its first use. Ending it
  * sooner would be missed by releases of Go that listen only once they have the answer.
  */
-export function openerWithStandIns(broker: Broker, peers: PeerChannels): Opener {
-  const context: RoutingContext = { broker, peers, clock: broker.options.clock, attachments: new Set() };
+export function openerWithStandIns(broker: Broker, peers: PeerChannels, budgets: DoorBudgets): Opener {
+  const { clock } = broker.options;
+  const context: RoutingContext = { broker, peers, budgets, clock, attachments: new Set() };
 
   async function rehearse<Opened extends { close(): Promise<void> }>(
     principal: Principal,

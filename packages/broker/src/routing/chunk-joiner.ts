@@ -1,8 +1,10 @@
 import { ENTRY, GemingaError, metadataReader } from '@geminga/protocol';
-import { ChunkAssembler } from '@geminga/protocol/messages';
+import { ChunkAssembler, plainBytesOf } from '@geminga/protocol/messages';
+import type { SharedBudget } from '@geminga/runtime';
 import type { EntryId } from '@geminga/topic';
 import type { Parcel, Placed, Source } from './api.ts';
 import { idOf, sourceKeyOf } from './ids.ts';
+import { Stash } from './stash.ts';
 
 const MiB = 1024 * 1024;
 /** For the unfinished messages of one partition, and so for any one message. */
@@ -14,8 +16,9 @@ export type Joined =
   | { readonly kind: 'message'; readonly parcel: Parcel }
   /** No message can come of them. */
   | { readonly kind: 'useless'; readonly ids: Placed<EntryId>[] }
-  | { readonly kind: 'held' }
-  | { readonly kind: 'overflow'; readonly error: GemingaError };
+  | { readonly kind: 'held' };
+
+const HELD = { kind: 'held' } as const;
 
 export function isChunk({ entry, messageCount }: Parcel): boolean {
   return messageCount <= 1 && isChunkEntry(entry);
@@ -31,29 +34,48 @@ export function isChunkEntry(entry: Buffer): boolean {
   return chunkCount > 1;
 }
 
+/** The memory that an entry takes once it is opened. One that claims to be too large is never opened. */
+export function openedBytesOf(entry: Buffer): number {
+  const plainBytes = plainBytesOf(entry);
+  return plainBytes > JOINED_BYTES_MAX ? entry.length : Math.max(entry.length, plainBytes);
+}
+
 /** Puts the chunked messages of all a call's sources together, each as one parcel under its last chunk's id. */
 export class ChunkJoiner {
   private readonly assemblers = new Map<string, ChunkAssembler<Placed<EntryId>>>();
-  private heldBytes = 0;
+  private readonly stash: Stash;
 
-  /** @param isInOrder Whether every unacknowledged chunk comes here, in order. */
-  constructor(private readonly isInOrder: boolean) {}
+  /**
+   * @param isInOrder Whether every unacknowledged chunk comes here, in order.
+   * @param input Counts unfinished messages. As output, they would keep their own last chunks waiting.
+   * @param fail Ends the call.
+   */
+  constructor(
+    private readonly isInOrder: boolean,
+    input: SharedBudget,
+    private readonly fail: (reason: GemingaError) => void,
+  ) {
+    this.stash = new Stash(input, (reason) => this.giveUp(reason));
+  }
 
   add(chunk: Parcel): Joined {
+    const { stash } = this;
+    // Once closed, it has forgotten the beginning, so the chunk would pass for useless and be acknowledged.
+    if (!stash.makeRoomFor(chunk.entry.length)) return HELD;
     const key = sourceKeyOf(chunk);
     const assembler = this.assemblers.get(key) ?? new ChunkAssembler(JOINED_BYTES_MAX, this.isInOrder);
     this.assemblers.set(key, assembler);
-    this.heldBytes -= assembler.bytes;
+    const otherBytes = stash.bytes - assembler.bytes;
     const assembly = assembler.add(chunk.entry, idOf(chunk));
-    this.heldBytes += assembler.bytes;
+    stash.hold(otherBytes + assembler.bytes);
+    stash.progressed();
 
-    if (assembly.kind === 'useless') return assembly;
-    if (assembly.kind === 'held') {
-      if (this.heldBytes <= BYTES_PER_CALL_MAX) return assembly;
-      this.clear();
+    if (stash.bytes > BYTES_PER_CALL_MAX) {
       const reason = `the unfinished chunked messages of the call have more than ${BYTES_PER_CALL_MAX} bytes`;
-      return { kind: 'overflow', error: new GemingaError('QueueFull', reason) };
+      this.giveUp(new GemingaError('QueueFull', reason));
+      return HELD;
     }
+    if (assembly.kind === 'useless' || assembly.kind === 'held') return assembly;
     const { ids } = assembly;
     const outcome = assembly.kind === 'whole' ? { entry: assembly.entry } : { fault: assembly.error };
     const chunks = { firstChunk: ids[0], earlierChunks: ids.slice(0, -1) };
@@ -62,17 +84,22 @@ export class ChunkJoiner {
 
   /** Where the earliest of the source's unfinished messages begins. */
   earliestIn(source: Source): EntryId | undefined {
-    return this.heldBytes === 0 ? undefined : this.assemblers.get(sourceKeyOf(source))?.earliest;
+    return this.stash.bytes === 0 ? undefined : this.assemblers.get(sourceKeyOf(source))?.earliest;
   }
 
   forget(source: Source): void {
     const key = sourceKeyOf(source);
-    this.heldBytes -= this.assemblers.get(key)?.bytes ?? 0;
+    this.stash.hold(this.stash.bytes - (this.assemblers.get(key)?.bytes ?? 0));
     this.assemblers.delete(key);
   }
 
-  clear(): void {
+  close(): void {
     this.assemblers.clear();
-    this.heldBytes = 0;
+    this.stash.close();
+  }
+
+  private giveUp(reason: GemingaError): void {
+    this.close();
+    this.fail(reason);
   }
 }

@@ -3,12 +3,14 @@ import { type Message, messageBytes } from '@geminga/protocol/messages';
 import { ByteBudget, SerialQueue } from '@geminga/runtime';
 import type { EntryId } from '@geminga/topic';
 import type { Caller, Parcel, Placed, Source, SubscriberSink } from './api.ts';
+import { openedBytesOf } from './chunk-joiner.ts';
 import { copiesOf, copyOf, DELAY_TIME, type Origin, originOf, RECONSUME_TIMES } from './copies.ts';
 import { EntryMap } from './entry-map.ts';
 import { idOf } from './ids.ts';
 import { Layer } from './layer.ts';
 import { type Copy, Outlet } from './outlet.ts';
 import type { Router } from './router.ts';
+import { Stash } from './stash.ts';
 
 /** Deliveries and requests both stop while this much is being copied. */
 const COPYING_BYTES_MAX = 8 * 1024 * 1024;
@@ -39,6 +41,8 @@ export interface Returned {
 /** Moves messages to the retry and dead-letter topics. Each is acknowledged only once its copy is durable. */
 export class DeadLetters extends Layer {
   private readonly copying = new ByteBudget(COPYING_BYTES_MAX);
+  /** As output, so that no call is delivered more to copy while the broker is full. */
+  private readonly stash: Stash;
   private readonly outlets = new Map<string, Outlet>();
   /** To the dead-letter topics that are named after their origin, by that origin. */
   private readonly companions = new Map<string, Outlet>();
@@ -59,6 +63,7 @@ export class DeadLetters extends Layer {
   ) {
     super(sink);
     this.budgets = [this.copying];
+    this.stash = new Stash(router.budgets.output, (reason) => this.fail(reason));
   }
 
   override get writable(): boolean {
@@ -74,7 +79,7 @@ export class DeadLetters extends Layer {
     this.recent.put(letter);
     if (this.recent.size > RECENT_MAX) this.recent.takeOldest();
     const own = { ...parcel, entry: Buffer.from(parcel.entry) };
-    this.start(own.entry.length, async () => {
+    this.start(openedBytesOf(own.entry), async () => {
       this.grant(permitsFor(own));
       if (!known) {
         const origin = this.originOf(id);
@@ -126,6 +131,7 @@ export class DeadLetters extends Layer {
 
   protected release(): void {
     this.failure ??= new GemingaError('Closed', 'the call has ended');
+    this.stash.close();
     for (const outlet of [...this.outlets.values(), ...this.companions.values(), ...this.retiring])
       outlet.abandon();
   }
@@ -159,12 +165,15 @@ export class DeadLetters extends Layer {
   private start(contentBytes: number, work: () => Promise<void>): void {
     const bytes = contentBytes + COPY_OVERHEAD_BYTES;
     this.copying.take(bytes);
+    this.stash.hold(this.stash.bytes + bytes);
     const started = Promise.resolve()
       .then(work)
       .catch((cause: unknown) => this.fail(GemingaError.from(cause)))
       .then(() => {
         const wasFull = this.copying.exhausted;
         this.underway.delete(started);
+        this.stash.hold(this.stash.bytes - bytes);
+        this.stash.progressed();
         this.copying.release(bytes);
         if (wasFull && !this.failure) this.resume();
       });

@@ -1,17 +1,29 @@
 import { type BatchMask, GemingaError, permitsFor } from '@geminga/protocol';
-import { type ByteBudget, type Clock, oncePerTurn, rotated, type Timer } from '@geminga/runtime';
+import {
+  type ByteBudget,
+  type Clock,
+  oncePerTurn,
+  rotated,
+  type SharedBudget,
+  type Timer,
+} from '@geminga/runtime';
 import type { EntryId, SubscriptionMode } from '@geminga/topic';
 import Denque from 'denque';
 import type { Parcel, Placed, SeekTarget, Source, Subscriber, SubscriberSink } from './api.ts';
 import { Feeds } from './feeds.ts';
 import { isEntryId, isSameSource } from './ids.ts';
+import { Stash } from './stash.ts';
 
 /** How long a Shared subscription's other consumers can be kept from what this one has no permit for. */
 const SURPLUS_MS_MAX = 100;
+/** Each source may overrun its window by an entry, so from here on they are asked to stop. */
+const SURPLUS_BYTES = 2 * 1024 * 1024;
 
 export interface FanInSetup {
   readonly mode: SubscriptionMode;
   readonly ackBudget: ByteBudget;
+  /** Counts the surplus. As output, it would keep itself from being sent. */
+  readonly input: SharedBudget;
   readonly clock: Clock;
   /** Set if topics come and go: whether this is one that could. */
   readonly matches?: ((topic: string) => boolean) | undefined;
@@ -26,6 +38,7 @@ export class FanIn implements Subscriber {
   readonly budgets: readonly ByteBudget[];
   readonly feeds: Feeds;
   private surplus = new Denque<Parcel>();
+  private readonly stash: Stash;
   private readonly activeIn = new Set<Source>();
   private readonly endedIn = new Set<Source>();
   private readonly shareSoon: () => void;
@@ -40,6 +53,10 @@ export class FanIn implements Subscriber {
     private readonly sink: SubscriberSink,
   ) {
     this.budgets = [setup.ackBudget];
+    this.stash = new Stash(setup.input, (reason) => {
+      this.takeSurplus();
+      sink.closed(reason);
+    });
     this.shareSoon = oncePerTurn(setup.clock, () => this.share());
     this.feeds = new Feeds(
       {
@@ -117,11 +134,13 @@ export class FanIn implements Subscriber {
   }
 
   close(): Promise<void> {
+    this.stash.close();
     this.takeSurplus();
     return this.feeds.close();
   }
 
   abandon(): void {
+    this.stash.close();
     this.takeSurplus();
     this.feeds.abandon();
   }
@@ -167,6 +186,8 @@ export class FanIn implements Subscriber {
 
   private keep(parcel: Parcel): void {
     this.surplus.push(parcel);
+    this.stash.hold(this.stash.bytes + parcel.entry.length);
+    if (this.stash.bytes >= SURPLUS_BYTES) for (const consumer of this.feeds.all) consumer.suspend();
     // In the other modes, nobody else could have it.
     if (this.setup.mode !== 'shared') return;
     this.surplusTimer ??= this.setup.clock.after(SURPLUS_MS_MAX, () => this.giveBack(this.takeSurplus()));
@@ -175,18 +196,25 @@ export class FanIn implements Subscriber {
   private takeSurplus(): Parcel[] {
     const surplus = this.surplus.toArray();
     this.surplus.clear();
+    this.stash.hold(0);
     this.surplusTimer?.cancel();
     this.surplusTimer = undefined;
     return surplus;
   }
 
   private voidSurplus(isVoid: (parcel: Parcel) => boolean): void {
-    this.surplus = new Denque(this.surplus.toArray().filter((parcel) => !isVoid(parcel)));
+    const kept = this.surplus.toArray().filter((parcel) => !isVoid(parcel));
+    this.surplus = new Denque(kept);
+    this.stash.hold(kept.reduce((bytes, { entry }) => bytes + entry.length, 0));
     this.shareSoon();
   }
 
   private share(): void {
-    for (let next; this.isWanted && (next = this.surplus.shift());) this.pass(next);
+    for (let next; this.isWanted && (next = this.surplus.shift());) {
+      this.stash.hold(this.stash.bytes - next.entry.length);
+      this.stash.progressed();
+      this.pass(next);
+    }
     const { all } = this.feeds;
     if (!this.isWanted || all.length === 0) return;
     const share = Math.ceil(this.permits / all.length);

@@ -1,5 +1,5 @@
 import { type BatchMask, GemingaError } from '@geminga/protocol';
-import { type Clock, oncePerTurn } from '@geminga/runtime';
+import { type Clock, oncePerTurn, type SharedBudget } from '@geminga/runtime';
 import type { EntryId } from '@geminga/topic';
 import { ackAll, type EntryAck, type Parcel, type Placed, type Source, type SubscriberSink } from './api.ts';
 import { ChunkGuard } from './chunk-guard.ts';
@@ -20,9 +20,9 @@ export class JoinedChunks extends Layer {
   /** It waits a moment, since the topic is calling us. */
   private readonly settleSoon: () => void;
 
-  constructor(sink: SubscriberSink, isInOrder: boolean, clock: Clock) {
+  constructor(sink: SubscriberSink, isInOrder: boolean, input: SharedBudget, clock: Clock) {
     super(sink);
-    this.joiner = new ChunkJoiner(isInOrder);
+    this.joiner = new ChunkJoiner(isInOrder, input, (reason) => sink.closed(reason));
     this.guard = isInOrder ? new ChunkGuard() : undefined;
     this.settleSoon = oncePerTurn(clock, () => this.settle());
   }
@@ -31,7 +31,6 @@ export class JoinedChunks extends Layer {
     if (!isChunk(parcel)) return this.pass(parcel);
     const joined = this.joiner.add(parcel);
     if (joined.kind === 'message') return this.pass(joined.parcel);
-    if (joined.kind === 'overflow') return this.sink.closed(joined.error);
     if (joined.kind === 'useless') this.useless.push(...joined.ids);
     this.permitsOwed++;
     this.settleSoon();
@@ -74,7 +73,7 @@ export class JoinedChunks extends Layer {
   }
 
   protected release(): void {
-    this.joiner.clear();
+    this.joiner.close();
     this.guard?.clear();
     this.useless = [];
     this.permitsOwed = 0;

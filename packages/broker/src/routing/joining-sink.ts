@@ -1,6 +1,7 @@
 import type { GemingaError } from '@geminga/protocol';
+import type { SharedBudget } from '@geminga/runtime';
 import type { EntryId } from '@geminga/topic';
-import type { Parcel, ReaderSink } from './api.ts';
+import type { Parcel, Reader, ReaderSink } from './api.ts';
 import { ChunkJoiner, isChunk } from './chunk-joiner.ts';
 import { compareEntryIds } from './ids.ts';
 import { partFrom } from './routed-reader.ts';
@@ -10,13 +11,36 @@ import { partFrom } from './routed-reader.ts';
  * to go when reading resumes from it.
  */
 export class JoiningSink implements ReaderSink {
-  private readonly joiner = new ChunkJoiner(true);
+  private readonly joiner: ChunkJoiner;
 
   /** @param start Set if the reader has gone back: the messages before this are passed over. */
   constructor(
     private readonly sink: ReaderSink,
     private readonly start: { readonly id: EntryId; readonly skipCount: number } | undefined,
-  ) {}
+    input: SharedBudget,
+  ) {
+    this.joiner = new ChunkJoiner(true, input, (reason) => sink.closed(reason));
+  }
+
+  /** Opens the reader that feeds it, and frees what is unfinished when that ends. */
+  async open(openInner: (sink: ReaderSink) => Promise<Reader>): Promise<Reader> {
+    const { joiner } = this;
+    const inner = await openInner(this).catch((error: unknown) => {
+      joiner.close();
+      throw error;
+    });
+    return {
+      resume: () => inner.resume(),
+      close() {
+        joiner.close();
+        return inner.close();
+      },
+      abandon() {
+        joiner.close();
+        inner.abandon();
+      },
+    };
+  }
 
   get writable(): boolean {
     return this.sink.writable;
@@ -26,7 +50,6 @@ export class JoiningSink implements ReaderSink {
     if (!isChunk(parcel)) return this.pass(parcel);
     const joined = this.joiner.add(parcel);
     if (joined.kind === 'message') this.pass({ ...joined.parcel, earlierChunks: undefined });
-    else if (joined.kind === 'overflow') this.sink.closed(joined.error);
   }
 
   reachedEnd(isTerminated: boolean): void {

@@ -28,12 +28,16 @@ export async function openReader(
   // A client that joins chunks itself has what came before the id that it resumes after.
   const goesBack = firstChunk !== undefined && isEntryId(start) && (joinsChunks || skipCount === 0);
   const request = goesBack ? { ...reading, start: firstChunk, skipCount: 0 } : reading;
-  const sink = joinsChunks ? new JoiningSink(outer, goesBack ? { id: start, skipCount } : undefined) : outer;
-  return router.dispatch<Reader>(caller, 'consume', name, {
-    whole: (route) => new RoutedReader(route, request, windowBytesFor(1), sink).open(),
-    partitioned(count, routeTo) {
-      if (isEntryId(start)) throw idNeedsPartition(name);
-      return new PartitionedReader(count, routeTo, request, windowBytesFor(count.initial), sink).open();
-    },
-  });
+  const open = (sink: ReaderSink): Promise<Reader> =>
+    router.dispatch<Reader>(caller, 'consume', name, {
+      whole: (route) => new RoutedReader(route, request, windowBytesFor(1), sink).open(),
+      partitioned(count, routeTo) {
+        if (isEntryId(start)) throw idNeedsPartition(name);
+        return new PartitionedReader(count, routeTo, request, windowBytesFor(count.initial), sink).open();
+      },
+    });
+  if (!joinsChunks) return open(outer);
+  return new JoiningSink(outer, goesBack ? { id: start, skipCount } : undefined, router.budgets.input).open(
+    open,
+  );
 }

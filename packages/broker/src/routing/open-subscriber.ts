@@ -53,7 +53,7 @@ export async function openSubscriber(
   request: SubscriberRequest,
   sink: SubscriberSink,
 ): Promise<Subscribed> {
-  const { clock } = router;
+  const { budgets, clock } = router;
   const { consumer, joinsChunks, negativeAckDelay, ackTimeoutMs, deadLetter } = request;
   let open: OpenSubscriber = (outer) => openSources(router, caller, request, outer);
   const wrap = (create: (outer: SubscriberSink) => Layer): void => {
@@ -61,7 +61,7 @@ export async function openSubscriber(
     open = (outer) => create(outer).open(openInner);
   };
   const isInOrder = consumer.mode === 'exclusive' || consumer.mode === 'failover';
-  if (joinsChunks) wrap((outer) => new JoinedChunks(outer, isInOrder, clock));
+  if (joinsChunks) wrap((outer) => new JoinedChunks(outer, isInOrder, budgets.input, clock));
   if (negativeAckDelay) wrap((outer) => new NegativeAckDelays(outer, negativeAckDelay, clock));
   if (ackTimeoutMs) wrap((outer) => new AckTimeouts(outer, ackTimeoutMs, clock));
   if (!deadLetter) return { subscriber: await open(sink) };
@@ -101,6 +101,7 @@ async function openSources(
 ): Promise<Subscriber> {
   const { broker, clock } = router;
   const ackBudget = new ByteBudget(ACK_BYTES_PER_CALL_MAX);
+  const fanning = { mode: consumer.mode, ackBudget, input: router.budgets.input, clock };
   const admit = async (topic: string, { topicMustExist }: OwnerRequest): Promise<void> => {
     if (!schema) return;
     // Admitting a schema would create the topic.
@@ -122,7 +123,7 @@ async function openSources(
       whole: (route) => new RoutedConsumer(route, setup, sink).open(),
       partitioned(count, routeTo) {
         if (isEntryId(consumer.start)) throw idNeedsPartition(name);
-        const fanIn = new FanIn({ mode: consumer.mode, ackBudget, clock }, sink);
+        const fanIn = new FanIn(fanning, sink);
         const own = { ...setup, windowBytes: windowBytesFor(count.initial) };
         return fanIn.open(() => fanIn.feeds.add({ topic: undefined, count, routeTo, setup: own }));
       },
@@ -134,7 +135,7 @@ async function openSources(
   const matches =
     pattern &&
     ((topic: string): boolean => topicIdOf(parseTopicName(topic)).startsWith(`${pattern.namespace}/`));
-  const fanIn = new FanIn({ mode: consumer.mode, ackBudget, clock, matches }, sink);
+  const fanIn = new FanIn({ ...fanning, matches }, sink);
   const add = async (topic: string, request: OwnerRequest, deleted?: () => void): Promise<void> => {
     await admit(topic, request);
     const name = parseTopicName(topic);

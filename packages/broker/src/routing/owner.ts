@@ -4,7 +4,13 @@ import type { Producer, ProducerListener, ProducerRequest } from '@geminga/topic
 import type { MessagingService } from '../door.ts';
 import { OrderedRefusals } from './ordered-refusals.ts';
 
-export type OwnerConsumer = Omit<Consumer, 'mode' | 'refund' | 'redeliverAll' | 'lastMessage' | 'stats'>;
+export interface OwnerConsumer extends Omit<
+  Consumer,
+  'mode' | 'refund' | 'redeliverAll' | 'lastMessage' | 'stats'
+> {
+  /** Has another broker leave the rest of its window unused, until `resume` finds the sink writable. */
+  suspend?(): void;
+}
 
 /** Another broker's refusal of an entry cannot be thrown, so all of them come here, each in its turn. */
 export interface OwnerListener extends ProducerListener {

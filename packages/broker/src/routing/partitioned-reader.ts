@@ -15,7 +15,7 @@ export class PartitionedReader implements Reader {
     count: PartitionCount,
     routeTo: (index: number) => Route,
     private readonly request: ReaderRequest,
-    windowBytes: number,
+    private readonly windowBytes: number,
     private readonly sink: ReaderSink,
   ) {
     this.partitions = new PartitionSet(count, (index) => {
@@ -49,7 +49,12 @@ export class PartitionedReader implements Reader {
       get writable() {
         return sink.writable;
       },
-      deliver: (delivery) => sink.deliver({ ...delivery, partition }),
+      deliver: (delivery) => {
+        sink.deliver({ ...delivery, partition });
+        // Or each of the others could overrun its window by as much.
+        if (delivery.entry.length > this.windowBytes && !sink.writable)
+          for (const reader of this.partitions.all) reader.suspend();
+      },
       reachedEnd: (isTerminated) => {
         this.areAllTerminated &&= isTerminated;
         if (++this.endedCount === this.partitions.all.length) sink.reachedEnd(this.areAllTerminated);

@@ -1,6 +1,7 @@
 import { GemingaError, type TopicName } from '@geminga/protocol';
 import { type Clock, Pauses } from '@geminga/runtime';
 import type { Broker } from '../broker.ts';
+import type { DoorBudgets } from '../door-budgets.ts';
 import { type PeerChannels, PeerUnreachable } from '../peers/channels.ts';
 import { remoteOwner } from '../peers/remote-owner.ts';
 import type { Caller } from './api.ts';
@@ -18,6 +19,7 @@ const HELD_RETRY_MS = 250;
 export interface RoutingContext {
   readonly broker: Broker;
   readonly peers: PeerChannels;
+  readonly budgets: DoorBudgets;
   readonly clock: Clock;
   /** What is open, and has to be told when this broker shuts down. */
   readonly attachments: Set<{ shutDown(reason: GemingaError): void }>;
@@ -72,11 +74,12 @@ export class Route {
   }
 
   private async findOwner(): Promise<Owner> {
-    const { broker, peers, clock } = this.context;
+    const { broker, peers, budgets, clock } = this.context;
     const { principal, isDirect } = this.caller;
     const location = isDirect || this.stopReason ? undefined : await broker.locator.locate(this.topic);
     if (!location || location.local) return localOwner(broker, principal, this.topic.full);
-    return remoteOwner({ channel: peers.to(location.broker), principal, clock }, this.topic.full);
+    const way = { channel: peers.to(location.broker), principal, clock, output: budgets.output };
+    return remoteOwner(way, this.topic.full);
   }
 
   /** Throws if the caller should be told instead. */

@@ -55,6 +55,10 @@ export class RoutedConsumer extends Attachment<OwnerConsumer> implements Subscri
     this.topUp();
   }
 
+  suspend(): void {
+    this.link?.suspend?.();
+  }
+
   resume(): void {
     this.link?.resume();
   }

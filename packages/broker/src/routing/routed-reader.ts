@@ -34,6 +34,10 @@ export class RoutedReader extends Attachment<OwnerConsumer> implements Reader {
     this.advanceSoon = oncePerTurn(route.context.clock, () => this.advance());
   }
 
+  suspend(): void {
+    this.link?.suspend?.();
+  }
+
   resume(): void {
     this.link?.resume();
   }

@@ -4,6 +4,7 @@ import { ByteBudget, type Clock, fittedToMemory, type Subscription } from '@gemi
 import type { LastMessage } from '@geminga/topic';
 import type { Broker } from '../broker.ts';
 import { countPartitions } from '../cluster/catalog.ts';
+import type { DoorBudgets } from '../door-budgets.ts';
 import type { PeerChannels } from '../peers/channels.ts';
 import { NamespaceWatches } from '../namespace-watches.ts';
 import type { Caller, Placed } from './api.ts';
@@ -39,9 +40,10 @@ export class Router {
   constructor(
     readonly broker: Broker,
     peers: PeerChannels,
+    readonly budgets: DoorBudgets,
     readonly clock: Clock,
   ) {
-    this.context = { broker, peers, clock, attachments: new Set() };
+    this.context = { broker, peers, budgets, clock, attachments: new Set() };
     this.counts = new PartitionCounts(broker.view.topicSpecs);
     this.namespaces = new NamespaceWatches(broker.options);
     this.shutdownWatch = broker.view.moved.subscribe(() => {

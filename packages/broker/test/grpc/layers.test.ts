@@ -1,4 +1,6 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sealChunks } from '@geminga/protocol/messages';
+import { SharedBudget } from '@geminga/runtime';
 import { ManualClock } from '@geminga/runtime/testing';
 import { jest } from '@jest/globals';
 import { AckTimeouts } from '../../src/routing/ack-timeouts.ts';
@@ -22,7 +24,8 @@ async function layered(create) {
   const sink = { writable: true, deliver: () => undefined, closed: jest.fn() };
   const inner = {
     budgets: [],
-    ack: () => undefined,
+    ack: jest.fn(),
+    grant: () => undefined,
     resume: jest.fn(),
     redeliver: jest.fn(),
     close: () => Promise.resolve(),
@@ -31,6 +34,11 @@ async function layered(create) {
 }
 
 const timed = () => layered((sink, clock) => new AckTimeouts(sink, 1000, clock));
+
+async function joining(inputBytesMax = 1024 * MiB) {
+  const input = new SharedBudget(inputBytesMax, new ManualClock());
+  return { input, ...(await layered((sink, clock) => new JoinedChunks(sink, true, input, clock))) };
+}
 
 function chunksOf(bytes) {
   const message = { value: Buffer.alloc(bytes), properties: {}, eventTimeMs: 0, sequenceId: 0 };
@@ -69,7 +77,7 @@ test('delivery stops while too many negative acknowledgements wait', async () =>
 });
 
 test('a message that is too large to join is reported, and too many unfinished ones end the call', async () => {
-  const { sink, layer } = await layered((outer, clock) => new JoinedChunks(outer, true, clock));
+  const { sink, layer } = await joining();
   const deliver = jest.spyOn(sink, 'deliver');
   const chunks = chunksOf(65 * MiB);
   chunks.forEach((entry, entryId) => layer.deliver(parcel(entryId, { entry })));
@@ -86,11 +94,39 @@ test('a message that is too large to join is reported, and too many unfinished o
 });
 
 test('the unfinished messages of deleted topics take no room', async () => {
-  const { sink, layer } = await layered((outer, clock) => new JoinedChunks(outer, true, clock));
+  const { sink, layer } = await joining();
   const unfinished = chunksOf(60 * MiB).slice(0, -1);
   for (const topic of ['a', 'b', 'c', 'd', 'e']) {
     unfinished.forEach((entry, entryId) => layer.deliver(parcel(entryId, { entry, topic })));
     layer.dropped({ topic });
   }
   expect(sink.closed).not.toHaveBeenCalled();
+});
+
+test('a chunk that arrives while the call closes is not acknowledged for having no beginning', async () => {
+  const { inner, input, layer } = await joining();
+  const [first, second] = chunksOf(9 * MiB);
+  layer.deliver(parcel(0, { entry: first }));
+  expect(input.heldBytes).toBeGreaterThan(3 * MiB);
+  // It waits for earlier acknowledgements to be stored.
+  inner.close = () => new Promise(() => undefined);
+  void layer.close();
+  layer.deliver(parcel(1, { entry: second }));
+  await nextTurn();
+  expect(inner.ack).not.toHaveBeenCalled();
+  expect(input.heldBytes).toBe(0);
+});
+
+test('a chunk is not copied once the budget of all calls is spent, and nothing is acknowledged', async () => {
+  const { sink, inner, input, layer } = await joining(10 * MiB);
+  chunksOf(17 * MiB).forEach((entry, entryId) => {
+    layer.deliver(parcel(entryId, { entry }));
+    expect(input.heldBytes).toBeLessThan(10 * MiB);
+  });
+  await nextTurn();
+  expect(sink.closed.mock.calls).toMatchObject([
+    [{ code: 'Unavailable', message: expect.stringContaining('no room') }],
+  ]);
+  expect(inner.ack).not.toHaveBeenCalled();
+  expect(input.heldBytes).toBe(0);
 });

@@ -67,6 +67,8 @@ export interface ConsumeRequest {
   tasks: Task[];
   alive: boolean;
   vanished: boolean;
+  arrivedBytes: number;
+  suspended?: boolean | undefined;
 }
 
 export interface Start {
@@ -108,6 +110,7 @@ export interface ConsumeResponse {
   deliveries: Delivery[];
   outcomes: Outcome[];
   reachedEnd: boolean;
+  transitBytes: number;
   probe: boolean;
 }
 
