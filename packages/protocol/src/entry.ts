@@ -36,11 +36,16 @@ export function messageCountOf(shape: EntryShape): number {
 const DERIVED_CHECKSUM_BYTES_MIN = 8 * 1024;
 const NO_KEY = Buffer.from('NONE_KEY');
 
-/** Joins encoded metadata and a payload into a checksummed entry. */
-export function buildEntry(metadata: Uint8Array, payload: Uint8Array): Buffer {
-  const entry = Buffer.allocUnsafe(METADATA_AT + metadata.length + payload.length);
+/** Joins encoded metadata and a payload, which may be in pieces, into a checksummed entry. */
+export function buildEntry(metadata: Uint8Array, payload: Uint8Array | Uint8Array[]): Buffer {
+  const pieces = Array.isArray(payload) ? payload : [payload];
+  let at = METADATA_AT + metadata.length;
+  const entry = Buffer.allocUnsafe(pieces.reduce((end, { length }) => end + length, at));
   entry.set(metadata, METADATA_AT);
-  entry.set(payload, METADATA_AT + metadata.length);
+  for (const piece of pieces) {
+    entry.set(piece, at);
+    at += piece.length;
+  }
   writeEntryHeader(entry, 0, entry.length, metadata.length);
   return entry;
 }

@@ -164,7 +164,7 @@ export class ChunkAssembler<Id extends ChunkId> {
     whole.raw(metadata);
     whole.uint(ENTRY.chunkCount, 1);
     const pieces = [...message.pieces].sort(([a], [b]) => a - b).map(([, piece]) => piece);
-    return { kind: 'whole', ids, entry: buildEntry(whole.written, Buffer.concat(pieces)) };
+    return { kind: 'whole', ids, entry: buildEntry(whole.written, pieces) };
   }
 
   private makeRoom(): void {

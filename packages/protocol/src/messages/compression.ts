@@ -11,6 +11,8 @@ type CodecName = Exclude<Compression, 'none'>;
 /** How many times larger each format can make its bytes. A size that is claimed beyond that is not set aside. */
 const EXPANSION_MAX: Record<CodecName, number> = { lz4: 256, zlib: 1040, zstd: 32_768, snappy: 32 };
 
+const ZLIB_CHUNK_BYTES_MIN = 64;
+
 export interface Codec {
   readonly name: CodecName;
   compress(plain: Uint8Array): Uint8Array;
@@ -41,7 +43,7 @@ const LOADERS: Record<CodecName, () => Promise<Codec>> = {
       compress: (plain) => deflateSync(plain),
       // Pulsar's Java client flushes its stream and never finishes it.
       decompress: (compressed, plainBytes) =>
-        inflateSync(compressed, { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: plainBytes + 1 }),
+        inflateSync(compressed, { finishFlush: constants.Z_SYNC_FLUSH, ...outputOf(plainBytes) }),
     };
   },
 
@@ -52,8 +54,7 @@ const LOADERS: Record<CodecName, () => Promise<Codec>> = {
       return {
         name: 'zstd',
         compress: (plain) => zstdCompressSync(plain),
-        decompress: (compressed, plainBytes) =>
-          zstdDecompressSync(compressed, { maxOutputLength: plainBytes + 1 }),
+        decompress: (compressed, plainBytes) => zstdDecompressSync(compressed, outputOf(plainBytes)),
       };
     }
     const wasm = await import('@bokuweb/zstd-wasm');
@@ -126,6 +127,11 @@ function loadedCodec(name: CodecName): Codec {
   const codec = loaded.get(name) ?? new GemingaError('Internal', `the ${name} codec is not loaded yet`);
   if (codec instanceof GemingaError) throw codec;
   return codec;
+}
+
+/** In one piece. Node would otherwise gather small ones and then join them, which takes twice the memory. */
+function outputOf(plainBytes: number): { chunkSize: number; maxOutputLength: number } {
+  return { chunkSize: Math.max(ZLIB_CHUNK_BYTES_MIN, plainBytes + 1), maxOutputLength: plainBytes + 1 };
 }
 
 /** The size that a ZSTD frame's header declares, if it declares one (RFC 8878, section 3.1.1.1). */
