@@ -66,12 +66,11 @@ export class DeliveryQueue {
 
   /** Returns the memory that its entry will take. */
   push(delivery: Parcel): number {
-    const { entry } = delivery;
-    const openedBytes = this.format === 'packed' ? entry.length : openedBytesOf(entry);
+    const growthBytes = this.format === 'packed' ? 0 : growthOf(delivery);
     this.deliveries.push(delivery);
     this.queuedBytes += bytesOf(delivery);
-    this.growthBytes = Math.max(this.growthBytes, openedBytes - entry.length);
-    return openedBytes;
+    this.growthBytes = Math.max(this.growthBytes, growthBytes);
+    return delivery.entry.length + growthBytes;
   }
 
   /** Voids what has come from the source, and refunds it. */
@@ -221,7 +220,14 @@ export class DeliveryQueue {
     this.deliveries.shift();
     this.queuedBytes -= bytesOf(front);
     if (this.queuedBytes === 0) this.growthBytes = 0;
+    // Or it would count again while it is written. Less than this is not worth a search.
+    else if (this.growthBytes > RESPONSE_BYTES_MAX && growthOf(front) === this.growthBytes)
+      this.growthBytes = this.deliveries.toArray().reduce((most, each) => Math.max(most, growthOf(each)), 0);
   }
+}
+
+function growthOf({ entry }: Delivery): number {
+  return openedBytesOf(entry) - entry.length;
 }
 
 function bytesOf({ entry, unacked }: Delivery): number {

@@ -1,3 +1,4 @@
+import { parseTopicName } from '@geminga/protocol';
 import { type Init, type peer, toErrorDetail } from '@geminga/protocol/grpc';
 import { invariant, SMALL_SHARE_BYTES } from '@geminga/runtime';
 import type { ConsumerSink, Delivery } from '@geminga/topic';
@@ -19,20 +20,22 @@ export class ServedConsumer
   private readonly deliveries: Delivery[] = [];
   private readonly outcomes: peer.Outcome[] = [];
   private readonly underway = new Set<Promise<void>>();
-  private readonly lane = new Lane(transitOf(this.call.stream.session), () => this.resumeDeliveries());
+  private lane: Lane | undefined;
   private creditBytes = 0;
   private isSuspended = false;
   private isEndDue = false;
   private hasVanished = false;
 
   get writable(): boolean {
-    return this.creditBytes > 0 && !this.isSuspended && this.call.output.hasRoom && this.lane.maySend();
+    return (
+      this.creditBytes > 0 && !this.isSuspended && this.call.output.hasRoom && this.lane?.maySend() === true
+    );
   }
 
   deliver(delivery: Delivery): void {
     const bytes = delivery.entry.length + ITEM_OVERHEAD_BYTES;
     this.creditBytes -= bytes;
-    this.lane.sent(bytes);
+    this.lane?.sent(bytes);
     this.call.output.queued(bytes, (this.queuedBytes += bytes));
     this.deliveries.push(delivery);
     this.wake();
@@ -55,6 +58,8 @@ export class ServedConsumer
   protected async open({ subscribe }: peer.ConsumeRequest): Promise<void> {
     if (!subscribe) throw invalid('the first request must set `subscribe`');
     const owner = this.ownerOf(subscribe.target);
+    const { isPersistent } = parseTopicName(subscribe.target?.topic ?? '');
+    this.lane = new Lane(transitOf(this.call.stream.session, isPersistent), () => this.resumeDeliveries());
     this.consumer = await owner.openConsumer(fromWireSubscribe(subscribe), this, 0);
     const { seekCount } = this.consumer;
     const ackedThrough = this.consumer.ackedThrough();
@@ -69,7 +74,7 @@ export class ServedConsumer
     invariant(consumer, 'requests are handled after the opening');
     this.isSuspended = suspended ?? this.isSuspended;
     // First, so that those who wait for the room get it before this one does.
-    this.lane.arrived(arrivedBytes);
+    if (arrivedBytes > 0) this.lane?.arrived(arrivedBytes);
     for (const ack of acks) {
       if (ack.cumulative) consumer.ackThrough(ack, ack.unacked);
       else consumer.ack(ack, ack.unacked);
@@ -93,6 +98,8 @@ export class ServedConsumer
     this.greeting = this.unsentActive = undefined;
     const deliveries = this.deliveries.splice(0);
     const transitBytes = this.takeTransitBytes();
+    // Not before its last entry is written, or calls that end together would all have one under way.
+    if (!this.isRunning && deliveries.length === 0) this.lane?.close();
     const outcomes = this.outcomes.splice(0);
     const probe = this.takeProbe();
     const hasNews = active !== undefined || probe || reachedEnd || deliveries.length + outcomes.length > 0;
@@ -102,11 +109,12 @@ export class ServedConsumer
   }
 
   protected async leave(): Promise<void> {
+    this.wake();
     await Promise.all([this.consumer?.close(this.hasVanished), ...this.underway]);
   }
 
   protected override abandon(): void {
-    this.lane.close();
+    this.lane?.close();
   }
 
   /** A small response gets no answer, which would double the messages of a consumer at the tail. */
@@ -114,7 +122,7 @@ export class ServedConsumer
     const bytes = this.queuedBytes;
     this.queuedBytes = 0;
     if (bytes >= SMALL_SHARE_BYTES) return bytes;
-    this.lane.arrived(bytes);
+    if (bytes > 0) this.lane?.arrived(bytes);
     return 0;
   }
 

@@ -44,6 +44,7 @@ export function openedBytesOf(entry: Buffer): number {
 export class ChunkJoiner {
   private readonly assemblers = new Map<string, ChunkAssembler<Placed<EntryId>>>();
   private readonly stash: Stash;
+  private readonly bytesMax: { readonly ofSource: number; readonly ofCall: number };
 
   /**
    * @param isInOrder Whether every unacknowledged chunk comes here, in order.
@@ -56,22 +57,27 @@ export class ChunkJoiner {
     private readonly fail: (reason: GemingaError) => void,
   ) {
     this.stash = new Stash(input, (reason) => this.giveUp(reason));
+    // What can never fit must be told apart from a crowd, which is worth another try.
+    this.bytesMax = {
+      ofSource: Math.min(JOINED_BYTES_MAX, input.fullBytes),
+      ofCall: Math.min(BYTES_PER_CALL_MAX, input.reserveEnd),
+    };
   }
 
   add(chunk: Parcel): Joined {
-    const { stash } = this;
+    const { stash, bytesMax } = this;
     // Once closed, it has forgotten the beginning, so the chunk would pass for useless and be acknowledged.
     if (!stash.makeRoomFor(chunk.entry.length)) return HELD;
     const key = sourceKeyOf(chunk);
-    const assembler = this.assemblers.get(key) ?? new ChunkAssembler(JOINED_BYTES_MAX, this.isInOrder);
+    const assembler = this.assemblers.get(key) ?? new ChunkAssembler(bytesMax.ofSource, this.isInOrder);
     this.assemblers.set(key, assembler);
     const otherBytes = stash.bytes - assembler.bytes;
     const assembly = assembler.add(chunk.entry, idOf(chunk));
     stash.hold(otherBytes + assembler.bytes);
     stash.progressed();
 
-    if (stash.bytes > BYTES_PER_CALL_MAX) {
-      const reason = `the unfinished chunked messages of the call have more than ${BYTES_PER_CALL_MAX} bytes`;
+    if (stash.bytes > bytesMax.ofCall) {
+      const reason = `the unfinished chunked messages of the call have more than ${bytesMax.ofCall} bytes`;
       this.giveUp(new GemingaError('QueueFull', reason));
       return HELD;
     }

@@ -185,6 +185,8 @@ export class FanIn implements Subscriber {
   }
 
   private keep(parcel: Parcel): void {
+    // The call has ended, and the owner takes it back.
+    if (this.stash.isClosed) return;
     this.surplus.push(parcel);
     this.stash.hold(this.stash.bytes + parcel.entry.length);
     if (this.stash.bytes >= SURPLUS_BYTES) for (const consumer of this.feeds.all) consumer.suspend();

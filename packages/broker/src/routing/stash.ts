@@ -1,10 +1,10 @@
 import { GemingaError } from '@geminga/protocol';
-import type { Share, SharedBudget } from '@geminga/runtime';
+import { type Share, type SharedBudget, SMALL_SHARE_BYTES } from '@geminga/runtime';
 
 /** Counts the entries that a call keeps outside its queue against a budget of all calls, while there are any. */
 export class Stash {
+  isClosed = false;
   private share: Share | undefined;
-  private isClosed = false;
 
   /** @param evict Must let go of the entries, and end the call. */
   constructor(
@@ -41,6 +41,11 @@ export class Stash {
 
   roomMade(): void {
     // It never waits: what it counts is in memory already.
+  }
+
+  /** A little may wait for as long as it likes, since dropping it would help nobody. */
+  isExcused(): boolean {
+    return this.bytes < SMALL_SHARE_BYTES;
   }
 
   evicted(): void {

@@ -117,16 +117,25 @@ test('a chunk that arrives while the call closes is not acknowledged for having 
   expect(input.heldBytes).toBe(0);
 });
 
+test('a message that a small broker could never join is reported, and not tried again and again', async () => {
+  const { sink, layer } = await joining(20 * MiB);
+  const deliver = jest.spyOn(sink, 'deliver');
+  chunksOf(25 * MiB).forEach((entry, entryId) => layer.deliver(parcel(entryId, { entry })));
+  expect(deliver.mock.calls).toMatchObject([[{ fault: { code: 'MessageTooLarge' } }]]);
+  expect(sink.closed).not.toHaveBeenCalled();
+});
+
 test('a chunk is not copied once the budget of all calls is spent, and nothing is acknowledged', async () => {
-  const { sink, inner, input, layer } = await joining(10 * MiB);
+  const { sink, inner, input, layer } = await joining(64 * MiB);
+  input.open({}).hold(54 * MiB);
   chunksOf(17 * MiB).forEach((entry, entryId) => {
     layer.deliver(parcel(entryId, { entry }));
-    expect(input.heldBytes).toBeLessThan(10 * MiB);
+    expect(input.heldBytes).toBeLessThan(64 * MiB);
   });
   await nextTurn();
   expect(sink.closed.mock.calls).toMatchObject([
     [{ code: 'Unavailable', message: expect.stringContaining('no room') }],
   ]);
   expect(inner.ack).not.toHaveBeenCalled();
-  expect(input.heldBytes).toBe(0);
+  expect(input.heldBytes).toBe(54 * MiB);
 });

@@ -96,6 +96,16 @@ test('an owner sends no more while the forwarding broker is full, and goes on wh
   await bothAreEmpty();
 });
 
+test('all forwarded consumers of a non-persistent topic get a large message, which cannot wait', async () => {
+  const topic = 'non-persistent://public/there/passing';
+  const latest = { initialPosition: 'POSITION_LATEST' };
+  const consumers = await crowd(10, (name) => subscribe(topic, name, { permits: 1 }, latest));
+  const subscriptions = async () => (await admin.getTopicStats({ topic })).stats.subscriptions;
+  await until(async () => (await subscriptions()).every(({ consumers: [one] }) => one.permits > 0));
+  await publish(topic, MiB);
+  expect((await Promise.all(consumers.map((consumer) => consumer.atLeast(1)))).flat()).toHaveLength(10);
+});
+
 describe('partitions at another broker, with more in their first entries than there is room for', () => {
   const [topic, partitions] = ['public/there/parts', 40];
   beforeEach(async () => {
@@ -151,6 +161,14 @@ test('many entries that open into much count as one, since they are opened in tu
   await subscribe(topic, 'keeper');
   await store(topic, Array(16).fill((await entriesOf(3 * MiB, 'zlib'))[0]));
   expect(await (await subscribe(topic, 's', { permits: 16 })).atLeast(16)).toHaveLength(16);
+});
+
+test('an entry that opens into much does not count again while it is written', async () => {
+  const topic = 'public/there/t';
+  await subscribe(topic, 'keeper');
+  const small = (await entriesOf(10, 'none'))[0];
+  await store(topic, [...(await entriesOf(20 * MiB, 'zlib', 5 * MiB)), small, small, small]);
+  expect(await (await subscribe(topic, 's', { permits: 4 })).atLeast(4)).toHaveLength(4);
 });
 
 test('unfinished chunks count until their consumer or reader leaves', async () => {

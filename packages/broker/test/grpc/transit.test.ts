@@ -1,8 +1,8 @@
-import { Lane, TRANSIT_BYTES_MAX, transitOf } from '../../src/peers/transit.ts';
+import { Lane, Transit, TRANSIT_BYTES_MAX } from '../../src/peers/transit.ts';
 
 /** Each sends an entry of its size whenever it may, `count` times. */
 function senders() {
-  const transit = transitOf(undefined);
+  const transit = new Transit(TRANSIT_BYTES_MAX);
   const order: string[] = [];
   function add(name, entryBytes, count = Infinity) {
     const send = () => {
@@ -33,6 +33,17 @@ test('a consumer of small entries goes on while large ones wait, but only a litt
   expect([light.maySend(), unknown.maySend()]).toEqual([true, false]);
   for (let count = 0; count < 400; count++) light.sent(100);
   expect(light.maySend()).toBe(false);
+});
+
+test('a crowd that keeps the reserve full does not keep a newcomer waiting', () => {
+  const { transit, order, add } = senders();
+  const crowd = Array.from({ length: 200 }, () => add('crowd', 1000));
+  const deliverAll = () => crowd.forEach((lane) => lane.arrived(33_000));
+  for (let round = 0; round < 5; round++) deliverAll();
+  expect(transit.reserveBytes).toBeGreaterThan(0);
+  add('new', 1000, 1);
+  for (let round = 0; round < 200 && !order.includes('new'); round++) deliverAll();
+  expect(order).toContain('new');
 });
 
 test('a call that ends frees its part, and one cannot free more than it has', () => {
