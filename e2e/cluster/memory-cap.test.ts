@@ -13,7 +13,7 @@ const PAUSE_MS = 3000;
 const CROWD = 200;
 const CROWD_MS = 1500;
 const PATIENCE_MS = 120_000;
-const ARGS = ['--auto-balance=off', '--lease-ttl=30s', '--ledger-size=32Mi'];
+const ARGS = ['--auto-balance=off', '--auto-split=off', '--lease-ttl=30s', '--ledger-size=32Mi'];
 
 describeWith('etcd', 'a broker with 512 MB', () => {
   let cgroup, cluster, broker, client, admin, unruly;
@@ -148,6 +148,7 @@ describeWith('etcd', 'a broker with 512 MB', () => {
       'that inflate at another broker',
       { namespace: 'there', bytes: 24 * MiB, options: { chunking: true, compression: 'zlib' } },
     ],
+    ['in chunks at another broker', { namespace: 'there', bytes: 16 * MiB, options: { chunking: true } }],
     ['in chunks', { bytes: 16 * MiB, options: { chunking: true } }],
     ['that inflate', { bytes: 24 * MiB, options: { chunking: true, compression: 'zlib' } }],
   ])(

@@ -15,6 +15,7 @@ import * as grpc from '@grpc/grpc-js';
 import pLimit from 'p-limit';
 import type { BrokerRecord } from '../ownership/records.ts';
 import { addressIn, isSecure } from '../ownership/urls.ts';
+import { forgetDecodedMessages } from './decoder-patch.ts';
 import { memberMetadata } from './member-calls.ts';
 import type { Addressee } from './proofs.ts';
 
@@ -33,6 +34,8 @@ const CHANNEL_OPTIONS: grpc.ChannelOptions = {
   'grpc.max_reconnect_backoff_ms': 500,
   'grpc.max_receive_message_length': REQUEST_BYTES_MAX,
 };
+
+forgetDecodedMessages();
 
 /** How this process makes itself known to brokers, and knows them. */
 export interface PeerSecurity {

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { frameOf, messagingService } from '@geminga/protocol/grpc';
 import { loadCodec, sealChunks } from '@geminga/protocol/messages';
 import { SharedBudget } from '@geminga/runtime';
+import { StreamDecoder } from '@grpc/grpc-js/build/src/stream-decoder.js';
 import { jest } from '@jest/globals';
 import { BULKY_CALLS_MAX, PeerChannel } from '../../src/peers/channels.ts';
 import { adminOf } from '../admin/support.ts';
@@ -196,6 +197,18 @@ test('dead letters count until their copies are stored', async () => {
   expect(output.heldBytes).toBeGreaterThan(MiB);
   proceed();
   await bothAreEmpty();
+});
+
+test('an idle forwarded call keeps nothing of its last response', async () => {
+  const topic = 'public/there/t';
+  const write = jest.spyOn(StreamDecoder.prototype, 'write');
+  const consumer = await deafCall('consume', { subscribe: { topic, subscription: 's' }, permits: 1 });
+  await publish(topic, MiB);
+  await readAtLeast(consumer, MiB);
+  const kept = write.mock.contexts
+    .flatMap((decoder) => Object.values(decoder).flat())
+    .filter(Buffer.isBuffer);
+  expect(Math.max(...kept.map(({ buffer }) => buffer.byteLength))).toBeLessThanOrEqual(Buffer.poolSize);
 });
 
 test('only a few looks at entries are forwarded at once', async () => {
