@@ -72,7 +72,7 @@ export class ChunkJoiner {
     const assembler = this.assemblers.get(key) ?? new ChunkAssembler(bytesMax.ofSource, this.isInOrder);
     this.assemblers.set(key, assembler);
     const otherBytes = stash.bytes - assembler.bytes;
-    const assembly = assembler.add(chunk.entry, idOf(chunk));
+    const assembly = assembler.add(chunk.entry, idOf(chunk), true);
     stash.hold(otherBytes + assembler.bytes);
     stash.progressed();
 

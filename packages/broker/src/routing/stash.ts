@@ -22,7 +22,7 @@ export class Stash {
     this.share = undefined;
   }
 
-  /** For what has yet to be copied. Eviction would come too late when many calls copy the same entry in one go. */
+  /** For what may be copied. Eviction would come too late when many calls get the same entry in one go. */
   makeRoomFor(bytes: number): boolean {
     const { heldBytes, bytesMax } = this.budget;
     if (!this.isClosed && heldBytes + bytes >= bytesMax) this.evicted();

@@ -95,8 +95,11 @@ export class ChunkAssembler<Id extends ChunkId> {
     return idle.flatMap(([, message]) => idsOf(message));
   }
 
-  /** Takes an entry that `openEntry` has called a chunk, and keeps a copy of its payload. */
-  add(entry: Buffer, id: Id): Assembly<Id> {
+  /**
+   * Takes an entry that `openEntry` has called a chunk, and keeps a copy of its payload. If its bytes never
+   * change, say so: they are then kept as they are, unless that would keep much else alive.
+   */
+  add(entry: Buffer, id: Id, isImmutable = false): Assembly<Id> {
     const { producerName, publishTimeMs, chunk } = factsOf(entry);
     if (chunk === undefined) return { kind: 'whole', ids: [id], entry };
     const key = `${chunk.count}/${chunk.uuid}/${producerName}`;
@@ -120,7 +123,8 @@ export class ChunkAssembler<Id extends ChunkId> {
     message.isIdle = false;
     if (compare(id, message.first) < 0) message.first = id;
     if (message.fate === undefined && !message.pieces.has(chunk.index)) {
-      message.pieces.set(chunk.index, Buffer.from(payload));
+      const isKeptAsItIs = isImmutable && payload.length > 0.9 * payload.buffer.byteLength;
+      message.pieces.set(chunk.index, isKeptAsItIs ? payload : Buffer.from(payload));
       message.pieceBytes += payload.length;
       if (bytesOf(message) > this.bytesMax) giveUp(message, 'too_large');
     }
