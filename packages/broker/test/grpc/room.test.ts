@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { frameOf, messagingService } from '@geminga/protocol/grpc';
 import { loadCodec, sealChunks } from '@geminga/protocol/messages';
 import { SharedBudget } from '@geminga/runtime';
+import { Topic } from '@geminga/topic';
 import { StreamDecoder } from '@grpc/grpc-js/build/src/stream-decoder.js';
 import { jest } from '@jest/globals';
 import { BULKY_CALLS_MAX, PeerChannel } from '../../src/peers/channels.ts';
@@ -207,7 +208,7 @@ test('an idle forwarded call keeps nothing of its last response', async () => {
   await readAtLeast(consumer, MiB);
   const kept = write.mock.contexts
     .flatMap((decoder) => Object.values(decoder).flat())
-    .filter(Buffer.isBuffer);
+    .filter((value) => Buffer.isBuffer(value));
   expect(Math.max(...kept.map(({ buffer }) => buffer.byteLength))).toBeLessThanOrEqual(Buffer.poolSize);
 });
 
@@ -215,13 +216,15 @@ test('only a few looks at entries are forwarded at once', async () => {
   const topic = 'public/there/t';
   await subscribe(topic, 'keeper');
   await publish(topic, 100);
-  const { askFor } = PeerChannel.prototype;
-  const underway = { now: 0, most: 0 };
-  jest.spyOn(PeerChannel.prototype, 'askFor').mockImplementation(function (this: PeerChannel, ...args) {
-    underway.most = Math.max(underway.most, ++underway.now);
-    return askFor.apply(this, args).finally(() => underway.now--);
-  });
-  const answers = await crowd(20, () => admin.examineEntry({ topic }));
-  expect(answers.filter(({ entry }) => entry.messages.length === 1)).toHaveLength(20);
-  expect(underway.most).toBe(BULKY_CALLS_MAX);
+  const askFor = jest.spyOn(PeerChannel.prototype, 'askFor');
+  const examine = jest.spyOn(Topic.prototype, 'examine');
+  const releases = [];
+  examine.mockImplementation(() => new Promise((resolve) => releases.push(resolve)));
+  const answers = crowd(20, () => admin.examineEntry({ topic }));
+  await until(() => releases.length >= BULKY_CALLS_MAX);
+  expect(askFor).toHaveBeenCalledTimes(BULKY_CALLS_MAX);
+
+  examine.mockRestore();
+  for (const release of releases) release(undefined);
+  expect((await answers).filter(({ entry }) => entry)).toHaveLength(20 - BULKY_CALLS_MAX);
 });
