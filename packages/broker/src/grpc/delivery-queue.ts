@@ -7,7 +7,7 @@ import type { Delivery } from '@geminga/topic';
 import Denque from 'denque';
 import { isUtf8 } from 'node:buffer';
 import type { Parcel, Source } from '../routing/api.ts';
-import { JOINED_BYTES_MAX, openedBytesOf } from '../routing/chunk-joiner.ts';
+import { growthOf, JOINED_BYTES_MAX } from '../routing/chunk-joiner.ts';
 import { isSameSource } from '../routing/ids.ts';
 import { toMessageId } from './wire.ts';
 
@@ -141,7 +141,7 @@ export class DeliveryQueue {
     }
     // Even a generator that is done keeps its entry.
     if (!this.next) this.openEntry = this.rest = undefined;
-    else if (this.openEntry) this.openBytes = openedBytesOf(this.openEntry);
+    else if (this.openEntry) this.openBytes = this.openEntry.length + growthOf({ entry: this.openEntry });
     return messages;
   }
 
@@ -224,10 +224,6 @@ export class DeliveryQueue {
     else if (this.growthBytes > RESPONSE_BYTES_MAX && growthOf(front) === this.growthBytes)
       this.growthBytes = this.deliveries.toArray().reduce((most, each) => Math.max(most, growthOf(each)), 0);
   }
-}
-
-function growthOf({ entry }: Delivery): number {
-  return openedBytesOf(entry) - entry.length;
 }
 
 function bytesOf({ entry, unacked }: Delivery): number {

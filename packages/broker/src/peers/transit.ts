@@ -4,7 +4,7 @@ import { SMALL_SHARE_BYTES } from '@geminga/runtime';
 const MiB = 1024 * 1024;
 export const TRANSIT_BYTES_MAX = 4 * MiB;
 /** A non-persistent topic's consumer does not get later what it cannot be sent now. */
-export const NON_PERSISTENT_TRANSIT_BYTES_MAX = 32 * MiB;
+const NON_PERSISTENT_TRANSIT_BYTES_MAX = 32 * MiB;
 /** For those that are sent little at a time, while the others wait. */
 const RESERVE_BYTES_MAX = 2 * MiB;
 

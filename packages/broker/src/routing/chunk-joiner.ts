@@ -34,10 +34,10 @@ export function isChunkEntry(entry: Buffer): boolean {
   return chunkCount > 1;
 }
 
-/** The memory that an entry takes once it is opened. One that claims to be too large is never opened. */
-export function openedBytesOf(entry: Buffer): number {
+/** How much more memory an entry takes once it is opened. One that claims to be too large is never opened. */
+export function growthOf({ entry }: { readonly entry: Buffer }): number {
   const plainBytes = plainBytesOf(entry);
-  return plainBytes > JOINED_BYTES_MAX ? entry.length : Math.max(entry.length, plainBytes);
+  return plainBytes > JOINED_BYTES_MAX ? 0 : Math.max(0, plainBytes - entry.length);
 }
 
 /** Puts the chunked messages of all a call's sources together, each as one parcel under its last chunk's id. */

@@ -3,7 +3,7 @@ import { type Message, messageBytes } from '@geminga/protocol/messages';
 import { ByteBudget, SerialQueue } from '@geminga/runtime';
 import type { EntryId } from '@geminga/topic';
 import type { Caller, Parcel, Placed, Source, SubscriberSink } from './api.ts';
-import { openedBytesOf } from './chunk-joiner.ts';
+import { growthOf } from './chunk-joiner.ts';
 import { copiesOf, copyOf, DELAY_TIME, type Origin, originOf, RECONSUME_TIMES } from './copies.ts';
 import { EntryMap } from './entry-map.ts';
 import { idOf } from './ids.ts';
@@ -43,6 +43,9 @@ export class DeadLetters extends Layer {
   private readonly copying = new ByteBudget(COPYING_BYTES_MAX);
   /** As output, so that no call is delivered more to copy while the broker is full. */
   private readonly stash: Stash;
+  private copyingBytes = 0;
+  /** The most by which an entry that is being copied grows when it is opened. */
+  private growthBytes = 0;
   private readonly outlets = new Map<string, Outlet>();
   /** To the dead-letter topics that are named after their origin, by that origin. */
   private readonly companions = new Map<string, Outlet>();
@@ -79,7 +82,8 @@ export class DeadLetters extends Layer {
     this.recent.put(letter);
     if (this.recent.size > RECENT_MAX) this.recent.takeOldest();
     const own = { ...parcel, entry: Buffer.from(parcel.entry) };
-    this.start(openedBytesOf(own.entry), async () => {
+    this.growthBytes = Math.max(this.growthBytes, growthOf(own));
+    this.start(own.entry.length, async () => {
       this.grant(permitsFor(own));
       if (!known) {
         const origin = this.originOf(id);
@@ -165,19 +169,25 @@ export class DeadLetters extends Layer {
   private start(contentBytes: number, work: () => Promise<void>): void {
     const bytes = contentBytes + COPY_OVERHEAD_BYTES;
     this.copying.take(bytes);
-    this.stash.hold(this.stash.bytes + bytes);
+    this.weigh(bytes);
     const started = Promise.resolve()
       .then(work)
       .catch((cause: unknown) => this.fail(GemingaError.from(cause)))
       .then(() => {
         const wasFull = this.copying.exhausted;
         this.underway.delete(started);
-        this.stash.hold(this.stash.bytes - bytes);
+        this.weigh(-bytes);
         this.stash.progressed();
         this.copying.release(bytes);
         if (wasFull && !this.failure) this.resume();
       });
     this.underway.add(started);
+  }
+
+  private weigh(changeBytes: number): void {
+    this.copyingBytes += changeBytes;
+    if (this.copyingBytes === 0) this.growthBytes = 0;
+    this.stash.hold(this.copyingBytes + this.growthBytes);
   }
 
   private async send(outlet: Outlet, copies: AsyncIterable<Copy> | Iterable<Copy>): Promise<void> {

@@ -200,6 +200,21 @@ test('dead letters count until their copies are stored', async () => {
   await bothAreEmpty();
 });
 
+test('many dead letters that open into much count as one, since they are opened in turn', async () => {
+  const [topic, deadLetterTopic, count] = ['public/there/t', 'public/there/dead', 16];
+  const deadLetter = { maxRedeliveries: 1, deadLetterTopic };
+  const fields = { ...SHARED, deadLetter, format: 'FORMAT_PACKED' };
+  const consumer = await subscribe(topic, 's', { permits: 3 * count }, fields);
+  await store(topic, Array(count).fill((await entriesOf(3 * MiB, 'zlib'))[0]));
+  for (const round of [1, 2]) {
+    const entries = (await consumer.atLeast(round * count, 'entries')).slice(0, count);
+    consumer.call.write({ negativeAck: entries.map(({ ledgerId, entryId }) => ({ ledgerId, entryId })) });
+  }
+  const backlog = async () => (await admin.getTopicStats({ topic })).stats.subscriptions[0].backlogEntries;
+  const copied = until(async () => (await backlog()) === 0).then(() => 'copied');
+  expect(await Promise.race([copied, consumer.ended])).toBe('copied');
+});
+
 test('an idle forwarded call keeps nothing of its last response', async () => {
   const topic = 'public/there/t';
   const write = jest.spyOn(StreamDecoder.prototype, 'write');

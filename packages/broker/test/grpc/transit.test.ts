@@ -37,9 +37,18 @@ test('a consumer of small entries goes on while large ones wait, but only a litt
 
 test('a crowd that keeps the reserve full does not keep a newcomer waiting', () => {
   const { transit, order, add } = senders();
-  const crowd = Array.from({ length: 200 }, () => add('crowd', 1000));
+  // Each is known to be light before any of them fills the connection.
+  const fill = (lane) => {
+    while (lane.maySend()) lane.sent(1000);
+  };
+  const crowd = Array.from({ length: 200 }, () => {
+    const lane: Lane = new Lane(transit, () => fill(lane));
+    lane.sent(1000);
+    return lane;
+  });
+  crowd.forEach(fill);
   const deliverAll = () => crowd.forEach((lane) => lane.arrived(33_000));
-  for (let round = 0; round < 5; round++) deliverAll();
+  for (let round = 0; round < 200; round++) deliverAll();
   expect(transit.reserveBytes).toBeGreaterThan(0);
   add('new', 1000, 1);
   for (let round = 0; round < 200 && !order.includes('new'); round++) deliverAll();
