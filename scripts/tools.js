@@ -111,6 +111,20 @@ const TOOLS = {
     installers: [fromCondaForge('kubernetes-helm')],
     needs: 'Helm or micromamba',
   },
+  promtool: {
+    program: 'promtool',
+    fromPath: true,
+    check: ['--version'],
+    installers: [fromDebian('promtool'), fromCondaForge('prometheus')],
+    needs: 'promtool (on Debian, promtool) or micromamba',
+  },
+  chromium: {
+    program: 'chromium',
+    fromPath: true,
+    check: ['--version'],
+    installers: [],
+    needs: 'Chromium (on Debian, chromium)',
+  },
   node24: {
     program: 'node',
     fromPath: true,
