@@ -115,8 +115,8 @@ const TOOLS = {
     program: 'promtool',
     fromPath: true,
     check: ['--version'],
-    installers: [fromDebian('promtool'), fromCondaForge('prometheus')],
-    needs: 'promtool (on Debian, promtool) or micromamba',
+    installers: [fromDebian('prometheus')],
+    needs: 'promtool (on Debian, prometheus)',
   },
   chromium: {
     program: 'chromium',
