@@ -45,7 +45,9 @@ export const RPC_RULES: Record<string, string[]> = Object.fromEntries([
      GetPermissions GrantPermission RevokePermission ReserveSubscription ReleaseSubscription
      GetPolicies SetPolicy RemovePolicy`,
   ),
-  ...admin(READERS, 'GetEntry ExamineEntry ReadLog GetOffloadStatus'),
+  ...admin(READERS, 'GetEntry ExamineEntry BrowseMessages ReadLog GetOffloadStatus'),
+  ...admin(PRODUCERS, 'PublishMessage'),
+  ...admin(ROLES, 'GetCaller Search'),
   ...admin(
     SUBSCRIBERS,
     `CreateSubscription DeleteSubscription SetSubscriptionProperties

@@ -44,6 +44,33 @@ export interface InspectedMessage {
   readonly schemaVersion?: number | undefined;
 }
 
+export interface BrowsedPage {
+  readonly messages: readonly BrowsedMessage[];
+  readonly olderPageToken: string;
+  readonly newerPageToken: string;
+}
+
+export interface BrowsedMessage {
+  readonly position: MessagePosition;
+  readonly key?: string | undefined;
+  readonly properties: Readonly<Record<string, string>>;
+  readonly producerName: string;
+  readonly publishTimeMs: number;
+  readonly eventTimeMs?: number | undefined;
+  readonly deliverAtMs?: number | undefined;
+  readonly schemaVersion?: number | undefined;
+  readonly sizeBytes: number;
+  readonly format: 'json' | 'text' | 'base64' | 'null' | 'unreadable';
+  readonly value: string;
+  readonly truncated: boolean;
+  readonly problem?: string | undefined;
+}
+
+export interface PublishedMessage {
+  readonly topic: string;
+  readonly position?: MessagePosition | undefined;
+}
+
 /** The fields by which a request names an entry, or a message within it. */
 export interface Mark {
   readonly position?: string | undefined;

@@ -19,6 +19,9 @@ type Nothing = admin.Nothing;
 
 /** The request and the response of each method of geminga/v1/admin.proto, which says what they do. */
 export interface AdminMethods {
+  getCaller: [Nothing, admin.Caller];
+  search: [admin.SearchRequest, admin.Page & ListOf<'names', admin.FoundName>];
+
   listClusters: [Nothing, ListOf<'clusters', string>];
   getCluster: [Optional<{ cluster: string }>, admin.Cluster];
   createCluster: [ClusterSettings, Nothing];
@@ -82,6 +85,14 @@ export interface AdminMethods {
   peekEntry: [OfSubscription & Optional<{ ordinal: number }> & Packable, admin.Inspection];
   getEntry: [OfTopic & Readonly<{ position: string }> & Packable, admin.Inspection];
   examineEntry: [OfTopic & Optional<{ from: string; ordinal: number }> & Packable, admin.Inspection];
+  browseMessages: [
+    OfTopic & admin.PageRequest & Optional<{ position: string; timeMs: number }>,
+    admin.BrowsedPage,
+  ];
+  publishMessage: [
+    OfTopic & Readonly<{ value: string }> & Optional<{ key: string; properties: admin.Properties }>,
+    admin.PublishedMessage,
+  ];
 
   listSubscriptions: [OfTopic, ListOf<'subscriptions', string>];
   createSubscription: [

@@ -55,9 +55,36 @@ export interface Namespace {
   readonly cluster: string;
 }
 
+export interface Caller {
+  readonly role: string;
+  readonly authenticated: boolean;
+  readonly superuser: boolean;
+  readonly cluster: string;
+  readonly broker: string;
+  readonly version: string;
+}
+
+export interface SearchRequest extends PageRequest {
+  readonly kind: string;
+  readonly within?: string | undefined;
+  readonly text?: string | undefined;
+}
+
+export interface FoundName {
+  readonly name: string;
+  readonly partitions: number;
+}
+
 export interface Bundle {
   readonly range: string;
   readonly broker?: string | undefined;
+  readonly topics: number;
+  readonly load?: BundleLoad | undefined;
+}
+
+export interface BundleLoad {
+  readonly messagesPerSecond: number;
+  readonly bytesPerSecond: number;
   readonly topics: number;
 }
 
