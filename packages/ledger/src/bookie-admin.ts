@@ -55,6 +55,8 @@ export interface BookieReport extends BookieRecord {
 export interface EvacuationProgress {
   /** The ledgers that still name it. */
   readonly ledgersLeft: number;
+  /** Those that repair has taken off it. One that is deleted meanwhile counts in neither. */
+  readonly ledgersMoved: number;
   readonly bytesCopied: number;
   /** What is left of its grace. 0 once repair has started. */
   readonly repairStartsInMs: number;
@@ -191,6 +193,7 @@ export class BookieAdmin {
         evacuation && isLeaving
           ? {
               ledgersLeft: evacuation.ledgersLeft,
+              ledgersMoved: evacuation.ledgersMoved ?? 0,
               bytesCopied: evacuation.bytesCopied,
               repairStartsInMs: Math.max(0, (evacuation.repairAtMs ?? 0) - this.options.clock.now()),
               blockers: evacuation.blockers,

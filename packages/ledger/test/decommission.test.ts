@@ -26,6 +26,7 @@ test('drains an open empty ledger, a live one, and one that is deleted midway', 
   await pass(5000, 1000);
   expect((await reportOn(leaving)).progress).toMatchObject({
     ledgersLeft: 1,
+    ledgersMoved: 1,
     blockers: [{ ledgerId: empty.ledgerId, reason: expect.stringContaining('it is open') }],
   });
 
@@ -47,7 +48,7 @@ test('moves the only copy, and finishes only once the bookie refuses appends', a
   await pass(10_000, 5000);
   expect(await reportOn(leaving)).toMatchObject({
     state: 'draining',
-    progress: { ledgersLeft: 0, bytesCopied: 55 },
+    progress: { ledgersLeft: 0, ledgersMoved: 1, bytesCopied: 55 },
   });
 
   await leaving.register({ refusesAppends: true });
@@ -71,6 +72,7 @@ test('a dead bookie is drained with no grace, unless it has the only copy', asyn
   await settle(60);
   expect((await reportOn(dead)).progress).toMatchObject({
     ledgersLeft: 1,
+    ledgersMoved: 1,
     blockers: [{ ledgerId: single, reason: 'no bookie that has its entries is running' }],
   });
 

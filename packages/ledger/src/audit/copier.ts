@@ -28,7 +28,7 @@ export class Copier {
     plan: Plan,
     holdings: Holdings,
   ): Promise<void> {
-    const { metadata, placement } = this.context;
+    const { metadata, placement, roll } = this.context;
     const { target } = plan;
     const gaining = gainersOf(record.value, target);
     const failures = new Map<string, unknown>();
@@ -50,6 +50,8 @@ export class Copier {
       );
       if (!applied)
         throw new GemingaError('Unavailable', 'it or its bookies changed while it was being copied');
+      const staying = bookiesOf(target);
+      for (const id of bookiesOf(record.value)) if (!staying.includes(id)) roll.reliefOf(id).ledgersMoved++;
     }
     for (const failure of failures.values()) throw failure;
   }
@@ -88,7 +90,7 @@ export class Copier {
         await this.ask(bookieId, () =>
           bookies.connect(bookieId).append({ ledgerId, run, lastAddConfirmed: -1, kind: 'recovery' }),
         );
-        for (const id of relieved) roll.countCopied(id, run.bytes.length);
+        for (const id of relieved) roll.reliefOf(id).bytesCopied += run.bytes.length;
         entryId += run.count;
       }
       // Damage is local, and later gaps may be spared. A bookie that does not answer would only cost more waits.

@@ -17,6 +17,8 @@ export interface Evacuation {
   /** When its grace ends, on the same clock. Null if it has none. */
   readonly repairAtMs: number | null;
   readonly ledgersLeft: number;
+  /** Version 0.1.0 did not write it. */
+  readonly ledgersMoved?: number;
   readonly bytesCopied: number;
   /** The first few. */
   readonly blockers: readonly Blocker[];

@@ -2,11 +2,17 @@ import type { Clock } from '@geminga/runtime';
 import { type BookieDirectory, isSuperseded } from '../bookies.ts';
 import type { AuditReport } from './report.ts';
 
+/** What repair has done to relieve one bookie. */
+export interface Relief {
+  ledgersMoved: number;
+  bytesCopied: number;
+}
+
 /** Keeps track of who is away and for how long, and so of whose replicas are to be restored elsewhere. */
 export class Roll {
   /** Wall-clock time, so that it means the same to the next auditor. One that a jump leaves in the future is reset. */
   private readonly awaySinceMs = new Map<string, number>();
-  private readonly copiedBytes = new Map<string, number>();
+  private readonly reliefs = new Map<string, Relief>();
 
   constructor(
     private readonly bookies: BookieDirectory,
@@ -16,9 +22,11 @@ export class Roll {
 
   /** Goes on from where the last auditor was. */
   resume({ evacuations }: AuditReport): void {
-    for (const [id, { awaySinceMs, bytesCopied }] of Object.entries(evacuations)) {
+    for (const [id, { awaySinceMs, ledgersMoved = 0, bytesCopied }] of Object.entries(evacuations)) {
       if (awaySinceMs !== null) this.awaySinceMs.set(id, awaySinceMs);
-      this.countCopied(id, bytesCopied);
+      const relief = this.reliefOf(id);
+      relief.ledgersMoved += ledgersMoved;
+      relief.bytesCopied += bytesCopied;
     }
   }
 
@@ -29,8 +37,7 @@ export class Roll {
       if (!live) this.awaySinceMs.set(id, Math.min(this.awaySinceMs.get(id) ?? nowMs, nowMs));
     for (const id of this.awaySinceMs.keys())
       if (!all.has(id) || all.get(id)?.live) this.awaySinceMs.delete(id);
-    for (const id of this.copiedBytes.keys())
-      if (!all.has(id) || !this.isLeaving(id)) this.copiedBytes.delete(id);
+    for (const id of this.reliefs.keys()) if (!all.has(id) || !this.isLeaving(id)) this.reliefs.delete(id);
   }
 
   awaySince(bookieId: string): number | undefined {
@@ -52,11 +59,10 @@ export class Roll {
     return !bookie.live && (this.graceEndOf(bookieId) ?? Infinity) <= this.clock.now();
   }
 
-  countCopied(bookieId: string, bytes: number): void {
-    this.copiedBytes.set(bookieId, this.copiedFor(bookieId) + bytes);
-  }
-
-  copiedFor(bookieId: string): number {
-    return this.copiedBytes.get(bookieId) ?? 0;
+  /** Since it began to leave. The caller adds to it. */
+  reliefOf(bookieId: string): Relief {
+    const relief = this.reliefs.get(bookieId) ?? { ledgersMoved: 0, bytesCopied: 0 };
+    this.reliefs.set(bookieId, relief);
+    return relief;
   }
 }

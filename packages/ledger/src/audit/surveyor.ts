@@ -90,7 +90,7 @@ export class Surveyor {
           awaySinceMs: roll.awaySince(id) ?? null,
           repairAtMs: roll.graceEndOf(id) ?? null,
           ledgersLeft: tallies.get(id)?.ledgerCount ?? 0,
-          bytesCopied: roll.copiedFor(id),
+          ...roll.reliefOf(id),
           blockers: tallies.get(id)?.blockers ?? [],
         },
       ]),

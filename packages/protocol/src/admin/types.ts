@@ -162,6 +162,7 @@ export interface Bookie {
 
 export interface EvacuationProgress {
   readonly ledgersLeft: number;
+  readonly ledgersMoved: number;
   readonly bytesCopied: number;
   readonly repairStartsInMs: number;
   readonly blockers: readonly {
