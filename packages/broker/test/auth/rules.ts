@@ -57,7 +57,7 @@ export const RPC_RULES: Record<string, string[]> = Object.fromEntries([
   ...admin(ANY_CONSUMERS, 'GetLastPosition GetPositionAt'),
   ...admin(
     USERS,
-    `GetTopic ListTopics ListPartitionedTopics LookupTopic GetTopicStats ListSubscriptions
+    `GetTopic ListTopics ListPartitionedTopics LookupTopic GetTopicStats ExplainTopic ListSubscriptions
      GetSchema ListSchemas CheckSchema LookupSchema`,
   ),
 ]);

@@ -69,6 +69,7 @@ export interface AdminMethods {
     OfTopic & Optional<{ perPartition: boolean; backlogSince: boolean }>,
     admin.TopicStatsResponse,
   ];
+  explainTopic: [OfTopic & Optional<{ subscription: string }>, admin.TopicExplanation];
   getTopicInternals: [OfTopic, admin.TopicInternals];
   getTopicActivity: [OfTopic, Readonly<{ inactive: boolean }>];
   getBacklogSize: [OfTopic & Optional<{ position: string }>, Readonly<{ bytes: number }>];

@@ -2,6 +2,7 @@ import type { CompatibilityStrategy, PolicyLevel, PolicyOverrides } from '../pol
 import type { SchemaType } from '../schemas.ts';
 
 export type * from './message-types.ts';
+export type * from './explanation-types.ts';
 export type * from './lakehouse-types.ts';
 export type * from './quota-types.ts';
 export type * from './restore-types.ts';
