@@ -74,6 +74,7 @@ function describe({ etcd, brokers, bookies, directory }: LocalCluster): string {
     ...brokers.map((node) => row(node, node.pulsarUrl, `gRPC ${node.grpcAddress}`, node.httpUrl)),
     ...bookies.map((node) => row(node, node.address, node.httpUrl)),
     ...etcd.members.map(({ pid }) => row({ name: 'etcd', pid }, etcd.url)),
+    `  Console   ${brokers[0]?.httpUrl ?? ''}/`,
     `Data and logs are in ${directory}`,
     'Try this in another terminal:',
     `  echo hello | ${client('produce greetings')}`,

@@ -4,6 +4,7 @@ import type { Authorizer, Policies, PolicyOverrides } from '@geminga/protocol';
 import { ByteBudget, fittedToMemory, type Random, TurnQueue } from '@geminga/runtime';
 import { type CacheLimits, Compactor, SharedCache, type Tables, type TopicContext } from '@geminga/topic';
 import type { AuditLog } from './auth/audit.ts';
+import type { Authenticator } from './auth/sign-in/authenticator.ts';
 import type { BalancingOptions, ProcessProbe } from './balancer/index.ts';
 import type { ClusterView } from './cluster/view.ts';
 import type { AllowedLocations } from './offload/allowed-locations.ts';
@@ -30,6 +31,9 @@ export interface BrokerOptions extends MetadataContext {
   readonly random: Random;
   /** One that goes by grants is made from what the broker knows of the cluster. */
   readonly authorizer: Authorizer | ((view: ClusterView) => Authorizer);
+  /** Without it every caller is `anonymous`, and credentials are passed over. */
+  readonly authenticator?: Authenticator | undefined;
+  readonly version?: string;
   /** Without it, none is kept. */
   readonly audit?: AuditLog | undefined;
   /** In place of the policy table's defaults. */

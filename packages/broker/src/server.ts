@@ -4,7 +4,6 @@ import type { Tls } from '@geminga/runtime/tls';
 import type { AdminService } from './admin/api.ts';
 import { forwardOver } from './admin/grpc.ts';
 import { createAdminService } from './admin/service.ts';
-import type { Authenticator } from './auth/sign-in/authenticator.ts';
 import { audited } from './auth/audited-admin.ts';
 import { nodeProcess } from './balancer/index.ts';
 import { Broker, type BrokerOptions } from './broker.ts';
@@ -29,14 +28,14 @@ export interface BrokerServerOptions extends Omit<BrokerOptions, 'watchPeer'>, D
   readonly pulsarRelay?: { readonly port: number | undefined };
   readonly grpcPort: number;
   readonly httpPort: number;
-  /** Without it every caller is `anonymous`, and credentials are passed over. */
-  readonly authenticator?: Authenticator | undefined;
   /** With it, every door speaks TLS, and so do the connections to other brokers. */
   readonly tls?: Tls | undefined;
   /** Unless it is given, the server follows the one in `metadata` itself. */
   readonly memberKey?: MemberKey;
   readonly keepAliveIntervalMs: number;
   readonly version: string;
+  /** Where the console's built files are. Without it, none is served. */
+  readonly consoleDirectory?: string | undefined;
 }
 
 export interface BrokerServer extends Service {
@@ -111,7 +110,14 @@ export function startBrokerServer(options: BrokerServerOptions): Promise<BrokerS
       openGrpcDoor({ ...common, address, peers, advertisedHost }),
     );
     const http = await openDoor('--http-port', options.httpPort, (address) =>
-      openHttpDoor({ ...common, address, advertisedHost, version, isReady: () => broker.isReady }),
+      openHttpDoor({
+        ...common,
+        consoleDirectory: options.consoleDirectory,
+        address,
+        advertisedHost,
+        version,
+        isReady: () => broker.isReady,
+      }),
     );
     const endpoints = endpointsAt(pulsar, grpc, http, tls);
     await broker.join(http, endpoints, forward);

@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import type { BrokerServer, BrokerServerOptions } from '@geminga/broker';
 import { type Closer, type Logger, systemClock, systemRandom } from '@geminga/runtime';
 import type { SettingValues } from '@geminga/runtime/settings';
@@ -22,6 +23,7 @@ type ServingOptions = Rights &
     | 'peerCredentialsDirectory'
     | 'authenticator'
     | 'version'
+    | 'consoleDirectory'
     | 'clock'
     | 'random'
     | 'logger'
@@ -47,17 +49,18 @@ export async function servingOptions(
     authenticator,
     ...rightsOf(settings, authenticator !== undefined, logger),
     version: VERSION,
+    // Beside lib/, in a checkout's dist/, in the package and in the image.
+    consoleDirectory: fileURLToPath(new URL('../console/', import.meta.url)),
     clock: systemClock,
     random: systemRandom,
     logger,
   };
 }
 
-export function describeBroker({
-  broker,
-  endpoints,
-  pulsarRelayUrl,
-}: BrokerServer): Omit<RunningServer, 'close'> {
+export function describeBroker(
+  { broker, endpoints, pulsarRelayUrl }: BrokerServer,
+  more: RunningServer['summary'] = {},
+): Omit<RunningServer, 'close'> {
   return {
     facts: { id: broker.id, ...endpoints, pulsarRelayUrl },
     summary: {
@@ -65,6 +68,8 @@ export function describeBroker({
       gRPC: endpoints.grpcAddress,
       HTTP: endpoints.httpUrl,
       ...(pulsarRelayUrl !== undefined && { Relay: pulsarRelayUrl }),
+      ...more,
+      Console: `${endpoints.httpUrl}/`,
     },
   };
 }

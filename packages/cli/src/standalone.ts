@@ -61,7 +61,6 @@ export function startStandalone(
         repair: { graceMs: 0, bytesPerSecondMax: Infinity },
       }),
     );
-    const { facts, summary } = describeBroker(server);
-    return { facts, summary: { ...summary, Data: directory }, close: () => parts.close() };
+    return { ...describeBroker(server, { Data: directory }), close: () => parts.close() };
   });
 }

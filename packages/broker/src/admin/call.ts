@@ -26,7 +26,7 @@ const RETRY_FOR_MS = 10_000;
 const RETRY_PAUSE_MS = 50;
 const TOPICS_AT_ONCE = 32;
 
-export type AdminAction = Exclude<Action, 'produce' | 'replicate'>;
+export type AdminAction = Exclude<Action, 'replicate'>;
 
 /** Makes a call at another broker, which does not pass it on. */
 export type Forward = <Method extends AdminMethod>(
@@ -43,12 +43,17 @@ export class AdminCall {
 
   constructor(
     readonly broker: Broker,
-    private readonly principal: Principal,
+    readonly principal: Principal,
     /** Undefined if the call may not be forwarded. */
     private readonly forward: Forward | undefined,
   ) {
     this.metadata = broker.options.metadata;
     this.clock = broker.options.clock;
+  }
+
+  /** Only asks, so a no is not a refusal for the audit log. */
+  may(action: AdminAction, resource: Resource): boolean {
+    return this.broker.authorizer.allows(this.principal, action, resource);
   }
 
   cluster(action: AdminAction): void {

@@ -3,6 +3,7 @@ import type { Handler } from './api.ts';
 import * as bookies from './bookies.ts';
 import * as brokers from './brokers.ts';
 import * as bundles from './bundles.ts';
+import { getCaller } from './caller.ts';
 import * as clusters from './clusters.ts';
 import * as cursors from './cursors.ts';
 import * as growth from './growth.ts';
@@ -26,6 +27,7 @@ import * as topicStorage from './topic-storage.ts';
 import * as topics from './topics.ts';
 
 export const HANDLERS: { readonly [Method in AdminMethod]: Handler<Method> } = {
+  getCaller,
   ...clusters,
   ...tenants,
   ...namespaces,

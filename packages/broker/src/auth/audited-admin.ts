@@ -1,10 +1,10 @@
 import { GemingaError, type Principal } from '@geminga/protocol';
-import { ADMIN_METHODS, type AdminMethod } from '@geminga/protocol/admin';
+import { ADMIN_METHODS, type AdminMethod, type AdminRequest } from '@geminga/protocol/admin';
 import type { AdminService } from '../admin/api.ts';
 import type { AuditLog } from './audit.ts';
 
 /** Whatever else a method is called, it counts as a change. */
-const READS = /^(get|list|describe|lookup|peek|examine|read)[A-Z]|^check(Schema|Health)$/;
+const READS = /^(get|list|describe|lookup|browse|peek|examine|read)[A-Z]|^check(Schema|Health)$|^search$/;
 
 type Method = (principal: Principal, request: object) => Promise<unknown>;
 
@@ -16,15 +16,22 @@ export function audited(admin: AdminService, audit: AuditLog | undefined): Admin
     async (principal, request) => {
       try {
         const response = await (admin[method] as Method)(principal, request);
-        audit.changed(principal, method, request);
+        audit.changed(principal, method, recorded(method, request));
         return response;
       } catch (error) {
         // The authoriser records its refusals, within a budget.
         const { code } = GemingaError.from(error);
-        if (code !== 'PermissionDenied') audit.changed(principal, method, request, code);
+        if (code !== 'PermissionDenied') audit.changed(principal, method, recorded(method, request), code);
         throw error;
       }
     };
   const changes = ADMIN_METHODS.filter((method) => !READS.test(method));
   return { ...admin, ...Object.fromEntries(changes.map((method) => [method, recording(method)])) };
+}
+
+/** What a message says is its tenant's business. */
+function recorded(method: AdminMethod, request: object): object {
+  if (method !== 'publishMessage') return request;
+  const { topic, value } = request as AdminRequest<'publishMessage'>;
+  return { topic, valueBytes: Buffer.byteLength(value) };
 }

@@ -17,7 +17,9 @@ import { Reception, type SignInContext } from '../auth/sign-in/reception.ts';
 import { doorBudgets, type DoorBudgets } from '../door-budgets.ts';
 import type { Door, MessagingService } from '../door.ts';
 import { atHost, hostIn } from '../reachable.ts';
+import { ADMIN_JSON_PREFIX, adminMethodAt, callAsJson, refusalAsJson } from './admin-json.ts';
 import { checkNoBody, readJson } from './body.ts';
+import { CONSOLE_PATHS, ConsoleFiles } from './console-files.ts';
 import { Query } from './query.ts';
 import { Refusal } from './refusal.ts';
 import { SignedInConnections, weighReply } from './room.ts';
@@ -25,7 +27,7 @@ import { Reply } from './route.ts';
 import { Router } from './router.ts';
 import { allRoutes } from './routes/all.ts';
 import { OPEN_PATHS } from './routes/probes.ts';
-import { challenge, signIn } from './sign-in.ts';
+import { challenge, schemesOf, signIn } from './sign-in.ts';
 
 export interface HttpDoorOptions extends SignInContext {
   readonly admin: AdminService;
@@ -36,6 +38,7 @@ export interface HttpDoorOptions extends SignInContext {
   readonly advertisedHost: string | undefined;
   readonly isReady: () => boolean;
   readonly version: string;
+  readonly consoleDirectory?: string | undefined;
   /** Shared with the other doors. By default it has its own. */
   readonly budgets?: DoorBudgets;
   readonly clock: Clock;
@@ -49,24 +52,30 @@ interface Parts {
   readonly input: SharedBudget;
 }
 
-/** Serves the probes and Pulsar's REST API. Error bodies have a `reason`, as Pulsar's do. */
+/** Serves the probes, Pulsar's REST API, our own as JSON, and the console. Error bodies have a `reason`, as Pulsar's do. */
 export async function openHttpDoor(options: HttpDoorOptions): Promise<Door> {
   const router = new Router(allRoutes(options.isReady, options.version));
   const reception = new Reception('http', options, options.clock);
   const { input, output } = options.budgets ?? doorBudgets(options.clock);
+  const consoleFiles = new ConsoleFiles(options.consoleDirectory);
   const { server, signedIn } = createLimitedHttpServer(options.clock, (request, response) => {
-    serve(request, parts, options).then(
-      (reply) => respond(response, reply, output),
-      (error: unknown) => {
-        const { status, message, headers, cause } = Refusal.from(error);
-        if (status === 500) options.logger.error({ err: cause }, 'an HTTP request failed unexpectedly');
-        respond(
-          response,
-          new Reply(status, { reason: message }, status === 401 ? challenge(reception) : headers),
-          output,
-        );
-      },
-    );
+    const [, path = '', query = ''] = /^([^?]*)\??(.*)$/s.exec(request.url ?? '') ?? [];
+    const refuse = (error: unknown): void => {
+      const refusal = Refusal.from(error);
+      const { status, message: reason, cause } = refusal;
+      if (status === 500) options.logger.error({ err: cause }, 'an HTTP request failed unexpectedly');
+      const headers = status === 401 ? challenge(request, reception) : refusal.headers;
+      const reply = path.startsWith(ADMIN_JSON_PREFIX)
+        ? refusalAsJson(refusal, headers, schemesOf(reception))
+        : new Reply(status, { reason }, headers);
+      respond(response, reply, output);
+    };
+    if (CONSOLE_PATHS.test(path)) {
+      // All replies share one copy, and a stranger's must not take room from those who have signed in.
+      consoleFiles.serve(request, path).then((reply) => respond(response, reply, undefined), refuse);
+    } else {
+      serve(request, path, query, parts, options).then((reply) => respond(response, reply, output), refuse);
+    }
   });
   const parts: Parts = { router, reception, connections: new SignedInConnections(signedIn), input };
   const gate = options.tls?.guard(server, HTTP_PROTOCOL);
@@ -84,13 +93,22 @@ export async function openHttpDoor(options: HttpDoorOptions): Promise<Door> {
 
 async function serve(
   request: IncomingMessage,
+  path: string,
+  query: string,
   { router, reception, connections, input }: Parts,
   options: HttpDoorOptions,
 ): Promise<Reply> {
-  const { method = '', url = '' } = request;
-  const [, path = '', query = ''] = /^([^?]*)\??(.*)$/s.exec(url) ?? [];
+  const { method = '' } = request;
   const admission = OPEN_PATHS.test(path) ? undefined : await signIn(request, reception);
   if (admission) connections.admit(request);
+  if (admission && path.startsWith(ADMIN_JSON_PREFIX)) {
+    const called = adminMethodAt(method, path);
+    checkSameOrigin(request);
+    if (query !== '') throw new Refusal(400, 'the request goes in the body, not in the query');
+    const body = await readJson(request, input);
+    const host = options.advertisedHost === undefined ? hostOf(request) : undefined;
+    return callAsJson(options.admin, admission.principal(), called, body, host);
+  }
   const { route, names } = router.match(method, path, request.headers['user-agent']);
   const isRead = route.method === 'GET';
   if (!isRead) checkSameOrigin(request);
@@ -127,7 +145,11 @@ function hostOf({ headers: { host = '' }, socket }: IncomingMessage): string {
   return hostIn(host) ?? (isIPv6(address) ? `[${address}]` : address);
 }
 
-function respond(response: ServerResponse, { status, body, headers }: Reply, output: SharedBudget): void {
+function respond(
+  response: ServerResponse,
+  { status, body, headers }: Reply,
+  output: SharedBudget | undefined,
+): void {
   if (body === undefined) return void response.writeHead(status).end();
   const [type, bytes] = encode(body);
   response
@@ -137,7 +159,7 @@ function respond(response: ServerResponse, { status, body, headers }: Reply, out
       'content-length': bytes.length,
       'x-content-type-options': 'nosniff',
     })
-    .end(bytes, weighReply(response, bytes.length, output));
+    .end(bytes, output && weighReply(response, bytes.length, output));
 }
 
 function encode(body: unknown): [type: string, bytes: Buffer] {

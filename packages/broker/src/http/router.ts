@@ -44,7 +44,10 @@ export class Router {
     if (/^\/admin\/v3\/transactions(\/|$)/.test(path)) throw notImplemented('transactions');
     // To Pulsar's clients, a 404 would say that the topic or the policy is not there.
     if (segments[0] === 'admin' || segments[0] === 'lookup') throw notImplemented(`${method} ${quote(path)}`);
-    throw new Refusal(404, 'the paths are /healthz, /readyz, and those under /admin/v2 and /lookup/v2');
+    throw new Refusal(
+      404,
+      'the paths are /, /healthz, /readyz, /metrics, and those under /admin/v2, /lookup/v2 and /geminga.v1.Admin',
+    );
   }
 }
 

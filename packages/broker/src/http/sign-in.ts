@@ -15,9 +15,15 @@ export function signIn({ headers, socket }: IncomingMessage, reception: Receptio
   });
 }
 
+export function schemesOf({ context }: Reception): readonly string[] {
+  return context.authenticator?.schemes ?? [];
+}
+
 /** What goes with a 401. HTTP has no scheme for a client certificate, yet it asks for one to be named. */
-export function challenge({ context }: Reception): Record<string, string[]> {
-  const schemes = context.authenticator?.schemes ?? [];
+export function challenge({ headers }: IncomingMessage, reception: Reception): Record<string, string[]> {
+  // On `Basic` a browser opens a dialog of its own, over the page that is asking.
+  const isFromPage = headers['x-requested-with'] !== undefined;
+  const schemes = schemesOf(reception).filter((name) => !isFromPage || name !== 'Basic');
   return {
     'www-authenticate': (schemes.length > 0 ? schemes : ['Bearer']).map((name) => `${name} realm="geminga"`),
   };

@@ -25,16 +25,18 @@ export interface AdminMethodDefinition<Method extends AdminMethod> {
 
 export type AdminServiceDefinition = { readonly [Method in AdminMethod]: AdminMethodDefinition<Method> };
 
+const service = protobuf.loadSync(ADMIN_PROTO_PATH).resolveAll().lookupService(ADMIN_SERVICE_NAME);
+
 /** Messages are decoded to plain objects, with their fields in the file's order and numbers for uint64. */
 export const adminService = Object.fromEntries(
-  protobuf
-    .loadSync(ADMIN_PROTO_PATH)
-    .resolveAll()
-    .lookupService(ADMIN_SERVICE_NAME)
-    .methodsArray.map((method) => [protobuf.util.lcFirst(method.name), define(method)]),
+  service.methodsArray.map((method) => [protobuf.util.lcFirst(method.name), define(method)]),
 ) as AdminServiceDefinition;
 
 export const ADMIN_METHODS = Object.keys(adminService) as readonly AdminMethod[];
+
+export function requestTypeOf(method: AdminMethod): protobuf.Type {
+  return service.lookupType(service.methods[protobuf.util.ucFirst(method)]?.requestType ?? '');
+}
 
 function define({ name, resolvedRequestType, resolvedResponseType }: protobuf.Method): object {
   const [request, response] = [resolvedRequestType, resolvedResponseType] as [protobuf.Type, protobuf.Type];
@@ -65,7 +67,7 @@ function toWire(type: protobuf.Type, message: Fields): Fields {
           `${field.name} must be a whole number from 0 to ${2 ** 32 - 1}`,
         );
       }
-      return field.name.endsWith(JSON_SUFFIX) ? JSON.stringify(item) : item;
+      return holdsJson(field) ? JSON.stringify(item) : item;
     };
     if (value === undefined) continue;
     wire[field.name] = field.repeated ? (value as unknown[]).map(encode) : encode(value);
@@ -82,7 +84,7 @@ function fromWire(type: protobuf.Type, decoded: object): Fields {
       if (resolvedType instanceof protobuf.Type) return fromWire(resolvedType, item as object);
       if (field.long) return protobuf.util.LongBits.from(item as protobuf.Long).toNumber(true);
       if (field.map) return { ...(item as object) };
-      return name.endsWith(JSON_SUFFIX) ? parseJson(name, item as string) : item;
+      return holdsJson(field) ? parseJson(name, item as string) : item;
     };
     const canBeAbsent = !field.repeated && (field.partOf !== null || resolvedType !== null);
     if (canBeAbsent && !Object.hasOwn(decoded, name)) continue;
@@ -91,8 +93,12 @@ function fromWire(type: protobuf.Type, decoded: object): Fields {
   return message;
 }
 
-function plainName({ name }: protobuf.Field): string {
-  return name.endsWith(JSON_SUFFIX) ? name.slice(0, -JSON_SUFFIX.length) : name;
+export function holdsJson({ name }: protobuf.Field): boolean {
+  return name.endsWith(JSON_SUFFIX);
+}
+
+export function plainName(field: protobuf.Field): string {
+  return holdsJson(field) ? field.name.slice(0, -JSON_SUFFIX.length) : field.name;
 }
 
 function parseJson(field: string, text: string): unknown {
