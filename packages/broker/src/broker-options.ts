@@ -1,7 +1,7 @@
 import { type BookieDirectory, Ledgers, type Quorums } from '@geminga/ledger';
 import type { MetadataContext } from '@geminga/metadata';
 import type { Authorizer, Policies, PolicyOverrides } from '@geminga/protocol';
-import { ByteBudget, fittedToMemory, type Random, TurnQueue } from '@geminga/runtime';
+import { ByteBudget, fittedToMemory, type Metrics, type Random, TurnQueue } from '@geminga/runtime';
 import { type CacheLimits, Compactor, SharedCache, type Tables, type TopicContext } from '@geminga/topic';
 import type { AuditLog } from './auth/audit.ts';
 import type { Authenticator } from './auth/sign-in/authenticator.ts';
@@ -36,6 +36,8 @@ export interface BrokerOptions extends MetadataContext {
   readonly version?: string;
   /** Without it, none is kept. */
   readonly audit?: AuditLog | undefined;
+  /** Without it, nothing is exposed. */
+  readonly metrics?: Metrics | undefined;
   /** In place of the policy table's defaults. */
   readonly defaultPolicies: PolicyOverrides;
   readonly ledgerBytesMax: number;

@@ -16,7 +16,7 @@ import type { RunningServer, ServerContext } from './server-command.ts';
 /** Runs a bookie on etcd. Its ports are bound first: it registers them, and answers probes while it waits. */
 export function startBookie(
   settings: SettingValues<typeof BOOKIE_SETTINGS>,
-  { logger, onFatal, stopping }: ServerContext,
+  { logger, metrics, onFatal, stopping }: ServerContext,
 ): Promise<RunningServer> {
   const host = settings.bind;
   const advertised = ({ port }: { port: number }): string =>
@@ -35,7 +35,7 @@ export function startBookie(
     const tls = await openTls(settings, logger, parts);
     const probes = parts.add(
       await openPort('--http-port', { host, port: settings['http-port'] }, (address) =>
-        openProbes(address, () => member?.isReady ?? false, tls),
+        openProbes(address, () => member?.isReady ?? false, tls, metrics),
       ),
     );
     const link = parts.add(

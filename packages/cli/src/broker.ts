@@ -16,7 +16,7 @@ import { tieringOf } from './tiering.ts';
 /** Runs a broker on etcd and on the bookies that are registered there. */
 export function startBroker(
   settings: SettingValues<typeof BROKER_SETTINGS>,
-  { logger, onFatal, stopping }: ServerContext,
+  { logger, metrics, onFatal, stopping }: ServerContext,
 ): Promise<RunningServer> {
   return Closer.assemble(async (parts) => {
     const tls = await openTls(settings, logger, parts);
@@ -31,6 +31,7 @@ export function startBroker(
     const server = await add(() =>
       startBrokerServer({
         ...serving,
+        metrics,
         cluster: settings.cluster,
         advertisedHost: advertisedHost(settings),
         pulsarRelay: { port: settings['pulsar-relay-port'] },

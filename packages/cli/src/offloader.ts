@@ -11,7 +11,7 @@ import { lakehouseOf } from './tiering.ts';
 
 export function runOffloader(
   settings: SettingValues<typeof OFFLOADER_SETTINGS>,
-  { logger, onFatal, stopping }: ServerContext,
+  { logger, metrics, onFatal, stopping }: ServerContext,
 ): Promise<RunningServer> {
   const host = settings.bind;
   let isReady = (): boolean => false;
@@ -19,7 +19,7 @@ export function runOffloader(
     const tls = await openTls(settings, logger, parts);
     const { port } = parts.add(
       await openPort('--http-port', { host, port: settings['http-port'] }, (address) =>
-        openProbes(address, () => isReady(), tls),
+        openProbes(address, () => isReady(), tls, metrics),
       ),
     );
     const lakehouse = await lakehouseOf(settings);

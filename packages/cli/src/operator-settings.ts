@@ -40,7 +40,11 @@ export const OPERATOR_SETTINGS = {
     default: '15s',
     description: 'How long the leader may be silent before another operator takes over',
   },
-  'http-port': { type: port, default: '8080', description: 'The port for probes; 0 picks a free one' },
+  'http-port': {
+    type: port,
+    default: '8080',
+    description: 'The port for probes and metrics; 0 picks a free one',
+  },
   // It calls no other process by the rest.
   'tls-cert-file': TLS_SETTINGS['tls-cert-file'],
   'tls-key-file': TLS_SETTINGS['tls-key-file'],

@@ -11,7 +11,7 @@ import { VERSION } from './version.ts';
 /** It is ready without leading, or a new pod could never replace the leader. */
 export function runOperator(
   settings: SettingValues<typeof OPERATOR_SETTINGS>,
-  { logger, onFatal }: ServerContext,
+  { logger, metrics, onFatal }: ServerContext,
 ): Promise<RunningServer> {
   const host = settings.bind;
   let isReady = false;
@@ -19,7 +19,7 @@ export function runOperator(
     const tls = await openTls(settings, logger, parts);
     const { port } = parts.add(
       await openPort('--http-port', { host, port: settings['http-port'] }, (address) =>
-        openProbes(address, () => isReady, tls),
+        openProbes(address, () => isReady, tls, metrics),
       ),
     );
     const { server, namespaces } = parts.add(

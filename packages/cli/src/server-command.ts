@@ -1,12 +1,16 @@
 import {
+  formatAddress,
   guardMemory,
   type Logger,
   memoryBytesMax,
+  Metrics,
   nodeMemory,
+  openPort,
   serveUntilSignal,
   type Service,
   systemClock,
   tendMemory,
+  watchProcess,
 } from '@geminga/runtime';
 import type { SettingTable, SettingValues } from '@geminga/runtime/settings';
 import type { Command } from 'commander';
@@ -20,8 +24,14 @@ const SHUTDOWN_DEADLINE_MS = 25_000;
 
 type LogSettings = Pick<typeof SERVER_SETTINGS, 'log-level'>;
 
+interface MetricsPortSettings {
+  readonly bind?: string;
+  readonly 'metrics-port'?: number | undefined;
+}
+
 export interface ServerContext {
   readonly logger: Logger;
+  readonly metrics: Metrics;
   /** Ends the process without closing anything. */
   readonly onFatal: (error: Error) => void;
   /** Aborted by SIGTERM or SIGINT. A start that is waiting for something should then throw an `AbortError`. */
@@ -51,8 +61,17 @@ export function runAsServer<Table extends SettingTable & LogSettings>(
     const logFatal = (err: Error): void => logger.error({ err }, 'stopping on a fatal error');
     process.on('uncaughtExceptionMonitor', logFatal);
 
+    const metrics = new Metrics(logger);
+    const watching = watchProcess(
+      metrics,
+      { version: VERSION, role: command.name() },
+      nodeMemory,
+      systemClock,
+    );
+    const exposed = await exposeMetrics(settings as MetricsPortSettings, metrics);
     const server = await start(settings, {
       logger,
+      metrics,
       stopping,
       onFatal(error) {
         logFatal(error);
@@ -61,19 +80,22 @@ export function runAsServer<Table extends SettingTable & LogSettings>(
     });
     const tending = tendMemory(nodeMemory, systemClock, logger);
     const guarding = guardMemory(nodeMemory, memoryBytesMax(), systemClock, logger);
-    logger.info({ version: VERSION, ...server.facts, settings }, 'ready');
-    const lines = Object.entries(server.summary).map(([label, value]) => `\n  ${label.padEnd(7)} ${value}`);
+    logger.info({ version: VERSION, ...server.facts, metricsUrl: exposed?.url, settings }, 'ready');
+    const summary = { ...server.summary, ...(exposed && { Metrics: exposed.url }) };
+    const lines = Object.entries(summary).map(([label, value]) => `\n  ${label.padEnd(7)} ${value}`);
     for (const warning of exposuresOf(settings as ExposureSettings)) {
       logger.warn({}, warning);
       lines.push(`\n\n  WARNING: ${warning}.`);
     }
     console.log(`Geminga ${VERSION} is ready${lines.join('')}`);
     return {
-      close() {
+      async close() {
         logger.info({}, 'stopping');
         tending.cancel();
         guarding.cancel();
-        return server.close();
+        await server.close();
+        watching.cancel();
+        await exposed?.close();
       },
     };
   }
@@ -82,4 +104,16 @@ export function runAsServer<Table extends SettingTable & LogSettings>(
     await serveUntilSignal(serve, { signals: process, clock: systemClock, deadlineMs: SHUTDOWN_DEADLINE_MS });
     process.exit(0);
   });
+}
+
+async function exposeMetrics(
+  { bind: host, 'metrics-port': wanted }: MetricsPortSettings,
+  metrics: Metrics,
+): Promise<(Service & { readonly url: string }) | undefined> {
+  if (host === undefined || wanted === undefined) return undefined;
+  const { openMetricsPort } = await import('@geminga/runtime/probes');
+  const server = await openPort('--metrics-port', { host, port: wanted }, (at) =>
+    openMetricsPort(at, metrics),
+  );
+  return { url: `http://${formatAddress({ host, port: server.port })}/metrics`, close: () => server.close() };
 }

@@ -28,6 +28,13 @@ export const SERVER_SETTINGS = {
   },
 } as const satisfies SettingTable;
 
+export const METRICS_PORT_SETTINGS = {
+  'metrics-port': {
+    type: port,
+    description: 'A further port that serves only /metrics, without sign-in or TLS; 0 picks a free one',
+  },
+} as const satisfies SettingTable;
+
 /** Of a process that has a bookie. They repeat its defaults, so that --help need not load it. */
 export const STORAGE_SETTINGS = {
   'journal-size': {
@@ -51,6 +58,7 @@ export const SERVING_SETTINGS = {
   },
   'grpc-port': { type: port, default: '6660', description: 'The port for gRPC clients; 0 picks a free one' },
   'http-port': { type: port, default: '8080', description: 'The port for HTTP; 0 picks a free one' },
+  ...METRICS_PORT_SETTINGS,
   'ledger-size': {
     type: within(size, '1Ki'),
     default: '128Mi',

@@ -18,7 +18,7 @@ const BOOKIE_ID = 'standalone';
 /** Runs a broker and a bookie in this process, on the embedded metadata store. */
 export function startStandalone(
   settings: SettingValues<typeof STANDALONE_SETTINGS>,
-  { logger, onFatal }: ServerContext,
+  { logger, metrics, onFatal }: ServerContext,
 ): Promise<RunningServer> {
   const directory = settings['data-dir'];
   const world = { disk, clock, logger, onFatal };
@@ -47,6 +47,7 @@ export function startStandalone(
     const server = parts.add(
       await startBrokerServer({
         ...serving,
+        metrics,
         cluster: settings.cluster,
         advertisedHost: settings.advertise,
         metadata,
