@@ -48,6 +48,8 @@ export interface CompactionStats {
   /** Of the last run since the topic was loaded. */
   readonly state: 'not_run' | 'running' | 'succeeded' | 'failed';
   readonly error: string | undefined;
+  /** Of that run, in reads of entries. */
+  readonly progress: { readonly readsDone: number; readonly readsTotal: number } | undefined;
   /** Undefined unless it has ever been compacted. */
   readonly ledger:
     { readonly ledgerId: number; readonly entries: number; readonly bytes: number } | undefined;

@@ -150,7 +150,25 @@ describe('a run', () => {
     const { compaction, horizons } = await load(world, new Compactor({ tableBytesMax: 1000 }));
     await compaction.run();
     expect(horizons).toEqual([10, 20, 30]);
+    const { readsDone, readsTotal } = compaction.stats.progress!;
+    expect(readsDone).toBe(readsTotal);
+    expect(readsDone).toBeGreaterThan(2 * 30);
     expect(await keptValues(compaction)).toEqual(range(10, 30).map(String));
+  });
+
+  test('counts its reads: two of each new entry, and one of each that was kept', async () => {
+    const { world } = await compacted(singles('a=1', 'b=1', 'b=2'));
+    await append(world, singles('a=2', 'c=1', 'c=2'));
+    const { compaction } = await load(world);
+    const gate = hold(world, 'append');
+    const run = compaction.run();
+    expect(compaction.stats.progress).toEqual({ readsDone: 0, readsTotal: 8 });
+    await until(() => gate.isReached);
+    expect(compaction.stats).toMatchObject({ state: 'running', progress: { readsDone: 8, readsTotal: 8 } });
+    gate.release();
+    await run;
+    await compaction.run();
+    expect(compaction.stats.progress).toEqual({ readsDone: 0, readsTotal: 0 });
   });
 
   test('is joined by a second call, and with nothing new it writes nothing', async () => {

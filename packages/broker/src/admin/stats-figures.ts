@@ -5,7 +5,7 @@ import { sum } from './stats-sum.ts';
 
 /** A loaded topic's statistics, as admin.proto has them. */
 export function figuresOf(topic: TopicName, stats: loaded.TopicStats): admin.TopicStats {
-  const { state, error, ledger } = stats.compaction;
+  const { state, error, ledger, progress } = stats.compaction;
   const durable = stats.subscriptions.filter((each) => each.durable);
   return {
     topic: topic.full,
@@ -23,7 +23,14 @@ export function figuresOf(topic: TopicName, stats: loaded.TopicStats): admin.Top
     duplicates: stats.duplicates,
     delayedEntries: stats.delayedEntries,
     overQuota: stats.isOverQuota,
-    compaction: { state, error, entries: ledger?.entries ?? 0, bytes: ledger?.bytes ?? 0 },
+    compaction: {
+      state,
+      error,
+      entries: ledger?.entries ?? 0,
+      bytes: ledger?.bytes ?? 0,
+      readsDone: progress?.readsDone ?? 0,
+      readsTotal: progress?.readsTotal ?? 0,
+    },
     replication: stats.replication.map(replicationFigures),
   };
 }

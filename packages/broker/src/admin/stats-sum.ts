@@ -100,6 +100,8 @@ function sumCompaction(parts: readonly CompactionStats[]): CompactionStats {
     error: parts.find(({ error }) => error !== undefined)?.error,
     entries: sum(parts, 'entries'),
     bytes: sum(parts, 'bytes'),
+    readsDone: sum(parts, 'readsDone'),
+    readsTotal: sum(parts, 'readsTotal'),
   };
 }
 

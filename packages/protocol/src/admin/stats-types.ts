@@ -54,6 +54,8 @@ export interface CompactionStats {
   readonly error?: string | undefined;
   readonly entries: number;
   readonly bytes: number;
+  readonly readsDone: number;
+  readonly readsTotal: number;
 }
 
 export interface ClientDetails {

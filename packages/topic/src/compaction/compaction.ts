@@ -10,6 +10,7 @@ import type { CompactedView, KeptEntry } from './api.ts';
 import { CompactedLedger } from './compacted-ledger.ts';
 import type { Merger } from './merger.ts';
 import { writePass } from './pass.ts';
+import { entriesBetween, RunProgress } from './run-progress.ts';
 import { unlessAborted } from './unless-aborted.ts';
 
 interface Log {
@@ -29,6 +30,8 @@ export class Compaction implements CompactedView {
   private state: State = NOT_RUN;
   /** The horizon that has been asked for. */
   private goal = 0;
+  /** Of the last run. */
+  private progress: RunProgress | undefined;
   private isClosed = false;
   /** Settles when the last swap has, and `ledger` is what the record names. */
   private swapped: Promise<unknown> | undefined;
@@ -64,11 +67,12 @@ export class Compaction implements CompactedView {
   }
 
   get stats(): CompactionStats {
-    const { state } = this;
+    const { state, progress } = this;
     const record = this.ledger?.record;
     return {
       state: state.kind,
       error: state.kind === 'failed' ? state.error : undefined,
+      progress: progress && { readsDone: progress.readsDone, readsTotal: progress.readsTotal },
       ledger: record && { ledgerId: record.ledgerId, entries: record.entryCount, bytes: record.byteCount },
     };
   }
@@ -109,8 +113,11 @@ export class Compaction implements CompactedView {
     this.goal = this.log.chain.end;
     if (this.state.kind !== 'running') {
       const stop = new AbortController();
+      const progress = (this.progress = new RunProgress());
+      progress.expect(this.readsAhead());
       // It starts a moment later, so that even a run with nothing to do ends after it has begun.
-      this.state = { kind: 'running', stop, done: Promise.resolve().then(() => this.reachGoal(stop.signal)) };
+      const done = Promise.resolve().then(() => this.reachGoal(progress, stop.signal));
+      this.state = { kind: 'running', stop, done };
     }
     return this.state.done;
   }
@@ -124,10 +131,18 @@ export class Compaction implements CompactedView {
     await done.catch(() => undefined);
   }
 
-  private async reachGoal(signal: AbortSignal): Promise<void> {
+  /** If one more pass reaches the goal. */
+  private readsAhead(): number {
+    const { horizon, goal, ledger } = this;
+    if (horizon >= goal) return 0;
+    return (ledger?.record.entryCount ?? 0) + 2 * entriesBetween(this.log.chain.all, horizon, goal);
+  }
+
+  private async reachGoal(progress: RunProgress, signal: AbortSignal): Promise<void> {
     try {
       while (this.horizon < this.goal) {
-        await this.context.compactor.lend(signal, (merger) => this.pass(merger, signal));
+        await this.context.compactor.lend(signal, (merger) => this.pass(merger, progress, signal));
+        progress.expect(this.readsAhead());
       }
       this.state = { kind: 'succeeded' };
     } catch (error) {
@@ -137,15 +152,17 @@ export class Compaction implements CompactedView {
     }
   }
 
-  private async pass(merger: Merger, signal: AbortSignal): Promise<void> {
+  private async pass(merger: Merger, progress: RunProgress, signal: AbortSignal): Promise<void> {
     const { context, ledger: previous, goal: end } = this;
     const { chain, reader } = this.log;
+    // The goal may have moved while it waited for its turn.
+    progress.expect(this.readsAhead());
     const writer = await this.createLedger();
     const links = chain.all.filter(
       (link) => link.entryCount > 0 && link.firstOffset < end && endOffsetOf(link) > this.horizon,
     );
     try {
-      const scope = { context, reader, merger, writer, previous, links, end, signal };
+      const scope = { context, reader, merger, writer, previous, links, end, progress, signal };
       await this.swap(await unlessAborted(writePass(scope), signal), writer);
     } catch (error) {
       await writer.closure();

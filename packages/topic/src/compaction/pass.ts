@@ -7,6 +7,7 @@ import type { Link } from '../topic-record.ts';
 import { CompactedLedger } from './compacted-ledger.ts';
 import { encodePage, encodeSummary, type Item } from './format.ts';
 import type { Merger } from './merger.ts';
+import { entriesBetween, type RunProgress } from './run-progress.ts';
 import type { Source } from './sources.ts';
 
 export interface PassScope {
@@ -18,6 +19,7 @@ export interface PassScope {
   /** Those that have entries from the last horizon up to `end`. */
   readonly links: readonly Link[];
   readonly end: number;
+  readonly progress: RunProgress;
   readonly signal: AbortSignal;
 }
 
@@ -26,20 +28,22 @@ export interface PassScope {
  * or lower if the keys do not fit in memory. The topic's record is left to the caller.
  */
 export async function writePass(scope: PassScope): Promise<CompactedLedger> {
-  const { context, merger, writer, previous, signal } = scope;
+  const { context, merger, writer, previous, links, end, progress, signal } = scope;
+  const { horizon: from = 0, entryCount: keptCount = 0 } = previous?.record ?? {};
   const append = async (entries: readonly Uint8Array[]): Promise<void> => {
     signal.throwIfAborted();
     await Promise.all(entries.map((entry) => writer.append(packRun(writer.nextEntryId, [entry]))));
   };
 
   await merger.begin({
-    from: previous?.record.horizon ?? 0,
+    from,
     sources: sourcesOf(scope),
     unfinished: previous?.summary.unfinished ?? [],
     tableBytesMax: context.compactor.tableBytesMax,
   });
   const horizon = await survey(scope);
-  for await (const pages of previous?.pages() ?? []) await append(await merger.sift(pages));
+  progress.expect(keptCount + entriesBetween(links, from, horizon) + 2 * entriesBetween(links, horizon, end));
+  for await (const pages of keptPages(scope)) await append(await merger.sift(pages));
   for await (const page of newEntries(scope, horizon)) await append(await merger.sift([page]));
   const { pages, summary, entryCount, byteCount } = await merger.finish(horizon);
   await append([...pages, ...encodeSummary(summary)]);
@@ -56,9 +60,22 @@ async function survey(scope: PassScope): Promise<number> {
   return scope.end;
 }
 
+/** Pages stay closed on this thread, so each counts for an equal share of the entries. */
+async function* keptPages({ previous, progress }: PassScope): AsyncGenerator<Buffer[]> {
+  if (!previous) return;
+  const entriesIn = (pageCount: number): number =>
+    Math.round((previous.record.entryCount * pageCount) / previous.summary.lastOffsets.length);
+  let pageCount = 0;
+  for await (const pages of previous.pages()) {
+    yield pages;
+    progress.advance(entriesIn(pageCount + pages.length) - entriesIn(pageCount));
+    pageCount += pages.length;
+  }
+}
+
 /** The entries from the last horizon up to `end`, a block at a time, each in the form of a page. */
 async function* newEntries(scope: PassScope, end: number): AsyncGenerator<Buffer> {
-  const { reader, links, previous, signal } = scope;
+  const { reader, links, previous, progress, signal } = scope;
   // The cache remembers its askers for a while, and must not keep the key table alive.
   const asker = {};
   for (const link of links) {
@@ -73,6 +90,7 @@ async function* newEntries(scope: PassScope, end: number): AsyncGenerator<Buffer
         items.push({ offset, entry, messageCount, kept: undefined });
       }
       yield encodePage(items);
+      progress.advance(items.length);
     }
   }
 }
