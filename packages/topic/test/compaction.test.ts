@@ -157,8 +157,8 @@ describe('a run', () => {
   });
 
   test('counts its reads: two of each new entry, and one of each that was kept', async () => {
-    const { world } = await compacted(singles('a=1', 'b=1', 'b=2'));
-    await append(world, singles('a=2', 'c=1', 'c=2'));
+    const { world } = await compacted(singles('a=1 b=1 b=2'));
+    await append(world, singles('a=2 c=1 c=2'));
     const { compaction } = await load(world);
     const gate = hold(world, 'append');
     const run = compaction.run();
