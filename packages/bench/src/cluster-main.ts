@@ -79,6 +79,7 @@ function describe({ etcd, brokers, bookies, directory }: LocalCluster): string {
     'Try this in another terminal:',
     `  echo hello | ${client('produce greetings')}`,
     `  ${client('consume greetings -s me -p earliest -n 1')}`,
+    `  node ${relative('.', SCRIPT)} format-logs ${relative('.', brokers[0]?.logFile ?? '')}`,
     'Ctrl-C stops everything.',
   ].join('\n');
 }

@@ -16,5 +16,6 @@ export const OFFLOADER_SETTINGS = {
   ...METRICS_PORT_SETTINGS,
   bind: SERVER_SETTINGS.bind,
   'log-level': SERVER_SETTINGS['log-level'],
+  'log-format': SERVER_SETTINGS['log-format'],
   ...TLS_SETTINGS,
 } as const satisfies SettingTable;

@@ -50,4 +50,5 @@ export const OPERATOR_SETTINGS = {
   'tls-key-file': TLS_SETTINGS['tls-key-file'],
   bind: SERVER_SETTINGS.bind,
   'log-level': SERVER_SETTINGS['log-level'],
+  'log-format': SERVER_SETTINGS['log-format'],
 } as const satisfies SettingTable;

@@ -1,15 +1,19 @@
 import { AllowedLocations, type BrokerServerOptions, GrantAuthorizer, LoggedAudit } from '@geminga/broker';
 import { allowEverything, GemingaError } from '@geminga/protocol';
 import { type Logger, systemClock } from '@geminga/runtime';
-import { createJsonLogger, openJsonLogFile } from '@geminga/runtime/json-logger';
+import { openJsonLogFile } from '@geminga/runtime/json-logger';
+import { type LogFormat, openLog } from './logs/open-log.ts';
 import type { RightsSettings } from './rights-settings.ts';
 
-type Settings = RightsSettings & { readonly 'lakehouse-location'?: string | undefined };
+type Settings = RightsSettings & {
+  readonly 'log-format': LogFormat;
+  readonly 'lakehouse-location'?: string | undefined;
+};
 
 export type Rights = Pick<BrokerServerOptions, 'authorizer' | 'audit' | 'allowedLocations'>;
 
 /** Rights count as soon as callers have to say who they are. */
-export function rightsOf(settings: Settings, signsIn: boolean, logger: Logger): Rights {
+export async function rightsOf(settings: Settings, signsIn: boolean, logger: Logger): Promise<Rights> {
   const { superuser: superusers = [] } = settings;
   if (superusers.length > 0 && !signsIn) {
     throw new GemingaError(
@@ -19,7 +23,7 @@ export function rightsOf(settings: Settings, signsIn: boolean, logger: Logger): 
   }
   if (superusers.length === 0 && signsIn)
     logger.warn({}, 'there is no --superuser, so nobody can create a tenant');
-  const audit = new LoggedAudit(auditLogger(settings, signsIn, logger), systemClock);
+  const audit = new LoggedAudit(await auditLogger(settings, signsIn, logger), systemClock);
   return {
     audit,
     authorizer: signsIn ? (view) => new GrantAuthorizer(view, superusers, audit) : allowEverything,
@@ -27,9 +31,10 @@ export function rightsOf(settings: Settings, signsIn: boolean, logger: Logger): 
   };
 }
 
-function auditLogger({ 'audit-log-file': path }: Settings, signsIn: boolean, logger: Logger): Logger {
+async function auditLogger(settings: Settings, signsIn: boolean, logger: Logger): Promise<Logger> {
+  const { 'audit-log-file': path, 'log-format': format } = settings;
   // --log-level must not silence the audit of a cluster that knows who its callers are.
-  if (path === undefined) return signsIn ? createJsonLogger('info') : logger;
+  if (path === undefined) return signsIn ? openLog('info', format) : logger;
   const report = (err: Error): void => logger.error({ err }, 'cannot write the audit log');
   return naming('--audit-log-file', () => openJsonLogFile(path, report));
 }

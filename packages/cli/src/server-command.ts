@@ -22,7 +22,7 @@ import { VERSION } from './version.ts';
 /** Inside the 30 s that Kubernetes allows by default, so that we get to say why we are leaving. */
 const SHUTDOWN_DEADLINE_MS = 25_000;
 
-type LogSettings = Pick<typeof SERVER_SETTINGS, 'log-level'>;
+type LogSettings = Pick<typeof SERVER_SETTINGS, 'log-level' | 'log-format'>;
 
 interface MetricsPortSettings {
   readonly bind?: string;
@@ -45,7 +45,7 @@ export interface RunningServer extends Service {
   readonly summary: Readonly<Record<string, string>>;
 }
 
-/** Makes `command` a server: it takes its settings, logs as JSON, and closes on a signal. */
+/** Makes `command` a server: it takes its settings, logs, and closes on a signal. */
 export function runAsServer<Table extends SettingTable & LogSettings>(
   command: Command,
   table: Table,
@@ -55,8 +55,9 @@ export function runAsServer<Table extends SettingTable & LogSettings>(
 
   async function serve(onFatal: (error: Error) => void, stopping: AbortSignal): Promise<Service> {
     const settings = await loadSettings();
-    const { createJsonLogger } = await import('@geminga/runtime/json-logger');
-    const logger = createJsonLogger((settings as SettingValues<LogSettings>)['log-level']);
+    const { 'log-level': level, 'log-format': format } = settings as SettingValues<LogSettings>;
+    const { openLog } = await import('./logs/open-log.ts');
+    const logger = await openLog(level, format);
     // The last line says only what went wrong. The log keeps the stack.
     const logFatal = (err: Error): void => logger.error({ err }, 'stopping on a fatal error');
     process.on('uncaughtExceptionMonitor', logFatal);

@@ -26,6 +26,11 @@ export const SERVER_SETTINGS = {
     default: 'info',
     description: 'The least that is logged: debug, info, warn, error or silent',
   },
+  'log-format': {
+    type: oneOf('format', ['auto', 'json', 'text']),
+    default: 'auto',
+    description: 'json, text, or auto: text on a terminal and otherwise json',
+  },
 } as const satisfies SettingTable;
 
 export const METRICS_PORT_SETTINGS = {

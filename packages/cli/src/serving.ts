@@ -47,7 +47,7 @@ export async function servingOptions(
     compactsInThread: true,
     peerCredentialsDirectory: settings['peer-credentials-dir'],
     authenticator,
-    ...rightsOf(settings, authenticator !== undefined, logger),
+    ...(await rightsOf(settings, authenticator !== undefined, logger)),
     version: VERSION,
     // Beside lib/, in a checkout's dist/, in the package and in the image.
     consoleDirectory: fileURLToPath(new URL('../console/', import.meta.url)),

@@ -8,9 +8,9 @@ const UNESCAPED = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g;
 
 export type LogLevel = 'debug' | 'info' | 'warn' | 'error' | 'silent';
 
-/** Logs lines of JSON to stderr, unbuffered, so that a crash loses none. */
-export function createJsonLogger(level: LogLevel): Logger {
-  return loggerTo(destination({ dest: process.stderr.fd, sync: true }), level);
+/** Logs lines of JSON to stderr, or what `present` makes of each. Nothing is buffered, so a crash loses none. */
+export function createJsonLogger(level: LogLevel, present?: (line: string) => string): Logger {
+  return loggerTo(destination({ dest: process.stderr.fd, sync: true }), level, present);
 }
 
 /** The same, appended to a file that only its owner can read. Lines that cannot be written wait for the next one. */
@@ -23,12 +23,9 @@ export function openJsonLogFile(path: string, onError: (error: Error) => void): 
   return loggerTo(stream.on('error', onError), 'info');
 }
 
-function loggerTo(stream: DestinationStream, level: LogLevel): Logger {
+function loggerTo(stream: DestinationStream, level: LogLevel, streamWrite = escapeRest): Logger {
   const formatters = { level: (label: string): object => ({ level: label }) };
-  return pino(
-    { level, timestamp: stdTimeFunctions.isoTime, formatters, hooks: { streamWrite: escapeRest } },
-    stream,
-  );
+  return pino({ level, timestamp: stdTimeFunctions.isoTime, formatters, hooks: { streamWrite } }, stream);
 }
 
 function escapeRest(line: string): string {

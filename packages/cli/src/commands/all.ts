@@ -2,6 +2,7 @@ import * as admin from './admin.ts';
 import * as bookie from './bookie.ts';
 import * as broker from './broker.ts';
 import * as consume from './consume.ts';
+import * as formatLogs from './format-logs.ts';
 import * as offloader from './offloader.ts';
 import * as operator from './operator.ts';
 import * as perf from './perf.ts';
@@ -22,4 +23,5 @@ export const ALL_COMMANDS = [
   admin,
   tokens,
   perf,
+  formatLogs,
 ];
