@@ -30,7 +30,11 @@ export function planPolicies(
   wanted: PolicyOverrides = {},
   found: PolicyOverrides = {},
 ): Change[] {
-  return POLICY_NAMES.filter((name) => !isDeepStrictEqual(wanted[name], found[name])).map((name) => {
+  // A threshold is refused beside an upsert table, so one that is wanted is set once that has been turned off.
+  const isLate = (name: string): boolean =>
+    name === 'compactionThreshold' && (wanted.compactionThreshold?.bytes ?? 0) > 0;
+  const names = POLICY_NAMES.filter((name) => !isDeepStrictEqual(wanted[name], found[name]));
+  return [...names.filter((name) => !isLate(name)), ...names.filter(isLate)].map((name) => {
     const value = wanted[name];
     return value === undefined
       ? {

@@ -68,6 +68,22 @@ test.each([
   expect(outcome(planTopic(stored('Topic', 'k/x', { ...IN, ...spec }), topic))).toBe(expected);
 });
 
+test('a Topic gives up an upsert table before it takes a compaction threshold, and the other way round', () => {
+  const upsert = { lakehouse: { format: 'delta', upsert: true } };
+  const threshold = { compactionThreshold: { bytes: 1 } };
+  const plan = (policies, found) =>
+    planTopic(stored('Topic', 'k/x', { ...IN, policies }), {
+      partitions: 0,
+      deleting: false,
+      policies: { ...KEPT, ...found },
+    } as any);
+  for (const [wanted, found] of [
+    [upsert, threshold],
+    [threshold, upsert],
+  ])
+    expect(outcome(plan(wanted, found))).toBe('removePolicy setPolicy');
+});
+
 test('a Topic does not inherit deletion for inactivity, and can be non-persistent', () => {
   const topic = 'non-persistent://t/n/x';
   expect(planTopic(stored('Topic', 'k/x', { ...IN, persistent: false }), undefined)).toMatchObject([

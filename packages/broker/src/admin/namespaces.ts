@@ -10,7 +10,13 @@ import {
 } from '@geminga/protocol';
 import { listTopics, topicRecords } from '@geminga/topic';
 import { getNamespace as getNamespaceRecord, getTenant } from '../cluster/catalog.ts';
-import { type NamespaceRecord, namespaceRecords, tenantRecords, topicSpecs } from '../cluster/records.ts';
+import {
+  CLUSTER_ID,
+  type NamespaceRecord,
+  namespaceRecords,
+  tenantRecords,
+  topicSpecs,
+} from '../cluster/records.ts';
 import { brokerRecords, bundleIdOf, ownerRecords } from '../ownership/records.ts';
 import { assignBundle } from '../ownership/transfers.ts';
 import { quotaRecords } from '../quotas/records.ts';
@@ -24,6 +30,7 @@ import { checkPolicies } from './policy-checks.ts';
 import { guardReplication } from './replication-checks.ts';
 import { grantsOf, withPermissions } from './roles.ts';
 import { allowsThisCluster } from './tenants.ts';
+import { checkThresholdActs } from './threshold-checks.ts';
 import { deleteTopic, purgeSchemasIn } from './topic-deletion.ts';
 
 export const createNamespace: Handler<'createNamespace'> = async (call, request) => {
@@ -31,7 +38,10 @@ export const createNamespace: Handler<'createNamespace'> = async (call, request)
   const id = call.namespace('administer', request.namespace);
   const tenantId = parseNamespaceName(id).tenant;
   const boundaries = evenBoundaries(request.bundles ?? DEFAULT_BUNDLES);
-  const policies = await checkPolicies(call, { level: 'namespace', target: id }, request.policies ?? {});
+  const scope = { level: 'namespace', target: id } as const;
+  const policies = await checkPolicies(call, scope, request.policies ?? {});
+  const inherited = call.broker.view.cluster.records.get(CLUSTER_ID)?.value.policies;
+  await checkThresholdActs(metadata, scope, policies, [inherited, {}]);
   const record = withPermissions<NamespaceRecord>(
     { boundaries, policies },
     grantsOf(request.permissions ?? []),

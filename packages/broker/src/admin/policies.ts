@@ -13,6 +13,7 @@ import { checkMayChange, checkPolicies, checkPolicyName, checkTableStays } from 
 import { type ReadLayers, resolveScope } from './policy-layers.ts';
 import { type Guard, guardReplication, UNGUARDED } from './replication-checks.ts';
 import { persistentTopic } from './stored-topics.ts';
+import { checkThresholdActs } from './threshold-checks.ts';
 
 export const describePolicies: Handler<'describePolicies'> = (call) => {
   call.cluster('inspect');
@@ -42,7 +43,10 @@ export const setPolicy: Handler<'setPolicy'> = async (call, request) => {
   const given = await checkPolicies(call, request, { [request.name]: request.value });
   if (given.lakehouse && given.lakehouse.format !== 'none' && request.level === 'topic')
     await checkTableStays(call, persistentTopic(call, 'administer', request.target ?? ''), given.lakehouse);
-  const guard = (): Promise<Guard> => guardPolicies(call, request, given);
+  const guard = async (layers: readonly PolicyOverrides[]): Promise<Guard> => {
+    await checkThresholdActs(call.metadata, request, given, layers);
+    return guardPolicies(call, request, given);
+  };
   await change(call, readLayers, (policies) => ({ ...policies, ...given }), guard);
   await announce(call, request);
 };
@@ -61,11 +65,13 @@ async function change(
   call: AdminCall,
   readLayers: ReadLayers,
   edit: (policies: PolicyOverrides) => PolicyOverrides,
-  guard?: () => Promise<Guard>,
+  guard?: (widestFirst: readonly PolicyOverrides[]) => Promise<Guard>,
 ): Promise<void> {
   for (;;) {
-    const [own] = await readLayers();
-    const { conditions, operations } = (await guard?.()) ?? UNGUARDED;
+    const layers = await readLayers();
+    const [own] = layers;
+    const { conditions, operations } =
+      (await guard?.(layers.map(({ policies }) => policies).reverse())) ?? UNGUARDED;
     const { applied } = await call.metadata.transact(
       [...own.unchanged, ...conditions],
       [own.put(edit(own.policies)), ...operations],

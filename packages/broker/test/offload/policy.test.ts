@@ -1,3 +1,5 @@
+import { topicRecords } from '@geminga/topic';
+import { namespaceRecords } from '../../src/cluster/records.ts';
 import { denied, eventually, refusal, startLakeWorld, texts, together } from './support.ts';
 
 let world, admin;
@@ -16,6 +18,7 @@ scenario('a policy that cannot work is refused, and nothing is stored', async ()
     [{ format: 'delta', location: '/lake/../etc' }, 'cannot have ".."'],
     [{ format: 'hudi', catalog: 'http://127.0.0.1:1' }, 'only an iceberg table can be in a catalog'],
     [{ format: 'iceberg', catalog: 'thrift://127.0.0.1:1' }, 'a catalog is an http(s) URL'],
+    [{ format: 'none', retentionSeconds: 60, upsert: true }, 'retentionSeconds and upsert would do nothing'],
     [{ format: 'iceberg', commitIntervalMs: 99 }, '"commitIntervalMs" must be at least 100'],
     [{ format: 'iceberg', bookieSeconds: -2 }, '"bookieSeconds" must be at least -1'],
   ] as const) {
@@ -27,6 +30,75 @@ scenario('a policy that cannot work is refused, and nothing is stored', async ()
   }
   expect((await admin.getPolicies({ level: 'namespace', target: namespace })).policies).toEqual([]);
 });
+
+scenario(
+  'the default can be set as it is read, and a stored policy that is now refused still opts out',
+  async () => {
+    const { namespace, topic } = await world.newTopic();
+    const scope = { level: 'namespace', target: namespace, name: 'lakehouse' };
+    const [{ value }] = (await admin.getPolicies({ level: 'cluster', name: 'lakehouse', effective: true }))
+      .policies;
+    await admin.setPolicy({ ...scope, value });
+
+    const lakehouse = { format: 'none', upsert: true };
+    const record = (await namespaceRecords.get(world.metadata, namespace))!.value;
+    await world.metadata.transact(
+      [],
+      [namespaceRecords.put(namespace, { ...record, policies: { lakehouse } })],
+    );
+    await admin.setPolicy({ ...scope, name: 'compactionThreshold', value: { bytes: 1 } });
+    expect((await admin.getPolicies(scope)).policies).toMatchObject([{ value: lakehouse }]);
+    expect(await world.status(topic)).toMatchObject({ state: 'off' });
+  },
+);
+
+const UPSERT = { format: 'delta', upsert: true };
+const IDLE_THRESHOLD = refusal('NotAllowed', 'compactionThreshold would do nothing');
+const setThreshold = (level, target, bytes) =>
+  admin.setPolicy({ level, target, name: 'compactionThreshold', value: { bytes } });
+
+scenario(
+  'a compaction threshold and an upsert table are refused together, whichever comes first',
+  async () => {
+    const { namespace, topic } = await world.newTopic(UPSERT);
+    await expect(setThreshold('namespace', namespace, 1)).rejects.toMatchObject(IDLE_THRESHOLD);
+    await expect(setThreshold('topic', topic, 1)).rejects.toMatchObject(IDLE_THRESHOLD);
+    await setThreshold('topic', topic, -1);
+    const policies = { lakehouse: UPSERT, compactionThreshold: { bytes: 1 } };
+    await expect(admin.createNamespace({ namespace: `${namespace}2`, policies })).rejects.toMatchObject(
+      IDLE_THRESHOLD,
+    );
+
+    await world.setPolicy('namespace', namespace, { format: 'delta' });
+    await setThreshold('topic', topic, 2 ** 30);
+    await expect(world.setPolicy('topic', topic, UPSERT)).rejects.toMatchObject(IDLE_THRESHOLD);
+
+    // A wider threshold is for the other topics.
+    await admin.removePolicy({ level: 'topic', target: topic, name: 'compactionThreshold' });
+    await setThreshold('namespace', namespace, 2 ** 30);
+    await world.setPolicy('topic', topic, UPSERT);
+  },
+);
+
+for (const partitions of [0, 2]) {
+  scenario(
+    `a compacted topic of ${partitions} partitions keeps its threshold beside an upsert table`,
+    async () => {
+      const { namespace, topic } = await world.newTopic({}, partitions);
+      const piece = partitions > 0 ? `${topic}-partition-1` : topic;
+      await world.publish(piece, ['a']);
+      await setThreshold('topic', topic, 1);
+      await eventually(() => world.setPolicy('topic', topic, UPSERT));
+      await setThreshold('namespace', namespace, 2 ** 30);
+      await world.setPolicy('namespace', namespace, UPSERT);
+
+      await world.publish(piece, ['b']);
+      await eventually(async () => {
+        expect((await topicRecords.get(world.metadata, piece))?.value.compacted?.horizon).toBe(2);
+      });
+    },
+  );
+}
 
 scenario("a policy needs a location if the brokers have none, and can be the cluster's", async () => {
   const alone = await startLakeWorld(1, { defaultLocation: undefined });
@@ -49,7 +121,7 @@ scenario("each topic has a table of its own, under its own policy or else its na
   const [own, exempt] = [`${namespace}/own`, `${namespace}/exempt`];
   for (const topic of [own, exempt]) await admin.createTopic({ topic });
   await world.setPolicy('topic', own, { format: 'hudi', location: '/own' });
-  await world.setPolicy('topic', exempt, { format: 'none' });
+  await admin.setPolicy({ level: 'topic', target: exempt, name: 'lakehouse', value: { format: 'none' } });
   for (const topic of [heir, own, exempt]) await world.publish(topic, [topic]);
 
   for (const [topic, format, base] of [

@@ -30,7 +30,7 @@ const QUORUMS = {
 };
 const BY_SIZE = { limit: 10, limitSize: 10, limitTime: -1, policy: 'producer_exception' };
 const BY_AGE = { limit: -1, limitSize: -1, limitTime: 60, policy: 'consumer_backlog_eviction' };
-const LAKEHOUSE = { format: 'none', commitIntervalMs: 500 };
+const LAKEHOUSE = { format: 'none', upsert: false };
 
 /** The policy, its path on a namespace and on a topic, Pulsar's JSON, and our value. */
 const CASES: [string, string, string | undefined, unknown, unknown][] = [

@@ -63,19 +63,31 @@ export const LAKEHOUSE: PolicyDefinition<LakehousePolicy> = {
     { type: 'object', required: ['format'], additionalProperties: false, properties: FIELDS },
     DEFAULTS,
   ),
-  faultIn({ format, catalog }) {
+  faultIn(policy) {
+    const { format, catalog } = policy;
+    if (format === 'none') return faultInOptingOut(policy);
     if (!catalog) return undefined;
     if (format !== 'iceberg') return ONLY_ICEBERG;
     return CATALOG_URL.test(catalog)
       ? undefined
       : 'a catalog is an http(s) URL with no user, and no query but warehouse';
   },
+  // There is none for opting out, since a released CRD cannot gain a rule. A resource's status reports the refusal.
   rules: [
     { rule: "!has(self.catalog) || self.catalog == '' || self.format == 'iceberg'", message: ONLY_ICEBERG },
   ],
 };
 
-/** With the defaults of the fields that it leaves out. Without a format, nothing else of it counts. */
+/** Defaults pass, so that the policy can be set as it was read. */
+function faultInOptingOut(policy: LakehousePolicy): string | undefined {
+  const fields = Object.keys(policy) as (keyof LakehouseSettings)[];
+  const idle = fields.filter((field) => policy[field] !== DEFAULTS[field]);
+  return idle.length === 0
+    ? undefined
+    : `the format none stops offloading, so ${idle.join(' and ')} would do nothing: give only the format`;
+}
+
+/** With the defaults of the fields that it leaves out. A stored one may have others beside `none`, which do not count. */
 export function lakehouseSettingsOf(policy: LakehousePolicy): LakehouseSettings {
   return policy.format === 'none' ? DEFAULTS : { ...DEFAULTS, ...policy };
 }
