@@ -1,5 +1,6 @@
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
+import reactHooks from 'eslint-plugin-react-hooks';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
@@ -7,6 +8,7 @@ import typescript from 'typescript-eslint';
 const LAYERS = [
   'cli',
   'operator',
+  'console',
   'bench',
   'broker',
   'lakehouse',
@@ -19,8 +21,8 @@ const LAYERS = [
   'runtime',
 ];
 
-/** The client is installed without the server, and the operator reaches a cluster only through its admin API. */
-const ALLOWED = { client: ['protocol'], operator: ['client', 'protocol', 'runtime'] };
+/** The client is installed without the server. The operator and the console know a cluster only by its admin API. */
+const ALLOWED = { client: ['protocol'], console: ['protocol'], operator: ['client', 'protocol', 'runtime'] };
 
 const importRule = LAYERS.map((name, depth) => {
   const allowed = ALLOWED[name] ?? LAYERS.slice(depth + 1);
@@ -41,7 +43,7 @@ const importRule = LAYERS.map((name, depth) => {
     message,
   }));
   return {
-    files: [`packages/${name}/**/*.ts`],
+    files: [`packages/${name}/**/*.{ts,tsx}`],
     rules: {
       'no-restricted-imports': ['error', { patterns }],
       'no-restricted-syntax': ['error', ...lazyImports],
@@ -54,7 +56,7 @@ export default defineConfig(
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ['**/*.ts'],
+    files: ['**/*.{ts,tsx}'],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { project: './tsconfig.json', tsconfigRootDir: import.meta.dirname } },
     rules: {
@@ -71,6 +73,15 @@ export default defineConfig(
     },
   },
   importRule,
+  {
+    files: ['packages/console/src/**/*.{ts,tsx}'],
+    languageOptions: {
+      globals: globals.browser,
+      parserOptions: { project: './packages/console/tsconfig.json' },
+    },
+    plugins: { 'react-hooks': reactHooks },
+    rules: { 'react-hooks/rules-of-hooks': 'error', 'react-hooks/exhaustive-deps': 'error' },
+  },
   {
     // The Kubernetes client declares its plain JSON types as classes.
     files: ['packages/operator/**/*.ts'],

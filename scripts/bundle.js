@@ -1,6 +1,7 @@
-// Bundles the CLI and nothing else. This is the quick way to try a change.
+// Bundles the CLI and the console, and nothing else. This is the quick way to try a change.
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { consoleFiles } from './bundle-console.js';
 import { root, whenMain } from './run.js';
 import { dependencyMismatches } from './workspace.js';
 
@@ -47,16 +48,19 @@ export async function bundle(entry, name, { keepOldMs = DAY_MS, plugins = [] } =
   const files = [...protos, ...outputFiles.filter((file) => file !== main), main];
   for (const file of files) writeWhole(file, file === main ? 0o755 : 0o644);
 
-  const current = new Set(files.map(({ path }) => path));
-  for (const path of [...filesUnder(outdir), ...filesUnder(join(root, 'dist/proto'))]) {
-    const modifiedMs = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    if (!current.has(path) && modifiedMs < Date.now() - keepOldMs) rmSync(path, { force: true });
-  }
+  removeOld([outdir, join(root, 'dist/proto')], files, keepOldMs);
   return main.path;
 }
 
+async function bundleConsole({ keepOldMs = DAY_MS } = {}) {
+  const outdir = join(root, 'dist/console');
+  const files = await consoleFiles(outdir);
+  for (const file of files) writeWhole(file, 0o644);
+  removeOld([outdir], files, keepOldMs);
+}
+
 export async function bundleCli(options) {
-  await bundle('packages/cli/src/main.ts', 'lib', options);
+  await Promise.all([bundle('packages/cli/src/main.ts', 'lib', options), bundleConsole(options)]);
   for (const mismatch of dependencyMismatches()) console.error(`warning: ${mismatch}`);
 }
 
@@ -87,6 +91,14 @@ function filesUnder(directory) {
   return readdirSync(directory, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name));
+}
+
+function removeOld(directories, currentFiles, keepOldMs) {
+  const current = new Set(currentFiles.map(({ path }) => path));
+  for (const path of directories.flatMap(filesUnder)) {
+    const modifiedMs = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    if (!current.has(path) && modifiedMs < Date.now() - keepOldMs) rmSync(path, { force: true });
+  }
 }
 
 function writeWhole({ path, contents }, mode) {
