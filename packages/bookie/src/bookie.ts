@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
 import { GemingaError, skipEntries, type EntryRun } from '@geminga/protocol';
+import type { Report } from '@geminga/runtime';
 import type { AppendRequest, BookieApi, BookieStatus, Census, EntryRange, ReadRequest } from './api.ts';
 import { censusOf } from './census.ts';
 import { checkAppend, checkLedgerId, checkRead } from './checks.ts';
 import { DamagedFiles } from './damaged-files.ts';
 import { Directories } from './directories.ts';
+import { reportBookie } from './metrics.ts';
 import { Mover } from './mover.ts';
 import { openParts, type Parts } from './parts.ts';
 import { Scrubber } from './scrubber.ts';
@@ -60,40 +62,46 @@ export class Bookie implements BookieApi {
     };
   }
 
+  /** `isActive` is false for a member that takes no appends. */
+  report(report: Report, isActive = true): Promise<void> {
+    return reportBookie(report, this.parts, isActive && this.status().writable);
+  }
+
   async append(request: AppendRequest): Promise<void> {
     const { ledgerId, run, lastAddConfirmed, kind, checksum } = request;
-    const { catalog, journal, space } = this.parts;
-    this.checkServing();
-    checkAppend(request);
-    checkEntries(run);
-    if (this.deleting.has(ledgerId) || catalog.deleted.has(ledgerId)) {
-      throw new GemingaError('Fenced', `ledger ${ledgerId} is deleted`);
+    const { settings, journal, meters } = this.parts;
+    const startMs = settings.clock.monotonic();
+    try {
+      this.admit(request);
+      if (kind === 'recovery') this.damagedFiles.noteRepair(ledgerId, run.firstEntryId);
+      await journal.submit({ kind: 'append', ledgerId, lastAddConfirmed, run, checksum });
+    } catch (error) {
+      meters.adds.fail(error);
+      throw error;
     }
-    if (kind !== 'recovery' && (this.fencing.has(ledgerId) || catalog.fenced.has(ledgerId))) {
-      throw new GemingaError('Fenced', `ledger ${ledgerId} is fenced`);
-    }
-    if (journal.queuedBytes > QUEUED_BYTES_MAX) {
-      throw new GemingaError(
-        'QueueFull',
-        `the bookie has more than ${QUEUED_BYTES_MAX} bytes waiting for its disk`,
-      );
-    }
-    if (kind === 'data' && !space.admits(journal.queuedBytes + run.bytes.length)) {
-      throw new GemingaError('StorageFull', "the bookie's disk is down to its reserve");
-    }
-    if (kind === 'recovery') this.damagedFiles.noteRepair(ledgerId, run.firstEntryId);
-    await journal.submit({ kind: 'append', ledgerId, lastAddConfirmed, run, checksum });
+    meters.adds.count(run);
+    meters.adds.durations.observe(journal.lastWriteMs - startMs);
     this.mover.guardReserve();
   }
 
   async read(request: ReadRequest): Promise<EntryRun | 'absent'> {
-    this.checkServing();
-    checkRead(request);
-    if (request.fence) {
-      await this.makeFenced(request.ledgerId);
+    const { settings, reader, meters } = this.parts;
+    const startMs = settings.clock.monotonic();
+    try {
       this.checkServing();
+      checkRead(request);
+      if (request.fence) {
+        await this.makeFenced(request.ledgerId);
+        this.checkServing();
+      }
+      const run = await reader.read(request);
+      if (run !== 'absent') meters.reads.count(run);
+      meters.reads.durations.observe(settings.clock.monotonic() - startMs);
+      return run;
+    } catch (error) {
+      meters.reads.fail(error);
+      throw error;
     }
-    return this.parts.reader.read(request);
   }
 
   async fence(ledgerId: number): Promise<number> {
@@ -172,6 +180,29 @@ export class Bookie implements BookieApi {
       }
     })();
     return this.closing;
+  }
+
+  private admit(request: AppendRequest): void {
+    const { ledgerId, run, kind } = request;
+    const { catalog, journal, space } = this.parts;
+    this.checkServing();
+    checkAppend(request);
+    checkEntries(run);
+    if (this.deleting.has(ledgerId) || catalog.deleted.has(ledgerId)) {
+      throw new GemingaError('Fenced', `ledger ${ledgerId} is deleted`);
+    }
+    if (kind !== 'recovery' && (this.fencing.has(ledgerId) || catalog.fenced.has(ledgerId))) {
+      throw new GemingaError('Fenced', `ledger ${ledgerId} is fenced`);
+    }
+    if (journal.queuedBytes > QUEUED_BYTES_MAX) {
+      throw new GemingaError(
+        'QueueFull',
+        `the bookie has more than ${QUEUED_BYTES_MAX} bytes waiting for its disk`,
+      );
+    }
+    if (kind === 'data' && !space.admits(journal.queuedBytes + run.bytes.length)) {
+      throw new GemingaError('StorageFull', "the bookie's disk is down to its reserve");
+    }
   }
 
   private async makeFenced(ledgerId: number): Promise<void> {

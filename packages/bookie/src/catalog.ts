@@ -43,10 +43,9 @@ export class Catalog {
     this.scrub = manifest.scrub ?? { startedAtMs: settings.clock.now() };
   }
 
-  /** Open segments are sparse, and count with what they hold. */
   get usedBytes(): number {
     let bytes = 0;
-    for (const file of this.files) bytes += file.seal ? file.sizeBytes : file.runBytes;
+    for (const file of this.files) bytes += file.usedBytes;
     return bytes;
   }
 

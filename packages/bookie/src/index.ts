@@ -1,4 +1,5 @@
 export type * from './api.ts';
+export { deviceMetrics } from './block-device.ts';
 export { Bookie } from './bookie.ts';
 export { BOOKIE_DEFAULTS, type BookieOptions } from './settings.ts';
 export * from './registry.ts';

@@ -1,4 +1,4 @@
-import { SerialQueue, type Timer } from '@geminga/runtime';
+import { type Histogram, SerialQueue, type Timer } from '@geminga/runtime';
 import Denque from 'denque';
 import type { Catalog } from './catalog.ts';
 import type { Health } from './health.ts';
@@ -24,7 +24,9 @@ export class Journal {
   private readonly queue = new Denque<Pending>();
   /** Groups and rolls take turns. */
   private readonly turns = new SerialQueue();
-  private flushing = false;
+  /** Set while it has work. */
+  private busySinceMs: number | undefined;
+  private earlierBusyMs = 0;
   private newest: Promise<unknown> = Promise.resolve();
   private markTimer: Timer | undefined;
 
@@ -34,8 +36,19 @@ export class Journal {
     private readonly space: Space,
     private readonly catalog: Catalog,
     private readonly chain: SegmentChain,
+    private readonly syncs: Histogram,
   ) {
     this.lastWriteMs = settings.clock.monotonic();
+  }
+
+  get waitingCount(): number {
+    return this.queue.length;
+  }
+
+  /** It includes the write under way, so that a disk which hangs does not look idle. */
+  get busyMs(): number {
+    const nowMs = this.settings.clock.monotonic();
+    return this.earlierBusyMs + (nowMs - (this.busySinceMs ?? nowMs));
   }
 
   /** Resolves once the record is synced and the catalog shows it. Records settle in the order given. */
@@ -44,8 +57,8 @@ export class Journal {
     this.queuedBytes += bytesOf(record);
     const synced = new Promise<void>((resolve, reject) => this.queue.push({ record, resolve, reject }));
     this.newest = synced;
-    if (!this.flushing) {
-      this.flushing = true;
+    if (this.busySinceMs === undefined) {
+      this.busySinceMs = this.settings.clock.monotonic();
       this.settings.clock.defer(() => void this.flush());
     }
     return synced;
@@ -80,7 +93,8 @@ export class Journal {
       }
       for (const { record } of group) this.queuedBytes -= bytesOf(record);
     }
-    this.flushing = false;
+    this.earlierBusyMs = this.busyMs;
+    this.busySinceMs = undefined;
   }
 
   /** Fills `group` up from the queue, and writes it. */
@@ -98,11 +112,13 @@ export class Journal {
       queue.shift();
     }
     if (catalog.highestLedgerId > catalog.ledgerIdCeiling) await catalog.save();
+    const { clock } = this.settings;
+    const startMs = clock.monotonic();
     this.space.spend(await segment.write(group.map(({ record }) => record)));
     if (this.space.stale) this.space.measure().catch(this.health.absorb);
 
-    const { clock } = this.settings;
     this.lastWriteMs = clock.monotonic();
+    this.syncs.observe(this.lastWriteMs - startMs);
     this.markTimer ??= clock.after(MARK_DELAY_MS, () => {
       this.markTimer = undefined;
       chain.current?.mark().catch(this.health.absorb);

@@ -105,7 +105,7 @@ export class Mover {
   }
 
   private async move(sources: readonly StoredFile[]): Promise<void> {
-    const { settings, health, space, catalog, shredder, fetcher } = this.parts;
+    const { settings, health, space, catalog, shredder, fetcher, meters } = this.parts;
     const { disk, dataDirectory, logger } = settings;
     const archive = catalog.nameFile('archive', 0);
     const handle = await health.write(() => disk.open(archive.path, { create: true, syncWrites: true }));
@@ -114,6 +114,7 @@ export class Mover {
       if (!(await writer.write(archive, catalog.deleted))) return;
       await health.write(() => disk.syncDirectory(dataDirectory));
       space.spend(archive.sizeBytes);
+      meters.movedBytes += archive.sizeBytes;
       // In one step, so that every read and every manifest has either the sources or the copy.
       archive.setIndex(archive.index, catalog.deleted);
       catalog.files.add(archive);

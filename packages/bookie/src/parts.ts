@@ -4,6 +4,8 @@ import { Fetcher } from './fetcher.ts';
 import { Health } from './health.ts';
 import { Inventory } from './inventory.ts';
 import { Journal } from './journal.ts';
+import { LedgerCount } from './ledger-count.ts';
+import { Meters } from './meters.ts';
 import { Reader } from './reader.ts';
 import { Recovery } from './recovery.ts';
 import { SegmentChain } from './segment-chain.ts';
@@ -24,6 +26,8 @@ export interface Parts {
   readonly fetcher: Fetcher;
   readonly reader: Reader;
   readonly inventory: Inventory;
+  readonly meters: Meters;
+  readonly ledgerCount: LedgerCount;
 }
 
 /** Recovers what the directories hold, and wires a bookie's parts around it. */
@@ -55,7 +59,8 @@ export async function openParts(settings: Settings, directories: Directories): P
     throw error;
   }
   health.started = true;
-  const journal = new Journal(settings, health, space, catalog, chain);
+  const meters = new Meters();
+  const journal = new Journal(settings, health, space, catalog, chain, meters.syncs);
   const fetcher = new Fetcher(settings, health, catalog);
   const reader = new Reader(catalog, fetcher);
   return {
@@ -70,5 +75,7 @@ export async function openParts(settings: Settings, directories: Directories): P
     fetcher,
     reader,
     inventory: new Inventory(settings, catalog, fetcher, reader),
+    meters,
+    ledgerCount: new LedgerCount(catalog, settings.clock),
   };
 }

@@ -113,7 +113,7 @@ export class Scrubber {
   }
 
   private async scrub(file: StoredFile): Promise<void> {
-    const { settings, catalog } = this.parts;
+    const { settings, catalog, meters } = this.parts;
     const isWanted = (): boolean => catalog.files.has(file) && !this.isStopped;
     const checkWanted = (): void => {
       if (!isWanted()) throw new GemingaError('Closed', `${file.path} need not be scrubbed any more`);
@@ -127,7 +127,9 @@ export class Scrubber {
         await this.pace(into.length);
         checkWanted();
         try {
-          return (await (await open())?.read(into, position)) ?? 0;
+          const bytes = (await (await open())?.read(into, position)) ?? 0;
+          meters.scrubbedBytes += bytes;
+          return bytes;
         } finally {
           checkWanted();
         }

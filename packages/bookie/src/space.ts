@@ -1,8 +1,12 @@
+import type { DiskSpace } from '@geminga/runtime';
 import type { Settings } from './settings.ts';
+
+const UNMEASURED: DiskSpace = { totalBytes: 0, freeBytes: 0 };
 
 /** Watches free space, and keeps `data` appends out of the reserve. */
 export class Space {
   writable = true;
+  measured = { journal: UNMEASURED, data: UNMEASURED };
   /** Free bytes beyond the reserve, as last measured. */
   journalHeadroomBytes = 0;
   dataHeadroomBytes = 0;
@@ -61,6 +65,7 @@ export class Space {
     const spentBefore = this.spentBytes;
     const journal = await disk.space(journalDirectory);
     const data = await disk.space(dataDirectory);
+    this.measured = { journal, data };
     this.journalHeadroomBytes = journal.freeBytes - reserveBytes;
     this.dataHeadroomBytes = data.freeBytes - reserveBytes;
     this.spentBytes -= spentBefore;

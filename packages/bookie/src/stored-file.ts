@@ -48,6 +48,11 @@ export class StoredFile implements FileEntry {
     this.hasUnknownLoss = hasUnknownLoss ?? false;
   }
 
+  /** An open segment is sparse, and counts with what it holds. */
+  get usedBytes(): number {
+    return this.seal ? this.sizeBytes : this.runBytes;
+  }
+
   get entry(): FileEntry {
     const { kind, generation, sizeBytes, seal, damaged } = this;
     // A lost summary is found again at each start, unless it has come back.

@@ -8,6 +8,7 @@ import {
 } from '@geminga/runtime/testing';
 import { GemingaError } from '@geminga/protocol';
 import { crc32c } from '@node-rs/crc32';
+import { findDevice } from '../src/block-device.ts';
 import { unwrap, wrap } from '../src/envelope.ts';
 import { readAnswers, writeAnswer } from '../src/link/answers.ts';
 import { readCalls, writeCall } from '../src/link/calls.ts';
@@ -161,3 +162,19 @@ describe('a bookie with one file changed', () => {
     FUZZ_TIMEOUT_MS,
   );
 });
+
+test(
+  "Linux's counters of block devices",
+  () =>
+    fuzz({
+      name: '/proc/diskstats',
+      samples: [
+        Buffer.from(
+          '   8       0 sda 1 2 3 4 5 6 7 8 9 1000 11\n   8       1 sda1 1 2 3 4 5 6 7 8 9 900 11\n',
+        ),
+      ],
+      inputCount: 200,
+      parse: (text) => expect(Number.isFinite(findDevice(text.toString(), 0x801n)?.ioTimeMs ?? 0)).toBe(true),
+    }),
+  FUZZ_TIMEOUT_MS,
+);

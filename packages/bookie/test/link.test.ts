@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { connect, createServer, type Socket } from 'node:net';
 import { KeyRing } from '@geminga/metadata';
-import { RUN_BYTES_MAX } from '@geminga/protocol';
-import { Closer, listen, silentLogger as logger, systemClock } from '@geminga/runtime';
+import { GemingaError, RUN_BYTES_MAX } from '@geminga/protocol';
+import { Closer, listen, Metrics, silentLogger as logger, systemClock } from '@geminga/runtime';
 import { ManualClock } from '@geminga/runtime/testing';
 import type { BookieApi } from '../src/index.ts';
 import { writeCall, type Call } from '../src/link/calls.ts';
@@ -312,4 +312,34 @@ describe('the server', () => {
     expect([await accepted, await late]).toEqual(['ok', 'Unavailable']);
     await closed;
   });
+});
+
+test("a caller's metrics tell a slow bookie from a quick one, and forget one that has gone", async () => {
+  const metrics = new Metrics();
+  const slow = stalled();
+  const refuse = (code) => Promise.reject(new GemingaError(code, 'no'));
+  const answers = [() => Promise.resolve(), () => refuse('Fenced'), () => refuse('StorageFull')];
+  const servers = [await serve(slow.api), await serve({ append: () => answers.shift()!() })];
+  const addresses = servers.map(({ port }) => `${host}:${port}`);
+  const dialMetered = dialBookie({ memberKey, clock, logger, metrics });
+  const [toSlow, toQuick] = addresses.map((address) => parts.add(dialMetered('b1', address)));
+  const values = async (name) => {
+    const report = await metrics.collect();
+    return addresses.map((bookie) => report.sumOf(`geminga_ledger_write_${name}`, { bookie }));
+  };
+
+  const waiting = toSlow!.append(appendOf(1));
+  while (answers.length > 0) await codeOf(toQuick!.append(appendOf(1)));
+  await until(() => slow.held.length === 1);
+  clock.advance(300);
+  slow.release();
+  await waiting;
+  expect(await values('duration_seconds_sum')).toEqual([0.3, 0]);
+  expect(await values('duration_seconds_count')).toEqual([1, 1]);
+  expect(await values('failures_total')).toEqual([0, 1]);
+
+  // As when a wiped bookie is replaced at its address.
+  parts.add(dialMetered('b2', addresses[1]!));
+  for (const link of [toSlow, toQuick]) link!.close();
+  expect(await values('duration_seconds_count')).toEqual([undefined, 1]);
 });

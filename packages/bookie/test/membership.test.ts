@@ -1,3 +1,4 @@
+import { Report } from '@geminga/runtime';
 import { bookieRecords, liveBookieRecords } from '../src/index.ts';
 import { INSTANCE_KEY, instanceRecords } from '../src/member/records.ts';
 import { entryOf, runOf } from './harness.ts';
@@ -80,8 +81,13 @@ describe('draining', () => {
     const rig = await MemberRig.start();
     await rig.setState('draining');
     await rig.rest();
+    const status = async (report = new Report()) => {
+      await rig.member.report(report);
+      return report.sumOf('bookie_SERVER_STATUS');
+    };
     for (let run = 0; run < 2; run++) {
       expect(await rig.live()).toMatchObject({ refusesAppends: true });
+      expect(await status()).toBe(0);
       for (const kind of ['data', 'state', 'recovery'] as const) {
         await expect(rig.append(2, 0, kind)).rejects.toMatchObject({ code: 'Unavailable', retryable: true });
       }
@@ -93,6 +99,7 @@ describe('draining', () => {
     await rig.setState('active');
     await rig.rest();
     expect(await rig.live()).toMatchObject({ refusesAppends: false });
+    expect(await status()).toBe(1);
     await rig.append(2, 0);
   });
 

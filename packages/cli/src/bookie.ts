@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { BookieMember } from '@geminga/bookie';
+import { BookieMember, deviceMetrics } from '@geminga/bookie';
 import { openControlPort } from '@geminga/bookie/control';
 import { serveLink } from '@geminga/bookie/link';
 import { type MemberKey, StoredMemberKey } from '@geminga/metadata';
@@ -32,6 +32,7 @@ export function startBookie(
         '--data-dir is required: each bookie needs a directory of its own',
       );
     }
+    const journalDirectory = settings['journal-dir'] ?? join(dataDirectory, 'journal');
     const tls = await openTls(settings, logger, parts);
     const probes = parts.add(
       await openPort('--http-port', { host, port: settings['http-port'] }, (address) =>
@@ -60,6 +61,7 @@ export function startBookie(
     const httpUrl = `${tls ? 'https' : 'http'}://${advertised(probes)}`;
 
     const metadata = parts.add(await openMetadata(settings, logger, stopping, onFatal));
+    parts.add(metrics.register((report) => metadata.report(report)));
     const openKey = (): Promise<StoredMemberKey> => StoredMemberKey.open({ metadata, clock, logger });
     memberKey = parts.add(await waitForEtcd(openKey, logger, stopping));
     const startMember = (): Promise<BookieMember> =>
@@ -70,7 +72,7 @@ export function startBookie(
         onFatal,
         metadata,
         dataDirectory,
-        journalDirectory: settings['journal-dir'] ?? join(dataDirectory, 'journal'),
+        journalDirectory,
         journalBytesMax: settings['journal-size'],
         reserveBytes: settings['disk-reserve'],
         scrubBytesPerSecond: settings['scrub-rate'],
@@ -81,6 +83,9 @@ export function startBookie(
         leaseTtlSeconds: settings['lease-ttl'] / 1000,
       });
     const joined = parts.add(await waitForEtcd(startMember, logger, stopping));
+    parts.add(metrics.register((report) => joined.report(report)));
+    parts.add(metrics.register((report) => link.report(report)));
+    parts.add(metrics.register(await deviceMetrics({ dataDirectory, journalDirectory })));
     member = joined;
     control.health.startServing();
 

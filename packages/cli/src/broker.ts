@@ -23,10 +23,11 @@ export function startBroker(
     const tiering = await tieringOf(settings);
     const serving = await servingOptions(settings, logger, parts);
     const metadata = parts.add(await openMetadata(settings, logger, stopping, onFatal));
+    parts.add(metrics.register((report) => metadata.report(report)));
     const add = async <Part extends Parameters<Closer['add']>[0]>(open: () => Promise<Part>): Promise<Part> =>
       parts.add(await waitForEtcd(open, logger, stopping));
     const memberKey = await add(() => StoredMemberKey.open({ metadata, clock, logger }));
-    const dial = dialBookie({ memberKey, tls, clock, logger });
+    const dial = dialBookie({ memberKey, tls, clock, logger, metrics });
     const bookies = await add(() => RegisteredBookies.open({ metadata, clock, logger, dial }));
     const server = await add(() =>
       startBrokerServer({

@@ -24,6 +24,7 @@ export function runOffloader(
     );
     const lakehouse = await lakehouseOf(settings);
     const metadata = parts.add(await openMetadata(settings, logger, stopping, onFatal));
+    parts.add(metrics.register((report) => metadata.report(report)));
     const start = (): ReturnType<typeof startOffloader> =>
       startOffloader({
         name: hostname(),
@@ -34,6 +35,7 @@ export function runOffloader(
         clock: systemClock,
         random: systemRandom,
         logger,
+        metrics,
       });
     const offloader = parts.add(await waitForEtcd(start, logger, stopping));
     isReady = () => offloader.isReady;

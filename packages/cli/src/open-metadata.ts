@@ -1,6 +1,5 @@
 import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { MetadataStore } from '@geminga/metadata';
 import { type EtcdAuth, EtcdStore, type EtcdTls, isEtcdTrouble } from '@geminga/metadata/etcd';
 import { ETCD_URL_FORM } from '@geminga/metadata/etcd-url';
 import { GemingaError } from '@geminga/protocol';
@@ -19,12 +18,12 @@ export async function openMetadata(
   logger: Logger,
   signal?: AbortSignal,
   onWentBack?: (reason: Error) => void,
-): Promise<MetadataStore> {
+): Promise<EtcdStore> {
   const url = settings.metadata;
   if (url === undefined) throw invalid(`--metadata is required, as in --metadata ${ETCD_URL_FORM}`);
   const auth = await readAuth(settings);
   const tls = await followTls(settings, logger);
-  const open = (): Promise<MetadataStore> => EtcdStore.open({ url, tls, auth, clock, logger, onWentBack });
+  const open = (): Promise<EtcdStore> => EtcdStore.open({ url, tls, auth, clock, logger, onWentBack });
   return waitForEtcd(open, logger, signal).catch((error: unknown) => {
     tls.close();
     throw error;

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { Bookie } from '@geminga/bookie';
+import { Bookie, deviceMetrics } from '@geminga/bookie';
 import { startBrokerServer } from '@geminga/broker';
 import { localBookies } from '@geminga/ledger';
 import { EmbeddedStore } from '@geminga/metadata';
@@ -32,17 +32,22 @@ export function startStandalone(
     const metadata = parts.add(
       await EmbeddedStore.open({ ...world, directory: join(directory, 'metadata') }),
     );
+    const directories = {
+      dataDirectory: join(directory, 'ledgers'),
+      journalDirectory: settings['journal-dir'] ?? join(directory, 'journal'),
+    };
     const bookie = parts.add(
       await Bookie.open({
         ...world,
-        dataDirectory: join(directory, 'ledgers'),
-        journalDirectory: settings['journal-dir'] ?? join(directory, 'journal'),
+        ...directories,
         journalBytesMax: settings['journal-size'],
         reserveBytes: settings['disk-reserve'],
         scrubBytesPerSecond: settings['scrub-rate'],
         scrubIntervalMs: settings['scrub-interval'],
       }),
     );
+    parts.add(metrics.register((report) => bookie.report(report)));
+    parts.add(metrics.register(await deviceMetrics(directories)));
     parts.add(await checkForRestore({ directory, metadata, bookie, bookieId: BOOKIE_ID, logger }));
     const server = parts.add(
       await startBrokerServer({

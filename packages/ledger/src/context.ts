@@ -8,4 +8,5 @@ export interface LedgerContext extends MetadataContext {
   readonly bookies: BookieDirectory;
   readonly placement: Placement;
   readonly watchdog: Watchdog;
+  readonly totals: { ensembleChanges: number };
 }

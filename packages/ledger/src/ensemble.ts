@@ -54,6 +54,7 @@ export class Ensemble {
       (record) => {
         this.attempt = this.proposal = this.terms = undefined;
         this.record = record;
+        context.totals.ensembleChanges++;
         context.logger.debug({ ledgerId, bookies: this.bookies }, 'changed the ensemble of a ledger');
         terms.events.changed();
       },

@@ -1,6 +1,6 @@
 import type { MetadataContext, MetadataStore } from '@geminga/metadata';
 import { type EntryRun, lastEntryIdOf, sliceRun } from '@geminga/protocol';
-import type { Random } from '@geminga/runtime';
+import { counter, type Random, type Report } from '@geminga/runtime';
 import type { BookieDirectory } from './bookies.ts';
 import type { LedgerContext } from './context.ts';
 import { checkQuorums } from './layout.ts';
@@ -25,6 +25,11 @@ import { LedgerWriter } from './writer.ts';
 
 export const STRIPE_ENTRIES = 256;
 
+const ENSEMBLE_CHANGES = counter(
+  'geminga_ledger_ensemble_changes_total',
+  'Times that a writer changed the bookies of its open ledger',
+);
+
 export interface LedgersOptions extends MetadataContext {
   readonly bookies: BookieDirectory;
   readonly random: Random;
@@ -48,7 +53,8 @@ export interface ClosedLedger {
 
 export function ledgerContext({ metadata, bookies, clock, logger, random }: LedgersOptions): LedgerContext {
   const placement = new Placement(bookies, clock, random);
-  return { metadata, bookies, clock, logger, placement, watchdog: new Watchdog(clock) };
+  const totals = { ensembleChanges: 0 };
+  return { metadata, bookies, clock, logger, placement, watchdog: new Watchdog(clock), totals };
 }
 
 /**
@@ -71,6 +77,10 @@ export class Ledgers {
   /** A view that shares everything, except that its writers and recoveries change records through `metadata`. */
   through(metadata: MetadataStore): Ledgers {
     return new Ledgers({ ...this.options, metadata }, this);
+  }
+
+  report(report: Report): void {
+    report.add(ENSEMBLE_CHANGES, this.context.totals.ensembleChanges);
   }
 
   /** Throws, saying why, unless a new data ledger could be placed. */

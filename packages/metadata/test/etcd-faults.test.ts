@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { silentLogger, systemClock as clock } from '@geminga/runtime';
+import { Report, silentLogger, systemClock as clock } from '@geminga/runtime';
 import { isOutage } from '../src/etcd/failures.ts';
 import { Mirror, RecordKind } from '../src/index.ts';
 import { startEtcd } from '../src/testing/index.ts';
@@ -111,6 +111,13 @@ describeWithEtcd('etcd in trouble', () => {
     expect(await writing).toMatchObject({ code: 'Unavailable', message: expect.stringContaining('etcd at') });
     const item = (await reading)!;
     expect((await store.list('/')).revision).toBe(item.createRevision);
+
+    const report = new Report();
+    store.report(report);
+    const counts = (name) =>
+      ['read', 'write'].map((operation) => report.sumOf(`geminga_metadata_request_${name}`, { operation }));
+    expect(counts('duration_seconds_count')).toEqual([3, 1]);
+    expect(counts('failures_total')).toEqual([0, 1]);
   });
 
   test('behind a silent partition, a holder gives its lease up before etcd deletes its keys', async () => {

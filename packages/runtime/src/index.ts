@@ -18,6 +18,7 @@ export * from './shared-read.ts';
 export * from './shutdown.ts';
 export * from './transient-map.ts';
 export * from './turn-queue.ts';
+export * from './visit-in-turns.ts';
 export * from './pauses.ts';
 export * from './random.ts';
 export * from './signal.ts';

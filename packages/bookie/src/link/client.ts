@@ -1,6 +1,6 @@
 import type { MemberKey } from '@geminga/metadata';
 import { GemingaError, type EntryRun } from '@geminga/protocol';
-import { type Clock, type ListenAddress, type Logger, parseAddress } from '@geminga/runtime';
+import { type Clock, type ListenAddress, type Logger, type Metrics, parseAddress } from '@geminga/runtime';
 import type { Tls } from '@geminga/runtime/tls';
 import type { AppendRequest, BookieLink, Census, DialBookie, EntryRange, ReadRequest } from '../api.ts';
 import { checkAppend, checkLedgerId, checkRead } from '../checks.ts';
@@ -8,6 +8,7 @@ import { MIB } from '../settings.ts';
 import type { Answer } from './answers.ts';
 import type { Call } from './calls.ts';
 import { Channel } from './channel.ts';
+import { type WriteMeter, WriteMeters } from './write-meters.ts';
 
 const UNANSWERED_BYTES_MAX = 32 * MIB;
 /** Longer lists go in several calls, each of which shows progress. */
@@ -18,10 +19,13 @@ export interface DialOptions {
   readonly logger: Logger;
   readonly memberKey: MemberKey;
   readonly tls?: Tls | undefined;
+  readonly metrics?: Metrics | undefined;
 }
 
 export function dialBookie(options: DialOptions): DialBookie {
-  return (bookieId, address, hasTls = () => true) => new Link(bookieId, address, hasTls, options);
+  const meters = new WriteMeters();
+  options.metrics?.register((report) => meters.report(report));
+  return (bookieId, address, hasTls = () => true) => new Link(bookieId, address, hasTls, meters, options);
 }
 
 /** Reads have a connection of their own, so that the answer to an append never waits behind their bytes. */
@@ -29,11 +33,14 @@ class Link implements BookieLink {
   private readonly writes: Channel;
   private readonly reads: Channel;
   private readonly overBudget: GemingaError;
+  private readonly clock: Clock;
+  private readonly meter: WriteMeter;
 
   constructor(
     bookieId: string,
-    address: string,
+    private readonly address: string,
     hasTls: () => boolean,
+    private readonly meters: WriteMeters,
     { clock, logger, tls, memberKey }: DialOptions,
   ) {
     const target = { ...bookieAddress(address), bookieId, memberKey, tls: () => tls?.toward(hasTls()) };
@@ -46,6 +53,8 @@ class Link implements BookieLink {
     );
     // Until its stack is replaced, an error holds on to its callers: here, the topic that first needed the bookie.
     this.overBudget.stack = String(this.overBudget);
+    this.clock = clock;
+    this.meter = meters.join(address, this);
   }
 
   get isHealthy(): boolean {
@@ -59,7 +68,15 @@ class Link implements BookieLink {
 
   async append(request: AppendRequest): Promise<void> {
     checkAppend(request);
-    await this.call(this.writes, { verb: 'append', request });
+    const startMs = this.clock.monotonic();
+    try {
+      await this.call(this.writes, { verb: 'append', request });
+    } catch (error) {
+      // A fence is no fault of the bookie's.
+      if (GemingaError.from(error).code !== 'Fenced') this.meter.failures++;
+      throw error;
+    }
+    this.meter.durations.observe(this.clock.monotonic() - startMs);
   }
 
   async read(request: ReadRequest): Promise<EntryRun | 'absent'> {
@@ -87,6 +104,7 @@ class Link implements BookieLink {
   close(): void {
     this.writes.close();
     this.reads.close();
+    this.meters.leave(this.address, this);
   }
 
   private call(channel: Channel, call: Call): Promise<Answer> {

@@ -1,6 +1,14 @@
 import { createServer } from 'node:net';
 import { GemingaError } from '@geminga/protocol';
-import { ByteBudget, listen, type ListenAddress, Lobby, ThrottledWarnings } from '@geminga/runtime';
+import {
+  ByteBudget,
+  gauge,
+  listen,
+  type ListenAddress,
+  Lobby,
+  type Report,
+  ThrottledWarnings,
+} from '@geminga/runtime';
 import type { PortProtocol, Tls } from '@geminga/runtime/tls';
 import { MIB } from '../settings.ts';
 import { FrameWriter } from './frames.ts';
@@ -9,6 +17,7 @@ import { ServerConnection, type ServerContext } from './server-connection.ts';
 import { send } from './wire.ts';
 
 const UNSYNCED_BYTES_MAX = 64 * MIB;
+const CONNECTIONS = gauge('geminga_bookie_connections', 'Open connections of the ledger link');
 
 const LINK_PROTOCOL: PortProtocol = {
   refusePlaintext(socket) {
@@ -30,6 +39,7 @@ export interface LinkServerOptions extends ServerContext {
 export interface LinkServer {
   /** The port that was bound, which differs from the one asked for when that was 0. */
   readonly port: number;
+  report(report: Report): void;
   /** Answers the calls that it has accepted, for a short while at most, and closes every connection. */
   close(): Promise<void>;
 }
@@ -53,6 +63,7 @@ export async function serveLink(options: LinkServerOptions): Promise<LinkServer>
 
   return {
     port,
+    report: (report) => report.add(CONNECTIONS, connections.size),
     async close() {
       // The server does not know of the sockets, whose handles were moved.
       const closing = [server, ...[...connections].map(({ socket }) => socket)].map(

@@ -1,5 +1,5 @@
 import { LeaseHolder, type Lease } from '@geminga/metadata';
-import { every, Signal, type Clock, type Service, type Timer } from '@geminga/runtime';
+import { every, Signal, type Clock, type Report, type Service, type Timer } from '@geminga/runtime';
 import type { BookieState, LiveBookie } from '../registry.ts';
 import { Gate } from './gate.ts';
 import type { Home } from './home.ts';
@@ -57,6 +57,10 @@ export class Incarnation implements Registrant {
   status(): LiveBookie {
     const { grpcAddress } = this.options;
     return { ...this.store.bookie.status(), grpcAddress, refusesAppends: this.gate.isDrained };
+  }
+
+  report(report: Report): Promise<void> {
+    return this.store.bookie.report(report, this.state === 'active');
   }
 
   async checkIdentity(): Promise<void> {

@@ -1,5 +1,5 @@
 import { GemingaError } from '@geminga/protocol';
-import { Pauses, Signal } from '@geminga/runtime';
+import { Pauses, type Report, Signal } from '@geminga/runtime';
 import type { BookieApi } from '../api.ts';
 import { Home } from './home.ts';
 import { Incarnation } from './incarnation.ts';
@@ -55,6 +55,10 @@ export class BookieMember {
   /** What a caller who wants `bookieId` may reach. */
   apiFor(bookieId: string): BookieApi | undefined {
     return bookieId === this.id && !this.rejoining && !this.closing ? this.api : undefined;
+  }
+
+  report(report: Report): Promise<void> {
+    return this.current.report(report);
   }
 
   /** Leaves the registry, so that no new ledger comes here, and serves on until `close`. */

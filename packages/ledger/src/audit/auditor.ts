@@ -1,11 +1,12 @@
 import { GemingaError } from '@geminga/protocol';
-import { every, Pauses, type Service } from '@geminga/runtime';
+import { every, type Metrics, Pauses, type Service } from '@geminga/runtime';
 import { ledgerContext, type LedgersOptions } from '../ledgers.ts';
 import { repairMarks, tombstones } from '../records.ts';
 import { Chore } from './chore.ts';
 import { Collector } from './collector.ts';
 import { Copier } from './copier.ts';
 import { Flood } from './flood.ts';
+import { auditMetrics } from './metrics.ts';
 import { Repairer } from './repairer.ts';
 import { Roll } from './roll.ts';
 import { Surveyor } from './surveyor.ts';
@@ -17,6 +18,7 @@ export interface AuditorOptions extends LedgersOptions {
   readonly graceMs: number;
   /** For all copying together. */
   readonly bytesPerSecondMax: number;
+  readonly metrics?: Metrics | undefined;
 }
 
 /**
@@ -38,9 +40,8 @@ export function startAuditor(options: AuditorOptions): Service {
   };
   const collector = new Collector(context);
   const flood = new Flood(clock, context.pauses);
-  const repairer = new Repairer(context, new Copier(context, bytesPerSecondMax), flood, () =>
-    surveying.wake(),
-  );
+  const copier = new Copier(context, bytesPerSecondMax);
+  const repairer = new Repairer(context, copier, flood, () => surveying.wake());
   const surveyor = new Surveyor(context, (ledgerId) => repairer.reasonFor(ledgerId));
 
   const surveying = new Chore(context, {
@@ -74,9 +75,11 @@ export function startAuditor(options: AuditorOptions): Service {
     surveying.wake();
   });
   for (const chore of chores) chore.wake();
+  const reporting = options.metrics?.register(auditMetrics(options, copier, repairer));
 
   return {
     async close() {
+      reporting?.close();
       subscription.cancel();
       fullPasses.cancel();
       context.pauses.stop();

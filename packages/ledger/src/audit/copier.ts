@@ -14,6 +14,7 @@ const BURST_MS = 100;
 
 /** Brings the replicas of closed ledgers into line with a plan, at a bounded rate for all of them together. */
 export class Copier {
+  copiedBytes = 0;
   private paidUntilMs = 0;
 
   constructor(
@@ -90,6 +91,7 @@ export class Copier {
         await this.ask(bookieId, () =>
           bookies.connect(bookieId).append({ ledgerId, run, lastAddConfirmed: -1, kind: 'recovery' }),
         );
+        this.copiedBytes += run.bytes.length;
         for (const id of relieved) roll.reliefOf(id).bytesCopied += run.bytes.length;
         entryId += run.count;
       }

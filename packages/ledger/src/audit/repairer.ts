@@ -52,6 +52,11 @@ export class Repairer {
     private readonly onProgress: () => void,
   ) {}
 
+  /** Without the open ledgers that only wait for their owners to close them. */
+  get stuckCount(): number {
+    return this.stuck.size;
+  }
+
   /** What holds up a marked ledger, if anything. */
   reasonFor(ledgerId: number): string | undefined {
     return this.delayOf(ledgerId)?.reason;

@@ -1,5 +1,5 @@
 import { GemingaError } from '@geminga/protocol';
-import { ByteBudget, type Clock, type Logger, Signal } from '@geminga/runtime';
+import { ByteBudget, type Clock, type Logger, type Report, Signal } from '@geminga/runtime';
 import type {
   Condition,
   Item,
@@ -19,6 +19,7 @@ import { type KeyRange, Keyspace } from './keyspace.ts';
 import { EtcdLease, isLeaseId } from './lease.ts';
 import type { EtcdAuth } from './member.ts';
 import { Members } from './members.ts';
+import { RequestMeter } from './meters.ts';
 import { type Found, readBatching } from './reads.ts';
 import { ETCD_URL_FORM, parseEtcdUrl } from './url.ts';
 import { EtcdWatch } from './watch.ts';
@@ -51,6 +52,7 @@ export class EtcdStore implements MetadataStore {
   private readonly watches = new Set<EtcdWatch>();
   private readonly leases = new Map<string, EtcdLease>();
   private readonly idle = new Signal();
+  private readonly meters = { read: new RequestMeter('read'), write: new RequestMeter('write') };
   private pendingCalls = 0;
   private closing: Promise<void> | undefined;
 
@@ -105,8 +107,11 @@ export class EtcdStore implements MetadataStore {
   async transact(conditions: readonly Condition[], operations: readonly Operation[]): Promise<Outcome> {
     const write = prepareWrite(this.keys, conditions, operations);
     // An ended lease would fail a whole batch, and who owns what must not wait behind a flood.
-    if (write.usesLease) return this.counted(write.bytes, () => writeBatching(this.members).sendAlone(write));
-    return this.queued(write.bytes, () => this.writes.submit(laneOf(write.writtenKeys[0] ?? ''), write));
+    if (write.usesLease)
+      return this.counted('write', write.bytes, () => writeBatching(this.members).sendAlone(write));
+    return this.queued('write', write.bytes, () =>
+      this.writes.submit(laneOf(write.writtenKeys[0] ?? ''), write),
+    );
   }
 
   watch(prefix: string, afterRevision: number, watcher: Watcher): Watch {
@@ -120,7 +125,7 @@ export class EtcdStore implements MetadataStore {
 
   grantLease(ttlSeconds: number): Promise<Lease> {
     const { members, clock } = this;
-    return this.counted(0, async () => {
+    return this.counted('write', 0, async () => {
       const deadlineMs = members.deadline();
       await members.ready(deadlineMs);
       const requestedAtMs = clock.monotonic();
@@ -134,13 +139,17 @@ export class EtcdStore implements MetadataStore {
   }
 
   revokeLease(id: string): Promise<void> {
-    return this.counted(0, async () => {
+    return this.counted('write', 0, async () => {
       if (!isLeaseId(id)) return;
       this.leases.get(id)?.lose();
       await this.members.repeating(LEASE_REVOKE, { ID: id }).catch((error: unknown) => {
         if (!EtcdFailure.is(error, 'leaseEnded')) throw error;
       });
     });
+  }
+
+  report(report: Report): void {
+    for (const meter of Object.values(this.meters)) meter.report(report);
   }
 
   /** Gives the calls under way a moment to finish. Leases are left to expire. */
@@ -176,21 +185,27 @@ export class EtcdStore implements MetadataStore {
   }
 
   private read(key: string, range: RangeRequest): Promise<Found> {
-    return this.queued(range.key.length, () => this.reads.submit(laneOf(key), range));
+    return this.queued('read', range.key.length, () => this.reads.submit(laneOf(key), range));
   }
 
-  private queued<T>(bytes: number, call: () => Promise<T>): Promise<T> {
-    if (!this.budget.exhausted) return this.counted(bytes, call);
+  private queued<T>(kind: 'read' | 'write', bytes: number, call: () => Promise<T>): Promise<T> {
+    if (!this.budget.exhausted) return this.counted(kind, bytes, call);
+    this.meters[kind].failures++;
     return Promise.reject(new GemingaError('QueueFull', 'too many calls are waiting for etcd'));
   }
 
-  private async counted<T>(bytes: number, call: () => Promise<T>): Promise<T> {
+  private async counted<T>(kind: 'read' | 'write', bytes: number, call: () => Promise<T>): Promise<T> {
     if (this.closing) throw closedError();
     this.budget.take(bytes + CALL_OVERHEAD_BYTES);
     this.pendingCalls++;
+    const [meter, startMs] = [this.meters[kind], this.clock.monotonic()];
     try {
       return await call();
+    } catch (error) {
+      meter.failures++;
+      throw error;
     } finally {
+      meter.durations.observe(this.clock.monotonic() - startMs);
       this.budget.release(bytes + CALL_OVERHEAD_BYTES);
       if (--this.pendingCalls === 0) this.idle.emit();
     }
