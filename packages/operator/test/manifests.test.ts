@@ -113,3 +113,10 @@ test.each(['BrokerPool', 'BookiePool'])("a %s's pods stay as earlier releases ma
   );
   expect(stringify(spec.template, { sortMapEntries: true })).toMatchSnapshot();
 });
+
+test.each(['BrokerPool', 'BookiePool'])("a %s's pods have a port for metrics only when asked", (kind) => {
+  const { container, variables } = podOf(kind, {}, { metrics: { enabled: true } });
+  expect(container.ports).toContainEqual({ name: 'metrics', containerPort: 9464 });
+  expect(variables.GEMINGA_METRICS_PORT).toBe('9464');
+  expect(podOf(kind, {}, { metrics: { enabled: false } })).toEqual(podOf(kind));
+});

@@ -22,6 +22,8 @@ export const BROKER_PORTS = { pulsar: 6650, 'pulsar-relay': 6652, grpc: 6660, ht
 export const DIRECT_PULSAR_PORT = 6653;
 export const BOOKIE_PORTS = { ledgers: 3181, grpc: 3182, http: 8000 };
 export const OFFLOADER_PORTS = { http: 8081 };
+/** Of all three, if the Cluster asks for it. */
+export const METRICS_PORT = 9464;
 
 /** Where the object store's volume is mounted. Tables there are recorded by their whole path. */
 export const LAKEHOUSE_DIRECTORY = '/var/lib/geminga/lakehouse';

@@ -10,6 +10,7 @@ import {
   type Component,
   formatLabels,
   LAKEHOUSE_DIRECTORY,
+  METRICS_PORT,
   OFFLOADER_PORTS,
   VOLUME_NAMES,
   ZONE_LABEL,
@@ -55,6 +56,8 @@ function serverOf(
   const store = name === 'bookie' ? undefined : storeAccess(cluster);
   const flags = Object.entries(settings).map(([setting, value]) => `--${setting}=${value}`);
   const disks = name === 'bookie' ? VOLUME_NAMES : [];
+  const metrics = cluster.spec.metrics?.enabled ? METRICS_PORT : undefined;
+  const ports = { ...PORTS[name], ...(metrics && { metrics }) };
   return {
     ...store,
     name,
@@ -64,10 +67,10 @@ function serverOf(
       ...(pod?.env ?? []),
       { name: variableOf('bind'), value: '0.0.0.0' },
       ...access.env,
-      ...variablesFor(own, variableOf),
+      ...variablesFor({ ...own, 'metrics-port': metrics }, variableOf),
       ...(store?.env ?? []),
     ],
-    ports: Object.entries(PORTS[name]).map(([port, containerPort]) => ({ name: port, containerPort })),
+    ports: Object.entries(ports).map(([port, containerPort]) => ({ name: port, containerPort })),
     volumeMounts: [
       ...disks.map((disk) => ({ name: disk, mountPath: `/var/lib/geminga/${disk}` })),
       ...access.volumeMounts,

@@ -1,5 +1,6 @@
 import { LOCAL_ONLY } from '@geminga/protocol';
 import { z } from 'zod';
+import { METRICS_PORT } from '../cluster/names.ts';
 import type { Definition, Resource } from './definition.ts';
 import { objectStoreSpec, offloadersSpec } from './lakehouse.ts';
 import { policiesAt } from './policies.ts';
@@ -44,13 +45,23 @@ export const clusterSpec = z.object({
     .describe(
       'Makes clients sign in. Service accounts always can, with a token for the audience in the status. Without it, anyone may do anything.',
     ),
-  tls: tlsSpec.optional().describe('Makes every port of every pod speak TLS.'),
+  tls: tlsSpec.optional().describe('Makes every port of every pod speak TLS, but for that of metrics.'),
   peers: peersSpec.optional().describe('The other clusters that namespaces can be replicated to.'),
   policies: policiesAt('cluster'),
   objectStore: objectStoreSpec
     .optional()
     .describe('Where tables are kept, and how brokers and offloaders get there. A change restarts them.'),
   offloaders: offloadersSpec.optional().describe('Pods that write the tables in place of the brokers.'),
+  metrics: z
+    .object({
+      enabled: z
+        .boolean()
+        .describe(
+          `Gives brokers, bookies and offloaders the port metrics, ${METRICS_PORT}. It has no sign-in or TLS, and shows the names of topics.`,
+        ),
+    })
+    .optional()
+    .describe('How Prometheus reaches the pods. A change restarts them.'),
   externalService: z
     .object({
       type: z.enum(['LoadBalancer', 'NodePort', 'ClusterIP']).describe('The type of the Service.'),
