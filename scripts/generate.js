@@ -1,4 +1,4 @@
-// Writes the CRDs and the chart's values schema from the schemas in packages/operator.
+// Writes the CRDs, and the chart's values schema and dashboard, from their sources in packages/operator.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';

@@ -94,3 +94,35 @@ bookies:
 offloaders:
   # With none, brokers write the tables.
   replicas: 0
+
+monitoring:
+  # Gives each pod a port for Prometheus, and adds the three below. A change restarts the pods, one at a time.
+  enabled: false
+  # Who may reach those ports, as in a rule's `from`. They have no sign-in, so the network policies need this:
+  # - namespaceSelector: { matchLabels: { kubernetes.io/metadata.name: monitoring } }
+  #   podSelector: { matchLabels: { app.kubernetes.io/name: prometheus } }
+  scrapers: []
+  # For the PodMonitors and the PrometheusRule, so that your Prometheus selects them.
+  labels: {}
+  podMonitors:
+    enabled: true
+    # At most 2m, since the alerts take rates over 5m.
+    interval: 30s
+    metricRelabelings: []
+  rules:
+    enabled: true
+    # On every alert, for Alertmanager's routes.
+    alertLabels: {}
+    # Where docs/ can be read. With it, alerts have a runbook_url.
+    docsUrl: ''
+    # Changes to those in monitoring/alerts.yaml:
+    # GemingaBacklogOld: { threshold: 600, for: 5m, severity: critical }
+    # GemingaTopicThrottled: { enabled: false }
+    alerts: {}
+  dashboard:
+    enabled: true
+    # What Grafana's sidecar looks for.
+    labels: { grafana_dashboard: '1' }
+    annotations: {}
+    # Where the sidecar looks. By default, the release's.
+    namespace: ''

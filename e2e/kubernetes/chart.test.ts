@@ -1,18 +1,5 @@
 import { X509Certificate } from 'node:crypto';
-import { command } from '@geminga/bench/kubernetes';
-import { parseAllDocuments } from 'yaml';
-import { CHART } from './support.ts';
-
-async function render(values: object = {}, release = 'geminga') {
-  const text = await command(
-    'helm',
-    ['template', release, CHART, '-n', 'ops', '-f-'],
-    JSON.stringify(values),
-  );
-  const objects = parseAllDocuments(text, { version: '1.1' }).map((document) => document.toJS());
-  const all = (kind: string) => objects.filter((object) => object?.kind === kind);
-  return { objects, all, one: (kind: string) => all(kind)[0] };
-}
+import { render } from './render.ts';
 
 test('nothing runs once, except the test', async () => {
   const { objects } = await render();

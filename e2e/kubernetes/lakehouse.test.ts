@@ -1,3 +1,4 @@
+import { MONITORING, scrapePodMonitors } from './monitoring.ts';
 import { OBJECT_STORE, startSeaweedFs } from './seaweedfs.ts';
 import { eventually, resource, secret, story, useSite } from './support.ts';
 
@@ -42,6 +43,7 @@ beforeAll(async () => {
       brokers: { replicas: 1 },
       bookies: { replicas: 1 },
       offloaders: { replicas: 1 },
+      monitoring: MONITORING,
     }),
   ]);
   await site.release.waitUntilReady('gcluster/geminga');
@@ -74,6 +76,16 @@ step('an offloader commits a Topic to S3, and a consumer replays it from there',
     expect(partitions).toMatchObject([{ bytesOnBookies: 0 }]);
   });
   expect(await replay('public/lake/events')).toEqual(VALUES);
+});
+
+// Here, since this cluster has pods of every kind.
+step('the PodMonitors lead to metrics in every pod', async () => {
+  const answers = await scrapePodMonitors(site);
+  for (const role of ['broker', 'bookie', 'offloader', 'operator']) {
+    const [pod] = Object.keys(await site.pods(role));
+    expect(answers[pod!]).toMatch(new RegExp(`^geminga_build_info\\{.*role="${role}"`, 'm'));
+  }
+  expect(answers['geminga-etcd-0']).toContain('etcd_server_quota_backend_bytes');
 });
 
 step("a Namespace's policy leads to the volume, which brokers see too", async () => {

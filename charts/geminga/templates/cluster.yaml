@@ -32,6 +32,9 @@ spec:
   {{- if .Values.tls.enabled }}
   tls: {{- include "geminga.tls" . | nindent 4 }}
   {{- end }}
+  {{- if (.Values.monitoring).enabled }}
+  metrics: { enabled: true }
+  {{- end }}
   images:
     broker: {{ include "geminga.image" (list . "broker") | quote }}
     bookie: {{ include "geminga.image" (list . "bookie") | quote }}

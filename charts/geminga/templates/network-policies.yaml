@@ -10,6 +10,18 @@ spec:
   ingress:
 {{- end -}}
 
+{{/* Takes the root. The rule for the port of metrics, if there is one. */}}
+{{- define "geminga.scrapers" -}}
+{{- if (.Values.monitoring).enabled }}
+    {{- /* A rule with an empty `from` would let everyone in. */}}
+    {{- if not .Values.monitoring.scrapers }}
+    {{- fail "monitoring.scrapers must name your Prometheus, or the network policies keep it out: see docs/monitoring.md" }}
+    {{- end }}
+    - ports: [{ port: 9464 }]
+      from: {{- toYaml .Values.monitoring.scrapers | nindent 8 }}
+{{- end }}
+{{- end -}}
+
 {{- /* The ports of probes are open to all, since not every network tells the kubelet from others. */}}
 {{- if .Values.networkPolicy.enabled }}
 {{- $name := include "geminga.name" . }}
@@ -29,15 +41,18 @@ spec:
         - podSelector: { matchLabels: { app.kubernetes.io/name: geminga } }
         {{- toYaml . | nindent 8 }}
       {{- end }}
+    {{- include "geminga.scrapers" . }}
 ---
 {{ include "geminga.networkPolicy" (list . "bookie" (merge (dict $component "bookie") $servers)) }}
     - ports: [{ port: 3181 }, { port: 3182 }]
       from:
         - podSelector: { matchLabels: {{ toJson $servers }} }
     - ports: [{ port: 8000 }]
+    {{- include "geminga.scrapers" . }}
 ---
 {{ include "geminga.networkPolicy" (list . "offloader" (merge (dict $component "offloader") $servers)) }}
     - ports: [{ port: 8081 }]
+    {{- include "geminga.scrapers" . }}
 {{- if not .Values.etcd.external }}
 {{- $members := include "geminga.selector" (list . "etcd") | fromYaml }}
 ---

@@ -3,8 +3,9 @@ import { clusterSpec } from '../resources/cluster.ts';
 import { podOptions, resources } from '../resources/pod.ts';
 import { bookieSpec, brokerSpec } from '../resources/pools.ts';
 import { image, namespaceOrAll, objectName, passedOn } from '../resources/schema.ts';
+import { monitoringValues } from './monitoring-values.ts';
 
-const { etcd, images, offloaders, auth, tls, ...shared } = clusterSpec.shape;
+const { etcd, images, offloaders, auth, tls, ...shared } = clusterSpec.omit({ metrics: true }).shape;
 const SET_BY_CHART = { cluster: true, declaredReplicas: true } as const;
 
 const values = z.object({
@@ -72,6 +73,8 @@ const values = z.object({
   brokers: brokerSpec.omit(SET_BY_CHART),
   bookies: bookieSpec.omit(SET_BY_CHART),
   offloaders,
+  // `helm upgrade --reuse-values` brings none from a release that had none.
+  monitoring: monitoringValues.optional(),
 });
 
 export function chartValuesSchema(): object {
