@@ -2,6 +2,7 @@ import type { Client } from '@geminga/client';
 import { oneOf, type SettingType } from '@geminga/runtime/settings';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { accessFrom, addAccessFlags, type AccessFlags } from './access-flags.ts';
+import { withChoices } from './flag-choices.ts';
 
 /** Long enough for a server that is just starting, and short enough for a person who mistyped its address. */
 const OPERATION_TIMEOUT_MS = 5000;
@@ -63,12 +64,14 @@ export async function withClient<T>(flags: MessagingFlags, work: (client: Client
 }
 
 /** Makes a parser for a flag's value. */
-export function parseAs<T>(type: Pick<SettingType<T>, 'expected' | 'parse'>): (text: string) => T {
-  return (text) => {
+export function parseAs<T>(
+  type: Pick<SettingType<T>, 'expected' | 'parse' | 'choices'>,
+): (text: string) => T {
+  return withChoices(type.choices, (text: string) => {
     const value = type.parse(text);
     if (value === undefined) throw new InvalidArgumentError(`It must be ${type.expected}.`);
     return value;
-  };
+  });
 }
 
 export function wholeNumber(min: number): (text: string) => number {

@@ -1,5 +1,6 @@
 import { loadSettings, type SettingTable, type SettingValues } from '@geminga/runtime/settings';
 import { type Command, Option } from 'commander';
+import { withChoices } from './flag-choices.ts';
 
 /** Gives a command `--config` and a flag for each setting. The function returned loads their values. */
 export function addSettingFlags<Table extends SettingTable>(
@@ -8,11 +9,14 @@ export function addSettingFlags<Table extends SettingTable>(
 ): () => Promise<SettingValues<Table>> {
   const flags: Record<string, string> = {};
   const addFlag = (name: string, placeholder: string, description: string): void => {
-    const { bare, hasParts } = table[name]?.type ?? {};
+    const { bare, hasParts, choices } = table[name]?.type ?? {};
     const value = bare === undefined ? `<${placeholder}>` : `[${placeholder}]`;
     const option = new Option(`--${name} ${value}`, description).argParser(
-      (text, earlier: string | undefined) =>
-        (flags[name] = earlier !== undefined && hasParts ? `${earlier},${text}` : text),
+      withChoices(
+        choices,
+        (text: string, earlier: string | undefined) =>
+          (flags[name] = earlier !== undefined && hasParts ? `${earlier},${text}` : text),
+      ),
     );
     command.addOption(bare === undefined ? option : option.preset(bare));
   };

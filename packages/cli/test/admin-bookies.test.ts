@@ -3,19 +3,32 @@ import { untilDrained } from '../src/admin/bookies.ts';
 
 const bookie = (state, progress?): any => ({ id: 'b1', address: 'host:3181', state, progress });
 const draining = (ledgersLeft, bytesCopied, ...blockers) =>
-  bookie('draining', { ledgersLeft, bytesCopied, repairStartsInMs: 0, blockers });
+  bookie('draining', {
+    ledgersLeft,
+    ledgersMoved: 4 - ledgersLeft,
+    bytesCopied,
+    repairStartsInMs: 0,
+    blockers,
+  });
 const BLOCKER = { ledgerId: 4, topic: 'persistent://t/n/one', reason: 'no bookie that has it is running' };
 
 /** Each look finds the next of these: the bookie, an error, or undefined for no such bookie. */
-async function follow(...looks) {
+const follow = (...looks) => followOn(false, looks);
+
+async function followOn(isShown, looks) {
+  const steps: object[] = [];
   const lines: string[] = [];
   const lookAgain = (): Promise<any> => {
     const look = looks.shift();
     if (look instanceof Error) return Promise.reject(look);
     return Promise.resolve({ bookies: [{ id: 'other', state: 'active' }, ...(look ? [look] : [])] });
   };
-  const last = await untilDrained(bookie('draining'), lookAgain, (line) => lines.push(line));
-  return { last, lines };
+  const last = await untilDrained(bookie('draining'), lookAgain, {
+    isShown,
+    show: (step) => steps.push(step),
+    print: (line) => lines.push(line),
+  });
+  return { last, lines, steps };
 }
 
 test('a decommission reports progress as it changes, and a blocker once', async () => {
@@ -35,6 +48,17 @@ test('a decommission reports progress as it changes, and a blocker once', async 
     'draining host:3181: 1 ledger left, 2.0 KiB copied',
     'cannot see the progress just now: no broker answers',
   ]);
+});
+
+test('on a terminal the counts go to the display, and only blockers are printed', async () => {
+  const looks = [draining(3, 0, BLOCKER), draining(1, 2048, BLOCKER), bookie('decommissioned')];
+  const { lines, steps } = await followOn(true, looks);
+  expect(steps).toEqual([
+    { detail: 'starting' },
+    { done: 1, total: 4, detail: '0 B copied' },
+    { done: 3, total: 4, detail: '2.0 KiB copied' },
+  ]);
+  expect(lines).toEqual([expect.stringContaining('cannot leave')]);
 });
 
 test('a bookie whose record has gone is done, and has no blockers left', async () => {

@@ -9,6 +9,7 @@ const OWN_TOPIC = parseTopicName('geminga-perf').full;
 /** It stays, empty. Without a subscription the topic would keep whatever had not been deleted yet. */
 const OWN_SUBSCRIPTION = 'perf';
 const RECEIVER_QUEUE_SIZE = 10_000;
+const PROGRESS_INTERVAL_MS = 200;
 
 export interface PerfOptions extends Load {
   readonly mode: 'produce' | 'consume' | 'both';
@@ -20,6 +21,8 @@ export interface PerfOptions extends Load {
   /** Ends the run early. What was sent is still confirmed and received. */
   readonly signal: AbortSignal;
   readonly onRetry?: (error: Error) => void;
+  /** Is told the messages so far: at the start, a few times a second, and at the end. */
+  readonly onProgress?: ((counts: { produced: number; consumed: number }) => void) | undefined;
 }
 
 export interface PerfResult {
@@ -33,7 +36,7 @@ export interface PerfResult {
 }
 
 export async function runPerf(client: Client, options: PerfOptions): Promise<PerfResult> {
-  const { mode, countMax, durationMs, batching, signal, onRetry } = options;
+  const { mode, countMax, durationMs, batching, signal, onRetry, onProgress } = options;
   const topic = parseTopicName(options.topic ?? OWN_TOPIC).full;
   const source = mode === 'produce' ? undefined : await openSource(client, topic, options);
   const producer = mode === 'consume' ? undefined : await client.createProducer({ topic, batching, onRetry });
@@ -49,13 +52,19 @@ export async function runPerf(client: Client, options: PerfOptions): Promise<Per
     ? { producerName: producer.name, countMax, isOwed: lags, isOver: () => !isSending && !lags() }
     : { producerName: undefined, countMax, isOwed: () => durationMs === Infinity, isOver };
 
+  const report = (): void => onProgress?.({ produced: produced.count, consumed: consumed.count });
+  const reporting = onProgress && setInterval(report, PROGRESS_INTERVAL_MS);
+  report();
   await Promise.all([
     producer && send(producer, options, produced, isOver).finally(() => (isSending = false)),
     source && receive(source, expectation, consumed),
-  ]).catch((error: unknown) => {
-    hasFailed = true;
-    throw error;
-  });
+  ])
+    .catch((error: unknown) => {
+      hasFailed = true;
+      throw error;
+    })
+    .finally(() => clearInterval(reporting));
+  report();
   return {
     topic,
     subscription: source && 'subscription' in source ? source.subscription : undefined,

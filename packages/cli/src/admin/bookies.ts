@@ -2,10 +2,17 @@ import { setTimeout as pause } from 'node:timers/promises';
 import type { Bookie, Bookies } from '@geminga/client/admin';
 import { GemingaError } from '@geminga/protocol';
 import type { Command } from 'commander';
+import { type Progress, withProgress } from '../progress/display.ts';
+import type { Step } from '../progress/line.ts';
 import { bytes, fields, instant, names, sections, table } from './format.ts';
 import { type Invocation, perform } from './verb.ts';
 
 const POLL_MS = 500;
+const WORK = {
+  label: 'Draining',
+  unit: 'ledgers',
+  ifInterrupted: 'The bookie goes on draining. recommission stops that.',
+};
 
 export function addBookieVerbs(group: Command): void {
   perform(
@@ -31,11 +38,8 @@ export function addBookieVerbs(group: Command): void {
     async ({ admin, name, flags }: Invocation<{ wait: boolean }>) => {
       const bookie = await admin.decommissionBookie({ bookie: name });
       if (!flags.wait) return bookie;
-      return untilDrained(
-        bookie,
-        () => pause(POLL_MS).then(() => admin.listBookies()),
-        (line) => process.stderr.write(`${line}\n`),
-      );
+      const lookAgain = (): Promise<Bookies> => pause(POLL_MS).then(() => admin.listBookies());
+      return withProgress(WORK, (progress) => untilDrained(bookie, lookAgain, progress));
     },
     (bookie) => showBookies([bookie]),
   );
@@ -56,15 +60,16 @@ export function addBookieVerbs(group: Command): void {
 export async function untilDrained(
   first: Bookie,
   lookAgain: () => Promise<Bookies>,
-  print: (line: string) => void,
+  progress: Progress,
 ): Promise<Bookie> {
   let bookie = first;
   let shown: readonly string[] = [];
   const report = (lines: readonly string[]): void => {
-    for (const line of names(lines.filter((each) => !shown.includes(each)))) print(line);
+    for (const line of lines) if (!shown.includes(line)) progress.print(line);
     shown = lines;
   };
   while (bookie.state === 'draining') {
+    progress.show(stepOf(bookie));
     try {
       const { bookies } = await lookAgain();
       // Its record goes once it is empty and another bookie has its address.
@@ -74,7 +79,8 @@ export async function untilDrained(
         progress: undefined,
       };
       if (bookie.state !== 'draining') break;
-      report([`draining ${bookie.address}: ${progressOf(bookie) ?? 'starting'}`, ...blockersOf(bookie)]);
+      const summary = `draining ${bookie.address}: ${progressOf(bookie) ?? 'starting'}`;
+      report([...(progress.isShown ? [] : [summary]), ...blockersOf(bookie)]);
     } catch (error) {
       if (!(error instanceof GemingaError && error.retryable)) throw error;
       report([`cannot see the progress just now: ${error.message}`]);
@@ -82,6 +88,13 @@ export async function untilDrained(
   }
   if (bookie.state === 'active') throw new Error(`bookie ${bookie.address} was recommissioned meanwhile`);
   return bookie;
+}
+
+function stepOf(bookie: Bookie): Step {
+  const { progress } = bookie;
+  if (!progress || progress.repairStartsInMs > 0) return { detail: progressOf(bookie) ?? 'starting' };
+  const { ledgersMoved, ledgersLeft, bytesCopied } = progress;
+  return { done: ledgersMoved, total: ledgersMoved + ledgersLeft, detail: `${bytes(bytesCopied)} copied` };
 }
 
 function showBookies(bookies: readonly Bookie[]): string[] {

@@ -1,10 +1,17 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { AdminClient, OffloadStatus } from '@geminga/client/admin';
 import type { Command } from 'commander';
+import { type Progress, withProgress } from '../progress/display.ts';
+import type { Step } from '../progress/line.ts';
 import { bytes, fields, instant } from './format.ts';
 import { type Invocation, perform, unsupported } from './verb.ts';
 
 const POLL_INTERVAL_MS = 100;
+const WORK = {
+  label: 'Offloading',
+  unit: 'entries',
+  ifInterrupted: 'Offloading goes on. offload-status -w waits for it again.',
+};
 
 type PartitionLag = OffloadStatus['partitions'][number];
 
@@ -20,7 +27,9 @@ export function addOffloadVerbs(group: Command): void {
     async ({ admin, name: topic, flags }: Invocation<{ wait: boolean }>) => {
       const before = await admin.getOffloadStatus({ topic });
       await admin.offloadTopic({ topic });
-      return flags.wait ? committed(admin, before) : admin.getOffloadStatus({ topic });
+      return flags.wait
+        ? withProgress(WORK, (progress) => committed(admin, before, progress))
+        : admin.getOffloadStatus({ topic });
     },
     showStatus,
   );
@@ -35,27 +44,51 @@ export function addOffloadVerbs(group: Command): void {
       ),
     async ({ admin, name: topic, flags }: Invocation<{ waitComplete?: true }>) => {
       const status = await admin.getOffloadStatus({ topic });
-      return flags.waitComplete ? committed(admin, status) : status;
+      return flags.waitComplete
+        ? withProgress(WORK, (progress) => committed(admin, status, progress))
+        : status;
     },
     showStatus,
   );
 }
 
 /** Waits until the table has what the topic had at `first`. A failure counts only if it is a new one. */
-async function committed(admin: AdminClient, first: OffloadStatus): Promise<OffloadStatus> {
+async function committed(
+  admin: AdminClient,
+  first: OffloadStatus,
+  progress: Progress,
+): Promise<OffloadStatus> {
   const { topic } = first;
   const ends = new Map(first.partitions.map(({ partition, end }) => [partition, end]));
   for (;;) {
     const status = await admin.getOffloadStatus({ topic });
     const { state, error, failures, partitions } = status;
     if (state === 'off') throw new Error(`${topic} has no lakehouse policy`);
-    const isThere = ({ partition, position, upsertPosition = position }: PartitionLag): boolean =>
-      Math.min(position, upsertPosition) >= (ends.get(partition) ?? 0);
+    progress.show(offloadedSince(first.partitions, partitions));
+    const isThere = (lag: PartitionLag): boolean => positionOf(lag) >= (ends.get(lag.partition) ?? 0);
     if (partitions.every(isThere)) return status;
     if (error !== undefined && (failures !== first.failures || failures === 0))
       throw new Error(`${topic} cannot be offloaded: ${error}`);
     await pause(POLL_INTERVAL_MS);
   }
+}
+
+/** Of what the table lacked at first. What is published meanwhile is not waited for, and does not count. */
+export function offloadedSince(first: readonly PartitionLag[], now: readonly PartitionLag[]): Step {
+  const positions = new Map(now.map((lag) => [lag.partition, positionOf(lag)]));
+  let done = 0;
+  let total = 0;
+  for (const lag of first) {
+    const from = positionOf(lag);
+    total += Math.max(lag.end - from, 0);
+    done += Math.max(Math.min(positions.get(lag.partition) ?? from, lag.end) - from, 0);
+  }
+  return { done, total };
+}
+
+/** Where there are two tables, of the one that is behind. */
+function positionOf({ position, upsertPosition = position }: PartitionLag): number {
+  return Math.min(position, upsertPosition);
 }
 
 function showStatus(status: OffloadStatus): string[] {

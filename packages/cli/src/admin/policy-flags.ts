@@ -2,6 +2,7 @@ import { POLICIES, type PolicyName } from '@geminga/protocol';
 import { oneOf } from '@geminga/runtime/settings';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseAs } from '../client-flags.ts';
+import { withChoices } from '../flag-choices.ts';
 import { type Spelling, SPELLINGS } from './policy-spellings.ts';
 import { type FieldSchema, typeOf } from './policy-values.ts';
 import { unsupported } from './verb.ts';
@@ -78,11 +79,12 @@ function addFieldFlags(
     const meaning = [schema.description, schema.enum?.join(', ')].filter(Boolean).join(': ');
     const help =
       flags === own ? meaning : `The same as ${own}${isInMinutes ? ', but a bare number is minutes' : ''}`;
-    command.option(`${flags} <${type.placeholder}>`, help, (text) => {
+    const parse = (text: string): unknown => {
       const value = parseAs(type)(text);
       if (Array.isArray(value)) return (given[field] = [given[field] ?? [], value].flat());
       return (given[field] = type.hasParts ? { ...(given[field] as object), ...(value as object) } : value);
-    });
+    };
+    command.option(`${flags} <${type.placeholder}>`, help, withChoices(type.choices, parse));
   }
 }
 

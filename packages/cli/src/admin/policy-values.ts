@@ -41,6 +41,7 @@ function seconds(bareUnitSeconds: number): SettingType<number> {
 const boolean: SettingType<boolean> = {
   placeholder: 'boolean',
   expected: 'true or false',
+  choices: ['true', 'false'],
   parse: (text) => (/^(true|false)$/i.test(text) ? text.toLowerCase() === 'true' : undefined),
 };
 
@@ -76,6 +77,7 @@ function choice(values: readonly string[]): SettingType<string> {
   return {
     placeholder: 'choice',
     expected: `one of ${values.join(', ')}`,
+    choices: values,
     parse: (text) => values.find((value) => plain(value) === plain(text)),
   };
 }

@@ -1,11 +1,8 @@
-import { setTimeout as pause } from 'node:timers/promises';
-import type { CompactionStats } from '@geminga/client/admin';
 import type { Command } from 'commander';
+import { addCompactionVerbs } from './compaction.ts';
 import { markAt } from './flag-values.ts';
-import { bytes, fields, messageId, table } from './format.ts';
+import { messageId, table } from './format.ts';
 import { type Invocation, perform } from './verb.ts';
-
-const POLL_INTERVAL_MS = 200;
 
 export function addStorageVerbs(group: Command): void {
   for (const verb of ['terminate', 'partitioned-terminate']) {
@@ -25,20 +22,7 @@ export function addStorageVerbs(group: Command): void {
     );
   }
 
-  perform(
-    group.command('compact <topic>').description("Start to compact it, down to each key's latest message"),
-    ({ admin, name }) => admin.compactTopic({ topic: name }),
-  );
-
-  perform(
-    group
-      .command('compaction-status <topic>')
-      .description('Show how its last compaction went')
-      .option('-w, --wait-complete', 'Wait for the end of one that is running, and fail if it fails'),
-    compactionStatus,
-    ({ state, error, entries, bytes: size }) =>
-      fields({ State: state, ...(error && { Error: error }), Kept: `${entries} entries, ${bytes(size)}` }),
-  );
+  addCompactionVerbs(group);
 
   perform(
     group.command('trim-topic <topic>').description('Delete the ledgers that nothing holds, now'),
@@ -59,19 +43,4 @@ export function addStorageVerbs(group: Command): void {
       admin.getBacklogSize(markAt(name, flags.messagePosition)),
     (size) => [String(size.bytes)],
   );
-}
-
-async function compactionStatus({
-  admin,
-  name,
-  flags,
-}: Invocation<{ waitComplete?: true }>): Promise<CompactionStats> {
-  for (;;) {
-    const { topic, compaction } = (await admin.getTopicStats({ topic: name })).stats;
-    if (flags.waitComplete && compaction.state === 'failed') {
-      throw new Error(`the compaction of ${topic} failed: ${compaction.error ?? ''}`);
-    }
-    if (!flags.waitComplete || compaction.state !== 'running') return compaction;
-    await pause(POLL_INTERVAL_MS);
-  }
 }

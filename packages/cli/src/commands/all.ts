@@ -1,6 +1,7 @@
 import * as admin from './admin.ts';
 import * as bookie from './bookie.ts';
 import * as broker from './broker.ts';
+import * as completion from './completion.ts';
 import * as consume from './consume.ts';
 import * as formatLogs from './format-logs.ts';
 import * as offloader from './offloader.ts';
@@ -24,4 +25,5 @@ export const ALL_COMMANDS = [
   tokens,
   perf,
   formatLogs,
+  completion,
 ];

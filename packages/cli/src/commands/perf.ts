@@ -1,11 +1,8 @@
 import { duration, oneOf, size, within } from '@geminga/runtime/settings';
 import type { Command } from 'commander';
-import { addMessagingFlags, parseAs, wholeNumber, withClient, type MessagingFlags } from '../client-flags.ts';
-import { retryReporter } from '../messages/retries.ts';
+import { addMessagingFlags, parseAs, wholeNumber, type MessagingFlags } from '../client-flags.ts';
 
-const DEFAULT_DURATION_MS = 10_000;
-
-interface PerfFlags extends MessagingFlags {
+export interface PerfFlags extends MessagingFlags {
   readonly mode: 'produce' | 'consume' | 'both';
   readonly topic?: string;
   readonly subscriptionName?: string;
@@ -59,41 +56,7 @@ export function register(program: Command): void {
       const flag = command.options.find((option) => option.attributeName() === key)?.long ?? key;
       throw new Error(`${flag} has no effect with --mode ${flags.mode}`);
     }
+    const { perf } = await import('../perf.ts');
     await perf(flags);
   });
-}
-
-async function perf(flags: PerfFlags): Promise<void> {
-  const { runPerf, toPerfTable } = await import('@geminga/bench');
-  // The first signal ends the run with its report. A second one ends the process as usual.
-  const interruption = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
-
-  const result = await withClient(flags, (client) =>
-    runPerf(client, {
-      mode: flags.mode,
-      topic: flags.topic,
-      subscription: flags.subscriptionName,
-      countMax: flags.numMessages ?? Infinity,
-      durationMs: flags.duration ?? (flags.numMessages === undefined ? DEFAULT_DURATION_MS : Infinity),
-      messageBytes: flags.size,
-      rate: flags.rate,
-      window: flags.maxOutstanding,
-      batching: !flags.disableBatching,
-      signal: interruption.signal,
-      onRetry: retryReporter(),
-    }),
-  );
-  console.log(flags.output === 'json' ? JSON.stringify(result) : toPerfTable(result));
-
-  const { topic, subscription, produced } = result;
-  if (produced && subscription === undefined) {
-    console.error(
-      `${produced.messages} messages (${produced.bytes} bytes) stay in ${topic} until its subscriptions acknowledge them; with none, it keeps them`,
-    );
-  } else if (flags.subscriptionName !== undefined) {
-    console.error(
-      `The subscription ${flags.subscriptionName} stays, and will hold later messages of ${topic}`,
-    );
-  }
 }

@@ -3,7 +3,7 @@ const QUIET_MS = 2000;
 const REPEAT_MS = 10_000;
 
 /** Tells the person who is waiting why, once failures have gone on for a while. */
-export function retryReporter(): (error: Error) => void {
+export function retryReporter(print: (line: string) => void = console.error): (error: Error) => void {
   let lastFailureAt = -Infinity;
   let reportAt = 0;
   return (error) => {
@@ -12,6 +12,6 @@ export function retryReporter(): (error: Error) => void {
     lastFailureAt = now;
     if (now < reportAt) return;
     reportAt = now + REPEAT_MS;
-    console.error(`Still trying: ${error.message}`);
+    print(`Still trying: ${error.message}`);
   };
 }

@@ -10,6 +10,8 @@ export interface SettingType<T> {
   readonly expected: string;
   /** Its flag can be repeated, and its YAML value be a list or a mapping. The parts are joined with commas. */
   readonly hasParts?: true;
+  /** All its values, if they are few. A shell completes them. */
+  readonly choices?: readonly string[];
   /** What its flag means with no value after it. */
   readonly bare?: string;
   /** Returns undefined for text that is not of this type. */
@@ -49,6 +51,7 @@ export const host: SettingType<string> = {
 export const onOrOff: SettingType<boolean> = {
   placeholder: 'on|off',
   expected: 'on or off',
+  choices: ['on', 'off'],
   bare: 'on',
   parse: (text) =>
     /^\s*(on|true)\s*$/i.test(text) ? true : /^\s*(off|false)\s*$/i.test(text) ? false : undefined,
@@ -58,6 +61,7 @@ export function oneOf<const T extends string>(placeholder: string, choices: read
   return {
     placeholder,
     expected: `one of ${choices.join(', ')}`,
+    choices,
     parse: (text) => choices.find((choice) => choice === text.trim().toLowerCase()),
   };
 }
