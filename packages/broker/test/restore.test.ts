@@ -76,12 +76,14 @@ scenario('no topic is served until the restore is accepted, and then no id is us
 
     await restore(backup);
     await expect(publish(topic, ['x'])).rejects.toMatchObject(refusal('Unavailable', 'restore accept'));
+    await expect(admin.checkHealth()).rejects.toMatchObject(refusal('Unavailable', 'restore accept'));
     await expect(admin.finishRestore()).rejects.toMatchObject(refusal('NotAllowed', 'restore accept'));
     await expect(admin.deleteUnknownLedgers({ all: true })).rejects.toMatchObject(refusal('NotAllowed'));
     expect(await admin.uploadSchema({ topic, type: 'string', definition: '' })).toEqual({ version: 0 });
     await admin.acceptRestore();
     await admin.acceptRestore();
     const [next] = await publish(topic, ['c']);
+    await admin.checkHealth();
     expect(next.ledgerId).toBeGreaterThan(lost.ledgerId + 1e6);
     expect(await take(2)).toEqual(['a', 'c']);
   }),

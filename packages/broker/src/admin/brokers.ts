@@ -5,7 +5,9 @@ import { type LoadRecord, loadRecords } from '../balancer/index.ts';
 import { BALANCING_DEFAULTS } from '../balancer/options.ts';
 import { CLUSTER_ID, clusterRecords } from '../cluster/records.ts';
 import { brokerRecords } from '../ownership/records.ts';
+import { awaitingAcceptance } from '../restore/hold.ts';
 import type { Handler } from './api.ts';
+import { checkBookies } from './bookie-check.ts';
 import type { AdminCall } from './call.ts';
 
 const LEADING_ROLE = 'balancer';
@@ -26,17 +28,10 @@ export const checkHealth: Handler<'checkHealth'> = async (call) => {
   call.cluster('inspect');
   const { isReady, view, options } = call.broker;
   if (!isReady) throw new GemingaError('Unavailable', 'the broker is not a member of the cluster just now');
+  if (view.restoreState === 'found') throw awaitingAcceptance();
   const cluster = await clusterRecords.get(call.metadata, CLUSTER_ID);
   const { ackQuorum } = effectivePolicy('persistence', [view.defaultPolicies, cluster?.value.policies]);
-  const writable = [...options.bookies.all().values()].filter(
-    ({ state, live, isReachable }) => state === 'active' && isReachable && live?.writable,
-  ).length;
-  if (writable < ackQuorum) {
-    throw new GemingaError(
-      'Unavailable',
-      `writes need ${ackQuorum} writable bookies, and there are ${writable}`,
-    );
-  }
+  await checkBookies(options.bookies, ackQuorum);
 };
 
 export const getBrokerConfiguration: Handler<'getBrokerConfiguration'> = (call) => {

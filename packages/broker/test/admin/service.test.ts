@@ -58,7 +58,7 @@ test('brokers, bookies and policies arrive over gRPC as the service gave them', 
 
 test('a broker without enough bookies for the default quorum is not healthy', async () => {
   const server = await world.addBroker({ defaultPolicies: {} });
-  await expect(adminOf(server).checkHealth()).rejects.toThrow('need 2 writable bookies, and there are 1');
+  await expect(adminOf(server).checkHealth()).rejects.toThrow('need 2 writable bookies, and there is 1');
 });
 
 test.each([

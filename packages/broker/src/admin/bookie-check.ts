@@ -1,0 +1,30 @@
+import type { BookieDirectory } from '@geminga/ledger';
+import { GemingaError } from '@geminga/protocol';
+
+/** No ledger has this id, so a bookie answers for it without its disk. */
+const NO_LEDGER = 0;
+
+/**
+ * Resolves once `needed` writable bookies have answered, and otherwise says why too few did. It calls them
+ * because a link is made on first use, and counts as sound until then.
+ */
+export async function checkBookies(bookies: BookieDirectory, needed: number): Promise<void> {
+  const writable = [...bookies.all()].filter(([, { state, live }]) => state === 'active' && live?.writable);
+  let answered = 0;
+  let failure: string | undefined;
+  await new Promise<void>((resolve) => {
+    const calls = writable.map(async ([id]) => {
+      try {
+        await bookies.connect(id).holdings([NO_LEDGER]);
+        if (bookies.all().get(id)?.isReachable && ++answered === needed) resolve();
+      } catch (error) {
+        failure ??= GemingaError.from(error).message;
+      }
+    });
+    void Promise.all(calls).then(() => resolve());
+  });
+  if (answered >= needed) return;
+  const need = `writes need ${needed} writable ${needed === 1 ? 'bookie' : 'bookies'}`;
+  const have = `there ${answered === 1 ? 'is' : 'are'} ${answered}`;
+  throw new GemingaError('Unavailable', `${need}, and ${have}${failure === undefined ? '' : `: ${failure}`}`);
+}
