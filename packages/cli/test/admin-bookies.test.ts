@@ -1,5 +1,5 @@
 import { GemingaError } from '@geminga/protocol';
-import { untilDrained } from '../src/admin/bookies.ts';
+import { showBookies, untilDrained } from '../src/admin/bookies.ts';
 
 const bookie = (state, progress?): any => ({ id: 'b1', address: 'host:3181', state, progress });
 const draining = (ledgersLeft, bytesCopied, ...blockers) =>
@@ -68,4 +68,16 @@ test('a bookie whose record has gone is done, and has no blockers left', async (
 test('the wait fails on a recommission, and on an error that will not pass', async () => {
   await expect(follow(bookie('active'))).rejects.toThrow('recommissioned meanwhile');
   await expect(follow(new GemingaError('PermissionDenied', 'not you'))).rejects.toThrow('not you');
+});
+
+test('the list names a bookie that is running and cannot be reached', () => {
+  const row = (address, running, reachable) => ({
+    ...bookie('active'),
+    ...{ address, zone: '', running, reachable, usedBytes: 0, freeBytes: 0, damageCount: 0 },
+  });
+  const lines = showBookies([row('a:1', true, true), row('b:1', true, false), row('c:1', false, false)]);
+  expect(lines.slice(4)).toEqual([
+    '',
+    'b:1 is running, but the broker that answered cannot get through to it',
+  ]);
 });

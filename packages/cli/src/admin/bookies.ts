@@ -97,7 +97,7 @@ function stepOf(bookie: Bookie): Step {
   return { done: ledgersMoved, total: ledgersMoved + ledgersLeft, detail: `${bytes(bytesCopied)} copied` };
 }
 
-function showBookies(bookies: readonly Bookie[]): string[] {
+export function showBookies(bookies: readonly Bookie[]): string[] {
   const rows = table(bookies, {
     ADDRESS: (row) => row.address,
     ID: (row) => row.id,
@@ -111,7 +111,10 @@ function showBookies(bookies: readonly Bookie[]): string[] {
     DAMAGE: damageOf,
     PROGRESS: progressOf,
   });
-  return sections(rows, names(bookies.flatMap(blockersOf)));
+  const cutOff = bookies
+    .filter(({ running, reachable }) => running && !reachable)
+    .map(({ address }) => `${address} is running, but the broker that answered cannot get through to it`);
+  return sections(rows, names([...cutOff, ...bookies.flatMap(blockersOf)]));
 }
 
 function damageOf({ running, damageCount, damagedFileCount }: Bookie): string | undefined {
