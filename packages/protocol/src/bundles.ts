@@ -13,7 +13,7 @@ export interface BundleRange {
 }
 
 /** A topic's place among its namespace's bundles, as in Pulsar. Each partition has its own. */
-export function bundleHashOf(topic: TopicName): number {
+export function bundleHashOf(topic: Pick<TopicName, 'full'>): number {
   return crc32(topic.full);
 }
 

@@ -57,6 +57,11 @@ export function parseTopicId(id: string): TopicName {
   return parseTopicName(id.includes('//') ? NON_PERSISTENT_SCHEME + id.replace('//', '/') : id);
 }
 
+/** The same as `parseTopicId(id).full`, for going through many ids that are known to be good. */
+export function topicNameOfId(id: string): string {
+  return id.includes('//') ? NON_PERSISTENT_SCHEME + id.replace('//', '/') : SCHEME + id;
+}
+
 /** Accepts `tenant/namespace`. */
 export function parseNamespaceName(text: string): Pick<TopicName, 'tenant' | 'namespace'> {
   const [tenant = '', namespace, ...rest] = text.split('/');

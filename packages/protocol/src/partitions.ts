@@ -15,6 +15,12 @@ export function partitionOf(name: TopicName): { parent: TopicName; index: number
   return local === undefined ? undefined : { parent: withLocal(name, local), index: Number(index) };
 }
 
+/** Like `partitionOf`, for a topic's key in metadata. */
+export function partitionOfId(id: string): { parentId: string; index: number } | undefined {
+  const [, parentId, index] = (id.includes('-partition-') ? SUFFIX.exec(id) : null) ?? [];
+  return parentId === undefined || parentId.endsWith('/') ? undefined : { parentId, index: Number(index) };
+}
+
 /** The topic itself, or the one that it is a partition of. */
 export function wholeTopicOf(topic: string): TopicName {
   const name = parseTopicName(topic);

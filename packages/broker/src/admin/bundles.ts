@@ -18,18 +18,21 @@ import { namespaceIdOf, namespaceRecords, topicSpecs } from '../cluster/records.
 import { brokerRecords, bundleIdOf, ownerRecords } from '../ownership/records.ts';
 import { hasRoomFor } from '../ownership/transfers.ts';
 import type { Handler } from './api.ts';
+import { type LoadOf, readBundleLoads } from './bundle-loads.ts';
 import { existingRange, holds, overlaps } from './bundle-ranges.ts';
 import { type AdminCall, mapFew } from './call.ts';
 import { handOver } from './handover.ts';
 import { aroundTopic, atPositions, byTopicCount, inHalf } from './split-points.ts';
+import { countIn, topicHashesOf } from './topic-hashes.ts';
 
 /** Few enough that most of a namespace is being served at any moment. */
 const UNLOADS_AT_ONCE = 4;
 const ALL_HASHES: BundleRange = { from: 0, to: HASH_MAX };
 
-export const listBundles: Handler<'listBundles'> = async (call, request) => ({
-  bundles: await describeBundles(call, call.namespace('inspect', request.namespace), ALL_HASHES),
-});
+export const listBundles: Handler<'listBundles'> = async (call, request) => {
+  const id = call.namespace('inspect', request.namespace);
+  return { bundles: await describeBundles(call, id, ALL_HASHES, await readBundleLoads(call)) };
+};
 
 /** This and a split change the load of brokers that other tenants share, so they are the cluster's business. */
 export const unloadNamespace: Handler<'unloadNamespace'> = async (call, request) => {
@@ -148,23 +151,24 @@ async function loneTopic(call: AdminCall, namespaceId: string, text: string): Pr
   return topic;
 }
 
-async function describeBundles(call: AdminCall, id: string, within: BundleRange): Promise<Bundle[]> {
-  const [namespace, owners, topics] = await Promise.all([
+async function describeBundles(
+  call: AdminCall,
+  id: string,
+  within: BundleRange,
+  loadOf?: LoadOf,
+): Promise<Bundle[]> {
+  // This can take a while, and the owners should be those of afterwards.
+  const hashes = await topicHashesOf(call, id, (await getNamespace(call.metadata, id)).createRevision);
+  const [namespace, owners] = await Promise.all([
     getNamespace(call.metadata, id),
     ownerRecords.list(call.metadata, `${id}/`),
-    topicsOf(call.metadata, id),
   ]);
-  const { boundaries } = namespace.value;
-  const counts = new Map<number, number>();
-  for (const topic of topics) {
-    const { from } = rangeHolding(boundaries, bundleHashOf(topic));
-    counts.set(from, (counts.get(from) ?? 0) + 1);
-  }
-  return rangesOf(boundaries)
+  return rangesOf(namespace.value.boundaries)
     .filter((range) => overlaps(range, within))
-    .map((range) => ({
-      range: formatRange(range),
-      broker: owners.get(bundleIdOf(id, range))?.value.brokerId,
-      topics: counts.get(range.from) ?? 0,
-    }));
+    .map((range) => {
+      const bundleId = bundleIdOf(id, range);
+      const broker = owners.get(bundleId)?.value.brokerId;
+      const load = broker === undefined ? undefined : loadOf?.(bundleId, broker);
+      return { range: formatRange(range), broker, topics: countIn(hashes, range), ...(load && { load }) };
+    });
 }

@@ -18,6 +18,7 @@ import * as quotas from './quotas.ts';
 import * as reservations from './reservations.ts';
 import * as restore from './restore.ts';
 import * as schemas from './schemas.ts';
+import { search } from './search.ts';
 import * as subscriptions from './subscriptions.ts';
 import * as tenants from './tenants.ts';
 import * as topicDeletion from './topic-deletion.ts';
@@ -28,6 +29,7 @@ import * as topics from './topics.ts';
 
 export const HANDLERS: { readonly [Method in AdminMethod]: Handler<Method> } = {
   getCaller,
+  search,
   ...clusters,
   ...tenants,
   ...namespaces,

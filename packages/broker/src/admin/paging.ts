@@ -48,6 +48,6 @@ export async function hasAny(metadata: MetadataStore, prefix: string): Promise<b
   return (await metadata.list(prefix, { limit: 1 })).items.length > 0;
 }
 
-function tokenAfter(name: string): string {
+export function tokenAfter(name: string): string {
   return Buffer.from(name).toString('base64url');
 }
