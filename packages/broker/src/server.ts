@@ -1,5 +1,12 @@
 import { type MemberKey, StoredMemberKey } from '@geminga/metadata';
-import { Closer, formatAddress, type ListenAddress, openPort, type Service } from '@geminga/runtime';
+import {
+  Closer,
+  type Collector,
+  formatAddress,
+  type ListenAddress,
+  openPort,
+  type Service,
+} from '@geminga/runtime';
 import type { Tls } from '@geminga/runtime/tls';
 import type { AdminService } from './admin/api.ts';
 import { forwardOver } from './admin/grpc.ts';
@@ -11,6 +18,7 @@ import { doorBudgets, type DoorLimits } from './door-budgets.ts';
 import type { Door } from './door.ts';
 import { openGrpcDoor } from './grpc/door.ts';
 import { openHttpDoor } from './http/door.ts';
+import { reportLag } from './offload/lag-metrics.ts';
 import { Offloader } from './offload/offloader.ts';
 import type { BrokerEndpoints } from './ownership/records.ts';
 import { endpointsAt, pulsarUrlAt } from './ownership/urls.ts';
@@ -124,6 +132,11 @@ export function startBrokerServer(options: BrokerServerOptions): Promise<BrokerS
     const { view, locator, incarnation, tables: ownTables } = broker;
     const { tiering } = ownTables;
     parts.add(new Offloader({ ...options, id: http, incarnation, view, locator, peers, tiering, ownTables }));
+    const reportStorage: Collector = (report) => {
+      broker.topicContext.ledgers.report(report);
+      return reportLag(report, ownTables.waiting, clock);
+    };
+    if (options.metrics) parts.add(options.metrics.register(reportStorage));
     return { broker, admin, endpoints, memberKey, pulsarRelayUrl, close: () => parts.close() };
   });
 }

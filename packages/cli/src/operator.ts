@@ -35,6 +35,7 @@ export function runOperator(
         clock: systemClock,
         random: systemRandom,
         logger,
+        metrics,
       }),
     );
     isReady = true;

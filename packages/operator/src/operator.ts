@@ -1,10 +1,11 @@
-import { type Clock, Closer, type Logger, type Random, type Service } from '@geminga/runtime';
+import { type Clock, Closer, type Logger, type Metrics, type Random, type Service } from '@geminga/runtime';
 import { Admins } from './admins.ts';
 import { controlClusters } from './cluster/controller.ts';
 import { controlDeclarations } from './declarations/controller.ts';
 import { KubeApi } from './kube/api.ts';
 import { Connection } from './kube/connection.ts';
 import { Election } from './kube/election.ts';
+import { operatorMetrics } from './metrics.ts';
 import { Reporter } from './reporter.ts';
 import { updateCrds } from './resources/install.ts';
 import { Watched } from './watched.ts';
@@ -25,6 +26,7 @@ export interface OperatorOptions {
   readonly clock: Clock;
   readonly random: Random;
   readonly logger: Logger;
+  readonly metrics: Metrics;
 }
 
 export interface Operator extends Service {
@@ -46,15 +48,19 @@ export function startOperator(options: OperatorOptions): Promise<Operator> {
     const admins = parts.add(new Admins(watched.pods, { api, account, clock }));
     const reporter = new Reporter(api, clock, logger);
     const context = { api, account, admins, reporter, clock, random, resyncMs };
-    const queues = [
-      controlClusters(watched, context, logger),
-      controlDeclarations(watched, context, clock, logger),
-    ];
+    const queues = {
+      cluster: controlClusters(watched, context, logger),
+      declaration: controlDeclarations(watched, context, clock, logger),
+    };
     await watched.start();
 
+    // It leads from its election to its end.
+    let isElected = false;
+    const metered = { watched, queues, leaseName: LEASE_NAME, isLeading: () => isElected, clock };
     const onElected = (): void => {
       logger.info({ identity }, 'elected leader');
-      for (const queue of queues) queue.start();
+      isElected = true;
+      for (const queue of Object.values(queues)) queue.start();
     };
     parts.add(
       new Election({
@@ -70,7 +76,8 @@ export function startOperator(options: OperatorOptions): Promise<Operator> {
       }),
     );
     // They close before the Lease is given up.
-    parts.add({ close: () => Promise.all(queues.map((queue) => queue.close())) });
+    parts.add({ close: () => Promise.all(Object.values(queues).map((queue) => queue.close())) });
+    parts.add(options.metrics.register(operatorMetrics(metered)));
     return { server, namespaces, close: () => parts.close() };
   });
 }

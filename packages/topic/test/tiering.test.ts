@@ -1,6 +1,7 @@
 import { GemingaError, sliceRun } from '@geminga/protocol';
 import { deleteTopic } from '../src/index.ts';
 import { encodeKept } from '../src/keeping.ts';
+import { Arrivals } from '../src/tiering/arrivals.ts';
 import { entryOf, publish, range, readAll, settle, startWorld, subscribe, UNLOADING } from './world.ts';
 
 const HOUR_MS = 3_600_000;
@@ -315,5 +316,47 @@ describe('with an upsert table', () => {
       number === 7 ? { chunk: ['u', 0, 2] } : {},
     );
     expect(await topic.lastMessage(true)).toMatchObject(ids[1]);
+  });
+});
+
+describe('what is uncommitted', () => {
+  const uncommitted = (table) => [...table.waiting][0].uncommitted();
+
+  test('is told without a read as the status tells it, until it is committed', async () => {
+    const { world, topic, table } = await startTiered();
+    await table.commit(topic);
+    expect(uncommitted(table)).toBeUndefined();
+
+    // In one ledger, whose record has only the time of its last entry.
+    for (const number of range(9, 12)) {
+      await publish(topic, [number]);
+      world.clock.advance(5000);
+    }
+    for (const [position, entries, ageMs] of [
+      [9, 3, 15_000],
+      [11, 1, 5000],
+    ]) {
+      table.progress = { ...table.progress, position };
+      expect(uncommitted(table)).toMatchObject({ entries, ageMs });
+      expect(await topic.offloadLag()).toMatchObject(uncommitted(table));
+    }
+  });
+
+  test('is as old as the end of its ledger, if it came before the topic was loaded', async () => {
+    const { world, topic, table } = await startTiered();
+    await topic.close(UNLOADING);
+    await world.open();
+    await settle();
+    expect(uncommitted(table)).toMatchObject({ entries: 9, ageMs: 3 * HOUR_MS });
+  });
+
+  test('keeps its age through a long outage, in bounded memory, and loses it as the table catches up', () => {
+    const arrivals = new Arrivals(0, { position: 0 });
+    for (let second = 0; second < 10_000; second++) arrivals.grewTo(second + 1, second * 1000);
+    const timesMs = range(0, 10_000).map((offset) => arrivals.timeOf(offset, Infinity));
+    expect([timesMs[0], new Set(timesMs).size]).toEqual([0, 32]);
+    const errorsMs = timesMs.map((timeMs, offset) => offset * 1000 - timeMs);
+    expect(Math.min(...errorsMs)).toBe(0);
+    expect(Math.max(...errorsMs)).toBeLessThan(10_000_000 / 16);
   });
 });

@@ -4,6 +4,7 @@ import { isDeletionHeld } from '@geminga/ledger';
 import type { Stored } from '@geminga/metadata';
 import { GemingaError, parseTopicName, topicIdOf } from '@geminga/protocol';
 import type { OffloaderContext } from './context.ts';
+import type { OffloadMeters } from './meters.ts';
 import { isSameSite } from './places.ts';
 import { type FailureField, resolvedPlace, type TableRecord, tableRecords } from './records.ts';
 
@@ -11,7 +12,10 @@ const MESSAGE_LENGTH_MAX = 1000;
 
 /** A committer's changes to the records of its tables. Each compares the record that names it as the committer. */
 export class Claims {
-  constructor(private readonly context: OffloaderContext) {}
+  constructor(
+    private readonly context: OffloaderContext,
+    private readonly meters: OffloadMeters,
+  ) {}
 
   /** Shuts out whoever had it before, and gives the record as they left it. */
   take(table: TablePlace): Promise<TableRecord> {
@@ -25,9 +29,11 @@ export class Claims {
   }
 
   async record(table: TablePlace, { positions, floors }: Progress): Promise<void> {
+    let commitCount = 0;
     await this.change(table, true, (record) => {
       const known = record.floors ?? [];
       const hasMoved = !isDeepStrictEqual(positions, record.positions ?? []);
+      commitCount = Number(isAhead(positions, record.positions));
       return {
         ...record,
         positions,
@@ -35,10 +41,16 @@ export class Claims {
         ...(hasMoved && { committedAtMs: this.context.clock.now() }),
       };
     });
+    this.meters.main.commits += commitCount;
   }
 
   async recordUpserted(table: TablePlace, upserted: readonly number[]): Promise<void> {
-    await this.change(table, true, (record) => ({ ...record, upserted }));
+    let commitCount = 0;
+    await this.change(table, true, (record) => {
+      commitCount = Number(isAhead(upserted, record.upserted));
+      return { ...record, upserted };
+    });
+    this.meters.upsert.commits += commitCount;
   }
 
   /** Without an error, it clears the last. */
@@ -85,6 +97,10 @@ export class Claims {
       throw new GemingaError('Fenced', `another process has taken over the table of ${table.topic}`);
     return stored;
   }
+}
+
+function isAhead(positions: readonly number[], recorded: readonly number[] = []): boolean {
+  return positions.some((position, partition) => position > (recorded[partition] ?? 0));
 }
 
 function keyOf({ topic }: TablePlace): string {

@@ -1,4 +1,5 @@
 import type { MetadataContext } from '@geminga/metadata';
+import type { Metrics } from '@geminga/runtime';
 import type { ClusterView } from '../cluster/view.ts';
 import type { Locator } from '../ownership/locator.ts';
 import type { PeerChannels } from '../peers/channels.ts';
@@ -14,6 +15,7 @@ export interface OffloaderContext extends MetadataContext {
   readonly locator: Locator;
   readonly peers: PeerChannels;
   readonly tiering: TieringOptions;
+  readonly metrics?: Metrics | undefined;
   /** Only a broker has these. */
   readonly ownTables: BrokerTables | undefined;
 }

@@ -1,6 +1,6 @@
 import type { Lakehouse } from '@geminga/lakehouse';
 import { LeaseHolder, type MetadataContext, StoredMemberKey } from '@geminga/metadata';
-import { Closer, type Random, randomName, type Service } from '@geminga/runtime';
+import { Closer, type Metrics, type Random, randomName, type Service } from '@geminga/runtime';
 import type { Tls } from '@geminga/runtime/tls';
 import { ClusterView } from '../cluster/view.ts';
 import { Locator } from '../ownership/locator.ts';
@@ -15,6 +15,7 @@ export interface DedicatedOffloaderOptions extends MetadataContext {
   readonly leaseTtlSeconds: number;
   readonly random: Random;
   readonly tls?: Tls | undefined;
+  readonly metrics?: Metrics | undefined;
 }
 
 export interface DedicatedOffloader extends Service {

@@ -7,7 +7,7 @@ import {
   parseTopicName,
   topicIdOf,
 } from '@geminga/protocol';
-import type { Subscription, Timer } from '@geminga/runtime';
+import { type Report, type Subscription, type Timer, visitInTurns } from '@geminga/runtime';
 import type { OffloadDemand } from '@geminga/topic';
 import { committerOf } from './assignment.ts';
 import { Claims } from './claims.ts';
@@ -15,6 +15,7 @@ import { linkToCluster } from './cluster-link.ts';
 import type { OffloaderContext } from './context.ts';
 import { Demands } from './demands.ts';
 import { Drops } from './drops.ts';
+import { OffloadMeters, type TableMeter } from './meters.ts';
 import { type FailureField, isGivenUp, resolvedPlace, type TableRecord } from './records.ts';
 import { POLL_MS, Schedule } from './schedule.ts';
 import { type Upserted, Upserts } from './upserts.ts';
@@ -39,6 +40,8 @@ interface Assigned {
 
 /** Gives rounds to the tables that are assigned to this process. With none, it has no timer. */
 export class Offloader {
+  private readonly meters = new OffloadMeters();
+  private readonly reporting: { close(): void } | undefined;
   private readonly claims: Claims;
   private readonly offloads: Offloads;
   private readonly demands: Demands;
@@ -55,7 +58,7 @@ export class Offloader {
 
   constructor(private readonly context: OffloaderContext) {
     const { view, tiering } = context;
-    this.claims = new Claims(context);
+    this.claims = new Claims(context, this.meters);
     this.offloads = tiering.lakehouse.offloads(linkToCluster(context, this.claims));
     this.demands = new Demands(context);
     this.drops = new Drops(context, this.offloads);
@@ -78,14 +81,33 @@ export class Offloader {
         reassign();
       }),
     ];
+    this.reporting = context.metrics?.register((report) => this.report(report));
     this.wake(0);
   }
 
   async close(): Promise<void> {
     this.isClosed = true;
+    this.reporting?.close();
     this.timer?.cancel();
     for (const subscription of this.changes) subscription.cancel();
     await this.offloads.close();
+  }
+
+  private async report(report: Report): Promise<void> {
+    const { clock, view } = this.context;
+    const { all } = (this.assigned ??= this.assign());
+    let failingCount = 0;
+    await visitInTurns(clock, all, (topicId) => {
+      const record = view.tables.records.get(topicId)?.value;
+      if (!record?.failure && !record?.upsertFailure) return;
+      const settings = this.settingsOf(record);
+      if (!isGivenUp(record, settings) && (record.failure || settings.upsert)) failingCount++;
+    });
+    this.meters.report(report, all.length, failingCount);
+  }
+
+  private meterOf(field: FailureField): TableMeter {
+    return field === 'failure' ? this.meters.main : this.meters.upsert;
   }
 
   private wake(afterMs: number): void {
@@ -186,6 +208,8 @@ export class Offloader {
     field: FailureField,
     round: (table: TablePlace) => Promise<RoundOutcome>,
   ): Promise<RoundOutcome | undefined> {
+    const { clock } = this.context;
+    const startMs = clock.monotonic();
     let table = record.place;
     try {
       table = resolvedPlace(table, this.context.tiering.dataDirectory);
@@ -196,6 +220,8 @@ export class Offloader {
     } catch (error) {
       await this.handle(table, field, GemingaError.from(error)).catch(() => undefined);
       return undefined;
+    } finally {
+      this.meterOf(field).rounds.observe(clock.monotonic() - startMs);
     }
   }
 
@@ -208,7 +234,9 @@ export class Offloader {
       { err, topic: table.topic },
       'a round of offloading failed',
     );
-    if (!isPassing) await this.claims.report(table, field, err);
+    if (isPassing) return;
+    this.meterOf(field).failures++;
+    await this.claims.report(table, field, err);
   }
 }
 

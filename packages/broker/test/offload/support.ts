@@ -129,10 +129,10 @@ export async function startLakeWorld(brokerCount = 2, tieringOverrides = {}, ove
         client.socket.destroy();
       }
     },
-    startOffloader: () =>
+    startOffloader: (more = {}) =>
       startOffloader({
         ...{ name: 'offloader', metadata, lakehouse, leaseTtlSeconds: 60 },
-        ...{ clock: systemClock, random: systemRandom, logger: silentLogger },
+        ...{ clock: systemClock, random: systemRandom, logger: silentLogger, ...more },
       }),
     /** As a crash and a restart look to the tables: all that the brokers had in memory is gone. */
     async replaceBrokers() {

@@ -1,5 +1,6 @@
-import type { Clock, Logger, Timer } from '@geminga/runtime';
+import type { Clock, Logger, Report, Timer } from '@geminga/runtime';
 import { isOvertaken } from './api.ts';
+import { QueueMeters, type Result } from './queue-meters.ts';
 
 const BACK_OFF_MS_MIN = 100;
 const BACK_OFF_MS_MAX = 30_000;
@@ -21,6 +22,7 @@ export class WorkQueue {
   private readonly running = new Map<string, Promise<void>>();
   private readonly timers = new Map<string, Timer>();
   private readonly failures = new Map<string, number>();
+  private readonly meters = new QueueMeters();
   private state: 'new' | 'started' | 'closed' = 'new';
 
   constructor(private readonly options: WorkQueueOptions) {}
@@ -33,6 +35,11 @@ export class WorkQueue {
   start(): void {
     if (this.state === 'new') this.state = 'started';
     this.fill();
+  }
+
+  report(report: Report, controller: string): void {
+    const depth = this.state === 'started' ? this.waiting.size : undefined;
+    this.meters.report(report, controller, this.running.size, depth);
   }
 
   /** Waits for the work that has begun. */
@@ -59,12 +66,20 @@ export class WorkQueue {
   }
 
   private async attempt(key: string): Promise<Next> {
-    const { work, logger } = this.options;
+    const { work, clock, logger } = this.options;
+    const startMs = clock.monotonic();
+    let result: Result = 'requeue';
     try {
-      return await work(key);
+      const next = await work(key);
+      if (next !== 'back off') result = next === 'never' ? 'success' : 'requeue_after';
+      return next;
     } catch (error) {
-      if (!isOvertaken(error)) logger.warn({ key, err: error }, 'could not reconcile; trying again');
+      if (isOvertaken(error)) return 'back off';
+      result = 'error';
+      logger.warn({ key, err: error }, 'could not reconcile; trying again');
       return 'back off';
+    } finally {
+      this.meters.count(result, clock.monotonic() - startMs);
     }
   }
 

@@ -17,6 +17,15 @@ export interface Tables {
 export interface Demanding {
   readonly name: TopicName;
   demand(): OffloadDemand | undefined;
+  /** Undefined if there is none. It reads nothing, so the age is an estimate. */
+  uncommitted(): Uncommitted | undefined;
+}
+
+export interface Uncommitted {
+  readonly entries: number;
+  readonly bytes: number;
+  /** How long the oldest of them has been stored. */
+  readonly ageMs: number;
 }
 
 /** How far a table has come with one partition. */
@@ -66,13 +75,9 @@ export interface OffloadDemand {
   readonly hurriedAtMs: number;
 }
 
-export interface OffloadLag {
+export interface OffloadLag extends Uncommitted {
   readonly position: number;
   readonly end: number;
-  readonly entries: number;
-  readonly bytes: number;
-  /** How long the oldest of them has been stored. */
-  readonly ageMs: number;
   readonly isHurried: boolean;
   /** Of the entries that it holds, by where they are read from. */
   readonly bytesOnBookies: number;

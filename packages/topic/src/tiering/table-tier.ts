@@ -9,7 +9,8 @@ import { endOffsetOf } from '../log/chain.ts';
 import type { TopicScope } from '../scope.ts';
 import type { Link } from '../topic-record.ts';
 import { beyond } from '../upkeep/limits.ts';
-import type { Demanding, OffloadDemand, OffloadLag, TableProgress } from './api.ts';
+import type { Demanding, OffloadDemand, OffloadLag, TableProgress, Uncommitted } from './api.ts';
+import { Arrivals } from './arrivals.ts';
 
 /** Each ledger leaves a link for as long as the table keeps it, so none is closed sooner for the bookies' sake. */
 const LEDGER_AGE_MS_MIN = 10 * 60_000;
@@ -27,6 +28,7 @@ export class TableTier implements Demanding {
   private boundUnder: LakehousePolicy | undefined;
   private binding: Promise<void> | undefined;
   private haste: { readonly goal: number; readonly atMs: number } | undefined;
+  private arrivals: Arrivals | undefined;
   private isClosed = false;
 
   constructor(private readonly scope: TopicScope) {}
@@ -42,6 +44,10 @@ export class TableTier implements Demanding {
   /** It keeps its table when the policy is removed, since some of its entries may be nowhere else. */
   get hasTable(): boolean {
     return this.scope.store.record.tableId !== undefined;
+  }
+
+  get position(): number {
+    return this.progress?.position ?? 0;
   }
 
   get upserted(): number {
@@ -75,7 +81,10 @@ export class TableTier implements Demanding {
 
   /** Its table may have something new to do. */
   announce(): void {
-    if (this.hasTable && !this.isClosed) this.scope.context.tables.waiting.add(this);
+    if (!this.hasTable || this.isClosed) return;
+    const { chain, context } = this.scope;
+    context.tables.waiting.add(this);
+    (this.arrivals ??= new Arrivals(chain.end, this)).grewTo(chain.end, context.clock.now());
   }
 
   demand(): OffloadDemand | undefined {
@@ -90,6 +99,20 @@ export class TableTier implements Demanding {
     return { tableId, partition, position, end, floor, pendingBytes, hurriedAtMs: this.hurriedAtMs };
   }
 
+  uncommitted(): Uncommitted | undefined {
+    const { chain, context } = this.scope;
+    const { progress } = this;
+    if (!progress || !this.isOn || this.isClosed) return undefined;
+    const offset = chain.nextHeld(progress.position);
+    const lastTimeMs = chain.linkHolding(offset)?.lastTimeMs;
+    if (lastTimeMs === undefined) return undefined;
+    const ageMs = Math.max(
+      0,
+      context.clock.now() - (this.arrivals?.timeOf(offset, lastTimeMs) ?? lastTimeMs),
+    );
+    return { entries: this.entriesFrom(offset), bytes: chain.bytesFrom(offset), ageMs };
+  }
+
   async hurry(): Promise<void> {
     const { name, chain, context } = this.scope;
     if (!this.isOn) throw new GemingaError('NotAllowed', `${name.full} has no lakehouse policy`);
@@ -100,14 +123,12 @@ export class TableTier implements Demanding {
 
   async lag(): Promise<OffloadLag> {
     const { chain, reader, context } = this.scope;
-    const { position } = this.progress ?? NO_PROGRESS;
+    const { position } = this;
     const sum = (links: readonly Link[]): number => links.reduce((bytes, link) => bytes + link.byteCount, 0);
-    const behind = (link: Link): number =>
-      Math.max(0, Math.min(link.entryCount, endOffsetOf(link) - position));
     const figures = {
       position,
       end: chain.end,
-      entries: chain.all.reduce((count, link) => count + behind(link), 0),
+      entries: this.entriesFrom(position),
       bytes: chain.bytesFrom(position),
       isHurried: this.hurriedAtMs > 0,
       bytesOnBookies: sum(chain.all.filter((link) => !link.offloaded)),
@@ -185,6 +206,18 @@ export class TableTier implements Demanding {
   private get hurriedAtMs(): number {
     const { haste, progress = NO_PROGRESS } = this;
     return haste && haste.goal > progress.position ? haste.atMs : 0;
+  }
+
+  /** From the end, since a table with a long history leaves many links. */
+  private entriesFrom(offset: number): number {
+    const links = this.scope.chain.all;
+    let count = 0;
+    for (let index = links.length - 1; index >= 0; index--) {
+      const link = links[index] as Link;
+      if (endOffsetOf(link) <= offset) break;
+      count += Math.min(link.entryCount, endOffsetOf(link) - offset);
+    }
+    return count;
   }
 
   private isInTable(link: Link, position = this.progress?.position ?? 0): boolean {
