@@ -2,7 +2,14 @@ import { type BookieDirectory, Ledgers, type Quorums } from '@geminga/ledger';
 import type { MetadataContext } from '@geminga/metadata';
 import type { Authorizer, Policies, PolicyOverrides } from '@geminga/protocol';
 import { ByteBudget, fittedToMemory, type Metrics, type Random, TurnQueue } from '@geminga/runtime';
-import { type CacheLimits, Compactor, SharedCache, type Tables, type TopicContext } from '@geminga/topic';
+import {
+  type CacheLimits,
+  Compactor,
+  SharedCache,
+  type Tables,
+  type TopicContext,
+  Totals,
+} from '@geminga/topic';
 import type { AuditLog } from './auth/audit.ts';
 import type { Authenticator } from './auth/sign-in/authenticator.ts';
 import type { BalancingOptions, ProcessProbe } from './balancer/index.ts';
@@ -38,6 +45,8 @@ export interface BrokerOptions extends MetadataContext {
   readonly audit?: AuditLog | undefined;
   /** Without it, nothing is exposed. */
   readonly metrics?: Metrics | undefined;
+  /** How many topics get series of their own, and again how many subscriptions and replicators. */
+  readonly listedTopicsMax?: number | undefined;
   /** In place of the policy table's defaults. */
   readonly defaultPolicies: PolicyOverrides;
   readonly ledgerBytesMax: number;
@@ -79,6 +88,7 @@ export function topicContextOf(
     compactor: new Compactor({ inThread: options.compactsInThread }),
     publishBudget: new ByteBudget(PUBLISH_BYTES_MAX),
     flushes: new TurnQueue(clock, FLUSHES_PER_TURN),
+    totals: new Totals(),
     isDeletionHeld: () => view.isDeletionHeld,
     newProducerName: () => `${producerPrefix}-${producerCount++}`,
     policiesOf: (topic) => view.policiesOf(topic),

@@ -5,6 +5,7 @@ import type { ByteBudget, Clock, Logger, TurnQueue } from '@geminga/runtime';
 import type { Compactor } from './compaction/compactor.ts';
 import type { Geo } from './geo/api.ts';
 import type { SharedCache } from './log/cache.ts';
+import type { Totals } from './metrics/totals.ts';
 import type { TopicQuota } from './quota/api.ts';
 import type { Tables } from './tiering/api.ts';
 
@@ -23,6 +24,7 @@ export interface TopicContext {
   readonly publishBudget: ByteBudget;
   /** The logs that have entries to send. */
   readonly flushes: TurnQueue;
+  readonly totals: Totals;
   /** As they are now. A loaded topic asks again when it is told that they have changed. */
   policiesOf(topic: TopicName): Policies;
   quorumsOf(topic: TopicName): Quorums;

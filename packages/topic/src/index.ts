@@ -6,6 +6,8 @@ export type * from './geo/api.ts';
 export { ledgerIdRangeOf } from './geo/ledger-id-range.ts';
 export { notListed } from './geo/replication.ts';
 export { type CacheLimits, SharedCache } from './log/cache.ts';
+export type * from './metrics/readings.ts';
+export { type SeriesMeter, Totals } from './metrics/totals.ts';
 export type * from './quota/api.ts';
 export { listStoredSizes, type StoredSize } from './quota/stored-bytes.ts';
 export * from './restore/adoption.ts';

@@ -75,7 +75,7 @@ export class Parts implements LogEvents, CursorStoreEvents, UpkeepParts {
       scope,
       name.isPersistent
         ? this.durableIntake
-        : new PassingLog(context.clock, store, (block, link) => this.passed(block, link)),
+        : new PassingLog(context, store, (block, link) => this.passed(block, link)),
     );
     this.subscriptions = new Subscriptions(scope, this.cursors, this.replicas, () => this.upkeep.release());
     this.tier = new TableTier(scope);
@@ -196,7 +196,7 @@ export class Parts implements LogEvents, CursorStoreEvents, UpkeepParts {
     producers.barrier = this.isTerminating
       ? new GemingaError('TopicTerminated', `${scope.name.full} is terminated, and takes no more messages`)
       : (storage?.refusal ?? this.upkeep.limits.refusal);
-    if (producers.barrier && !this.closing) producers.dismissAll(producers.barrier);
+    if (!this.closing) producers.enforceBarrier();
     const refusalOfPeers =
       storage?.refusalOfPeers(scope.policies.replication.clusters.length) ??
       this.upkeep.limits.refusalOfPeers;

@@ -11,6 +11,7 @@ import type {
 import type { TopicContext } from './context.ts';
 import { Cursor } from './cursor/cursor.ts';
 import type { Inlet, InletListener } from './geo/api.ts';
+import { type ReadingSink, type Steps, takeReadings } from './metrics/readings.ts';
 import { Parts } from './parts.ts';
 import { consumerIdentity, producerIdentity, type Seated } from './quota/seating.ts';
 import { compactsByUpsert } from './scope.ts';
@@ -97,6 +98,10 @@ export class Topic {
       isInactive: this.isInactive,
       compaction: compaction.stats,
     };
+  }
+
+  takeReadings(sink: ReadingSink): Steps {
+    return takeReadings(this.parts, sink);
   }
 
   policiesChanged(): void {
@@ -284,11 +289,17 @@ export class Topic {
     identity: string | undefined,
     open: () => Promise<Client>,
   ): Promise<Client> {
-    const { scope } = this.parts;
-    const client = await (scope.quota?.seating?.admit(identity, open) ?? open());
-    // The quota may have come meanwhile.
-    scope.quota?.seating?.adopt(client, identity);
-    return client;
+    const { scope, producers } = this.parts;
+    try {
+      const client = await (scope.quota?.seating?.admit(identity, open) ?? open());
+      // The quota may have come meanwhile.
+      scope.quota?.seating?.adopt(client, identity);
+      return client;
+    } catch (error) {
+      const isUnseated = GemingaError.from(error).code === 'QuotaExceeded' && error !== producers.barrier;
+      if (isUnseated) this.context.totals.throttled.connection_quota++;
+      throw error;
+    }
   }
 
   private noteArrival(): void {

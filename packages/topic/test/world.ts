@@ -13,7 +13,7 @@ import {
 import { ByteBudget, TurnQueue, silentLogger } from '@geminga/runtime';
 import { ManualClock, SeededRandom, SimulatedDisk } from '@geminga/runtime/testing';
 import protobuf from 'protobufjs/minimal.js';
-import { Compactor, SharedCache, Topic } from '../src/index.ts';
+import { Compactor, SharedCache, Topic, Totals } from '../src/index.ts';
 
 export const UNLOADING = new GemingaError('Unavailable', 'unloading');
 export const DUPLICATE = { ledgerId: -1, entryId: -1 };
@@ -101,6 +101,7 @@ export async function startWorld({
     tables: { waiting: new Set() } as any,
     publishBudget: new ByteBudget(1 << 20),
     flushes: new TurnQueue(base.clock, 256),
+    totals: new Totals(),
     policiesOf: () => effectivePolicies([policies]),
     quorumsOf: () => ({ ensemble: 1, write: 1, ack: 1 }),
     newProducerName: () => `producer-${producerCount++}`,

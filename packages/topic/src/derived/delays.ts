@@ -37,6 +37,11 @@ export class Delays {
     return [this.pending, this.inGrace.offsets];
   }
 
+  /** Since the topic was loaded. */
+  get hasHadAny(): boolean {
+    return this.queues !== undefined;
+  }
+
   get size(): number {
     return this.queues ? this.waiting.size + this.inGrace.size : 0;
   }

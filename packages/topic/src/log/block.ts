@@ -1,6 +1,7 @@
 import {
   type EntryRun,
   type EntryShape,
+  factsOf,
   GemingaError,
   messageCountOf,
   RUN_PREFIX_BYTES,
@@ -29,6 +30,9 @@ export interface StoredEntry extends EntryId {
   readonly entry: Buffer;
   readonly messageCount: number;
   readonly isChunk?: boolean;
+  readonly isDelayed?: boolean;
+  /** When it was confirmed, or else stored. What compaction kept has no such time. */
+  readonly availableAtMs?: number;
 }
 
 /** An entry with the rest of its header. */
@@ -36,6 +40,12 @@ export interface StampedEntry extends StoredEntry {
   readonly storedAtMs: number;
   /** What its ledger holds up to and with it. */
   readonly ledgerBytes: number;
+}
+
+/** Since when a subscription could have had the entry. One that is taken before it is due has no delay. */
+export function readyAtMsOf({ entry, isDelayed, availableAtMs = 0 }: StoredEntry, nowMs: number): number {
+  const dueMs = isDelayed ? factsOf(entry).deliverAtMs : 0;
+  return dueMs > availableAtMs && dueMs <= nowMs ? dueMs : availableAtMs;
 }
 
 export function storedBytesOf(entry: Buffer): number {
@@ -120,6 +130,8 @@ export class BlockBuilder {
 export class Block {
   readonly firstOffset: number;
   readonly endOffset: number;
+  /** Undefined if it was read back. */
+  confirmedAtMs: number | undefined;
   /** Where each entry starts. Worked out on first use, since many blocks are never read. */
   private positions: number[] | undefined;
   private views: Views | undefined;
@@ -158,6 +170,8 @@ export class Block {
       entryId: offset - this.link.firstOffset,
       messageCount: messageCountOf(shape),
       isChunk: (shape & SHAPE_CHUNK) !== 0,
+      isDelayed: (shape & SHAPE_DELAYED) !== 0,
+      availableAtMs: this.confirmedAtMs ?? bytes.readUIntBE(headerAt + TIME_AT, U48),
       entry: this.views.of(headerAt + HEADER_BYTES, this.positionOf(offset + 1)),
     };
   }

@@ -86,11 +86,12 @@ export class LogWriter implements TurnTaker {
     );
   }
 
-  /** Copies the entry. */
-  append(entry: Buffer, shape: EntryShape, author: Author): void {
+  /** Copies the entry. `arrivedAtMs` is for one that has waited already. */
+  append(entry: Buffer, shape: EntryShape, author: Author, arrivedAtMs?: number): void {
     const bytes = storedBytesOf(entry);
     const run = this.runWithRoomFor(bytes);
     run.add(entry, shape, author);
+    if (arrivedAtMs !== undefined) run.arrivedAtMs = Math.min(run.arrivedAtMs, arrivedAtMs);
     this.charge(run, bytes);
     if (!this.isFlushDue) this.context.flushes.add(this);
     this.isFlushDue = true;
@@ -164,7 +165,8 @@ export class LogWriter implements TurnTaker {
     if (last && last.builder.length + bytes <= bytesMax) return last;
     // A quarter more than the last run, so that one of about the same size need not grow.
     const likelyBytes = this.lastRunBytes > bytes ? Math.ceil(1.25 * this.lastRunBytes) : bytes;
-    this.newest = new QueuedRun(Math.max(bytes, last ? bytesMax : Math.min(bytesMax, likelyBytes)));
+    const expectedBytes = Math.max(bytes, last ? bytesMax : Math.min(bytesMax, likelyBytes));
+    this.newest = new QueuedRun(expectedBytes, this.context.clock.monotonic());
     this.queue.push((this.filling = this.newest));
     return this.newest;
   }
@@ -194,6 +196,9 @@ export class LogWriter implements TurnTaker {
     ledger.sent = after;
     ledger.settled = ledger.writer.append(block.run).then(
       () => {
+        const { clock, totals } = this.context;
+        totals.publishLatency.observe(clock.monotonic() - run.arrivedAtMs, block.run.count);
+        block.confirmedAtMs = clock.now();
         ledger.confirmed = after;
         this.events.confirmed(block, after);
         if (this.newest === run) this.newest = undefined;

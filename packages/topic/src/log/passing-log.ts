@@ -1,5 +1,6 @@
 import { type EntryShape, GemingaError, SHAPE_DELAYED } from '@geminga/protocol';
-import { type Clock, oncePerTurn } from '@geminga/runtime';
+import { oncePerTurn } from '@geminga/runtime';
+import type { TopicContext } from '../context.ts';
 import type { Intake } from '../publishing/intake.ts';
 import type { Link, TopicRecordStore } from '../topic-record.ts';
 import { type Block, storedBytesOf } from './block.ts';
@@ -13,13 +14,13 @@ export class PassingLog implements Intake {
   private readonly flushSoon: () => void;
 
   constructor(
-    private readonly clock: Clock,
+    private readonly context: TopicContext,
     store: TopicRecordStore,
     private readonly offer: (block: Block, link: Link) => void,
   ) {
     // No ledger has this id. It only makes message ids rise from one owner to the next.
     this.link = linkAfter(store.record.lastClosed, store.revision);
-    this.flushSoon = oncePerTurn(clock, () => this.flush());
+    this.flushSoon = oncePerTurn(context.clock, () => this.flush());
   }
 
   check(shape: EntryShape): void {
@@ -27,8 +28,9 @@ export class PassingLog implements Intake {
       throw new GemingaError('NotAllowed', 'a non-persistent topic cannot keep a message until it is due');
   }
 
-  append(entry: Buffer, shape: EntryShape, author: Author): void {
-    (this.run ??= new QueuedRun(storedBytesOf(entry))).add(entry, shape, author);
+  append(entry: Buffer, shape: EntryShape, author: Author, arrivedAtMs?: number): void {
+    this.run ??= new QueuedRun(storedBytesOf(entry), arrivedAtMs ?? this.context.clock.monotonic());
+    this.run.add(entry, shape, author);
     this.flushSoon();
   }
 
@@ -53,7 +55,9 @@ export class PassingLog implements Intake {
     const { run } = this;
     if (!run) return;
     this.run = undefined;
-    const { block, after } = run.builder.finish(this.link, this.clock.now());
+    const { clock, totals } = this.context;
+    const { block, after } = run.builder.finish(this.link, clock.now());
+    totals.publishLatency.observe(clock.monotonic() - run.arrivedAtMs, block.run.count);
     this.link = after;
     this.offer(block, after);
     run.confirm(after.ledgerId, block.run.firstEntryId);

@@ -20,7 +20,11 @@ export class QueuedRun {
   budgetBytes = 0;
   private shares: Share[] = [];
 
-  constructor(expectedBytes: number) {
+  /** `arrivedAtMs` is monotonic, and that of the entry which has waited longest. */
+  constructor(
+    expectedBytes: number,
+    public arrivedAtMs: number,
+  ) {
     this.builder = new BlockBuilder(expectedBytes);
   }
 

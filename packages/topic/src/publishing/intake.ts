@@ -14,8 +14,8 @@ export interface Intake {
   checkWritable(): void;
   /** Throws if an entry of this shape is refused. */
   check(shape: EntryShape): void;
-  /** Copies the entry. The author hears of it in a later step. */
-  append(entry: Buffer, shape: EntryShape, author: Author): void;
+  /** Copies the entry. The author hears of it in a later step. `arrivedAtMs` is for one that has waited. */
+  append(entry: Buffer, shape: EntryShape, author: Author, arrivedAtMs?: number): void;
   /** Undefined unless the name's last sequence id depends on entries that are in flight. */
   settling(producerName: string): Promise<void> | undefined;
   lastSequenceIdOf(producerName: string): Uint64 | undefined;
@@ -48,7 +48,7 @@ export class DurableIntake implements Intake {
     }
   }
 
-  append(entry: Buffer, shape: EntryShape, author: Author): void {
+  append(entry: Buffer, shape: EntryShape, author: Author, arrivedAtMs?: number): void {
     const { digest, writer } = this;
     if (digest.isDeduplicating && !digest.marks?.accept(factsOf(entry))) {
       this.duplicateCount++;
@@ -60,7 +60,7 @@ export class DurableIntake implements Intake {
     if (announcing) writer.holdUntil(announcing);
     const saving = this.replication.expect();
     if (saving) writer.holdUntil(saving);
-    writer.append(entry, shape, author);
+    writer.append(entry, shape, author, arrivedAtMs);
   }
 
   settling(producerName: string): Promise<void> | undefined {

@@ -1,6 +1,7 @@
 import { type EntryShape, messageCountOf, type Policies } from '@geminga/protocol';
-import { ByteBudget, type Clock } from '@geminga/runtime';
+import { ByteBudget } from '@geminga/runtime';
 import Denque from 'denque';
+import type { TopicContext } from '../context.ts';
 import type { Author } from '../log/queued-run.ts';
 import type { PublishQuota } from '../quota/api.ts';
 import { RateLimit } from '../rate-limit.ts';
@@ -17,6 +18,7 @@ interface Waiting<Sender> {
   readonly shape: EntryShape;
   readonly sender: Sender;
   readonly costBytes: number;
+  readonly arrivedAtMs: number;
 }
 
 /**
@@ -36,10 +38,14 @@ export class Pacer<Sender extends Author> {
   private readonly wake = (): void => this.release();
 
   constructor(
-    clock: Clock,
+    private readonly context: Pick<TopicContext, 'clock' | 'totals'>,
     private readonly intake: Pick<Intake, 'append'>,
   ) {
-    this.limit = new RateLimit(clock);
+    this.limit = new RateLimit(context.clock);
+  }
+
+  get hasWaiting(): boolean {
+    return this.queue !== undefined;
   }
 
   configure(
@@ -60,7 +66,8 @@ export class Pacer<Sender extends Author> {
     if (!this.queue && this.allows) return this.pass(entry, shape, sender);
     if (!this.queue) this.wait();
     const costBytes = entry.length + (this.quota ? ENTRY_OVERHEAD_BYTES_UNDER_QUOTA : ENTRY_OVERHEAD_BYTES);
-    (this.queue ??= new Denque()).push({ entry: Buffer.from(entry), shape, sender, costBytes });
+    const arrivedAtMs = this.context.clock.monotonic();
+    (this.queue ??= new Denque()).push({ entry: Buffer.from(entry), shape, sender, costBytes, arrivedAtMs });
     this.takeBudget(costBytes);
   }
 
@@ -87,7 +94,9 @@ export class Pacer<Sender extends Author> {
   }
 
   private wait(): void {
-    (this.quota && this.limit.allows ? this.quota.throttle : this.limit).whenAllowed(this.wake);
+    const throttle = this.quota && this.limit.allows ? this.quota.throttle : this.limit;
+    this.context.totals.throttled[throttle === this.limit ? 'publish_rate' : 'publish_quota']++;
+    throttle.whenAllowed(this.wake);
   }
 
   private stopWaiting(): void {
@@ -95,16 +104,16 @@ export class Pacer<Sender extends Author> {
     this.quota?.throttle.forget(this.wake);
   }
 
-  private pass(entry: Buffer, shape: EntryShape, sender: Sender): void {
+  private pass(entry: Buffer, shape: EntryShape, sender: Sender, arrivedAtMs?: number): void {
     this.limit.spend(messageCountOf(shape), entry.length);
     this.quota?.throttle.spend(messageCountOf(shape), entry.length);
-    this.intake.append(entry, shape, sender);
+    this.intake.append(entry, shape, sender, arrivedAtMs);
   }
 
   private release(): void {
     let bytes = 0;
     for (let next; this.allows && (next = this.queue?.shift());) {
-      this.pass(next.entry, next.shape, next.sender);
+      this.pass(next.entry, next.shape, next.sender, next.arrivedAtMs);
       bytes += next.costBytes;
     }
     if (this.queue?.isEmpty()) this.queue = undefined;

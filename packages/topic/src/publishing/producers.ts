@@ -1,8 +1,8 @@
 import { checkName, type EntryShape, GemingaError, quote, SHAPE_CHUNK } from '@geminga/protocol';
 import type { ByteBudget } from '@geminga/runtime';
 import type { AccessMode, Judge, ProducerListener, ProducerRequest } from '../api.ts';
+import { SeriesMeter } from '../metrics/totals.ts';
 import { isAtLimit, type TopicScope } from '../scope.ts';
-import { Meter } from '../stats.ts';
 import type { Intake } from './intake.ts';
 import { Pacer } from './pacer.ts';
 import { type ProducerHost, TopicProducer } from './producer.ts';
@@ -16,7 +16,7 @@ interface Applicant extends ProducerRequest {
 /** A topic's producers: who may publish, and on what terms. */
 export class Producers implements ProducerHost {
   /** What all of them have published. */
-  readonly meter = new Meter();
+  readonly meter: SeriesMeter;
   readonly paced: ByteBudget;
   /** Those that wait for exclusive access. */
   readonly line = new WaitingLine();
@@ -34,13 +34,26 @@ export class Producers implements ProducerHost {
     private readonly scope: TopicScope,
     private readonly intake: Intake,
   ) {
-    this.pacer = new Pacer(scope.context.clock, intake);
+    const { totals } = scope.context;
+    this.meter = new SeriesMeter(totals, totals.published);
+    this.pacer = new Pacer(scope.context, intake);
     this.paced = this.pacer.budget;
     this.epoch = scope.store.record.producerEpoch;
   }
 
   get all(): ReadonlyMap<string, TopicProducer> {
     return this.byName;
+  }
+
+  /** Some entries wait for a rate. */
+  get isPaced(): boolean {
+    return this.pacer.hasWaiting;
+  }
+
+  get barringQuota(): 'backlog_quota' | 'storage_quota' | undefined {
+    const code = this.barrier?.code;
+    if (code === 'BacklogQuotaExceeded' || code === 'BacklogQuotaHeld') return 'backlog_quota';
+    return code === 'QuotaExceeded' ? 'storage_quota' : undefined;
   }
 
   policiesChanged(): void {
@@ -113,6 +126,12 @@ export class Producers implements ProducerHost {
     for (const producer of [...this.byName.values()]) producer.dismiss(reason);
   }
 
+  enforceBarrier(): void {
+    if (!this.barrier) return;
+    this.countBarred(this.byName.size);
+    this.dismissAll(this.barrier);
+  }
+
   dismissSome(judge: Judge): void {
     for (const producer of [...this.byName.values()]) {
       const { principal } = producer.identity;
@@ -136,8 +155,14 @@ export class Producers implements ProducerHost {
     for (const producer of this.draining) producer.failed(reason);
   }
 
+  private countBarred(producerCount: number): void {
+    const quota = this.barringQuota;
+    if (quota) this.scope.context.totals.throttled[quota] += producerCount;
+  }
+
   private checkAdmissible({ accessMode, epoch }: Applicant): void {
     this.scope.checkOpen();
+    this.countBarred(1);
     if (this.barrier) throw this.barrier;
     this.intake.checkWritable();
     if (accessMode !== 'shared' && epoch !== undefined && epoch < (this.epoch ?? 0))

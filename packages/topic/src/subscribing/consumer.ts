@@ -60,7 +60,7 @@ export class TopicConsumer implements Consumer, Attendee {
     this.name = request.consumerName ?? '';
     this.priority = request.priority ?? 0;
     this.keyRanges = request.keyRanges;
-    this.held = new Holdings(isShared(this.mode) ? session : undefined);
+    this.held = new Holdings(isShared(this.mode) ? session : undefined, subscription);
     this.meter = new Meter(subscription.meter);
     this.addresses = addressesIn(host.scope, session.view);
     this.liveness = new HolderProbe(sink);
@@ -102,6 +102,7 @@ export class TopicConsumer implements Consumer, Attendee {
     this.held.add(stored, cost);
     this.meter.add(messageCount, entry.length);
     this.session.sent(cost, entry.length);
+    this.session.timer.sent(stored, redeliveryCount);
     this.sink.deliver(delivery);
   }
 

@@ -1,6 +1,7 @@
 import { factsOf, isLastChunk } from '@geminga/protocol';
 import { UNFINISHED_MESSAGES_MAX } from '../dispatch/shared-dispatcher.ts';
 import type { StoredEntry } from '../log/block.ts';
+import type { DeliveryTimer, Timed } from '../metrics/delivery-timer.ts';
 import { deleteOffsets, OffsetSet, offsetsIn } from '../offset-set.ts';
 
 /** At about 50 bytes each. Further batches count as one message. */
@@ -21,7 +22,10 @@ export class Holdings {
   private earlierChunks: Map<number, number[]> | undefined;
 
   /** Without `tally`, which is its subscription's, it counts entries instead of messages. */
-  constructor(private readonly tally: Tally | undefined) {}
+  constructor(
+    private readonly tally: Tally | undefined,
+    private readonly owner?: Pick<Timed, 'takenBack'>,
+  ) {}
 
   get isEmpty(): boolean {
     return this.offsets.isEmpty;
@@ -38,6 +42,16 @@ export class Holdings {
   /** Whether it holds all the offsets from `from` up to `to`. */
   covers(from: number, to: number): boolean {
     return this.offsets.nextAbsent(from) >= to;
+  }
+
+  /** Tells `timer` which of the offsets from `from` up to `to` it holds. */
+  timeAcks(from: number, to: number, timer: DeliveryTimer): void {
+    const { offsets } = this;
+    for (let start = offsets.nextPresent(from); start < to;) {
+      const end = Math.min(to, offsets.nextAbsent(start));
+      timer.acknowledged(start, end);
+      start = offsets.nextPresent(end);
+    }
   }
 
   earlierChunksOf(offset: number): readonly number[] | undefined {
@@ -72,6 +86,7 @@ export class Holdings {
       this.weights.clear();
       this.unfinished = this.earlierChunks = undefined;
     }
+    if (this.owner && !taken.isEmpty) (this.owner.takenBack ??= new OffsetSet()).addAll(taken);
     return taken;
   }
 

@@ -9,6 +9,7 @@ import { KeySharedDispatcher } from '../dispatch/key-shared-dispatcher.ts';
 import { SharedDispatcher } from '../dispatch/shared-dispatcher.ts';
 import { SingleActiveDispatcher } from '../dispatch/single-active-dispatcher.ts';
 import type { Block } from '../log/block.ts';
+import { DeliveryTimer, type Timed } from '../metrics/delivery-timer.ts';
 import type { OffsetSet } from '../offset-set.ts';
 import type { Throttle } from '../quota/api.ts';
 import type { RateLimit } from '../rate-limit.ts';
@@ -22,7 +23,7 @@ export interface SessionSetup {
   readonly ownRate: RateLimit;
   /** Shared with the topic's other subscriptions. */
   readonly topicRate: RateLimit;
-  readonly owner: EntrySourceOwner;
+  readonly owner: EntrySourceOwner & Timed;
 }
 
 /** What a subscription has only while it has consumers. The first of them sets the terms. */
@@ -33,13 +34,18 @@ export class Session implements Gate, Tally {
   /** It stays where it was at the start, or a tombstone could be compacted away just ahead of the consumer. */
   readonly horizon: number;
   readonly dispatcher: Dispatcher;
+  readonly timer: DeliveryTimer;
   heldMessages = 0;
   sentEntries = 0;
   private readonly isSticky: boolean;
   private readonly source: EntrySource;
   private readonly backlog: CursorBacklog;
   private isClosed = false;
-  private readonly resume = (): void => this.dispatch();
+  private awaitsRate = false;
+  private readonly resume = (): void => {
+    this.awaitsRate = false;
+    this.dispatch();
+  };
 
   constructor(
     private readonly setup: SessionSetup,
@@ -47,6 +53,7 @@ export class Session implements Gate, Tally {
   ) {
     const { scope, cursor, owner } = setup;
     this.mode = mode;
+    this.timer = new DeliveryTimer(scope.context.clock, scope.context.totals, owner);
     this.isSticky = keyRanges !== undefined;
     this.view = readCompacted ? compactedViewOf(scope) : undefined;
     this.horizon = this.view?.horizonFrom?.(cursor.floor) ?? this.view?.horizon ?? 0;
@@ -62,7 +69,7 @@ export class Session implements Gate, Tally {
 
   get isOpen(): boolean {
     const exhausted = this.exhaustedRate;
-    exhausted?.whenAllowed(this.resume);
+    if (exhausted) this.awaitRate(exhausted);
     return !exhausted && !this.isBlocked;
   }
 
@@ -106,10 +113,11 @@ export class Session implements Gate, Tally {
 
   /** `confirmed` has just joined the log. It is served even if the cache had no room for it. */
   dispatch(confirmed?: Block): void {
-    if (this.isClosed) return;
+    if (this.isClosed) return this.timer.passEnded();
     if (confirmed) this.source.use(confirmed);
     this.dispatcher.dispatch();
     this.source.use(undefined);
+    this.timer.passEnded();
   }
 
   /** Nothing more is sent. */
@@ -119,6 +127,13 @@ export class Session implements Gate, Tally {
     this.setup.ownRate.forget(this.resume);
     this.setup.topicRate.forget(this.resume);
     this.quotaRate?.forget(this.resume);
+  }
+
+  private awaitRate(rate: Throttle): void {
+    const reason = rate === this.quotaRate ? 'dispatch_quota' : 'dispatch_rate';
+    if (!this.awaitsRate) this.setup.scope.context.totals.throttled[reason]++;
+    this.awaitsRate = true;
+    rate.whenAllowed(this.resume);
   }
 
   private get quotaRate(): Throttle | undefined {

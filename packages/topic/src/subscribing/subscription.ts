@@ -5,11 +5,15 @@ import type { Receiver } from '../dispatch/dispatcher.ts';
 import { overlapIn } from '../dispatch/range-table.ts';
 import type { Replica } from '../geo/subscriptions/replica.ts';
 import type { Block } from '../log/block.ts';
+import type { Dated, Dating } from '../metrics/backlog-age.ts';
+import type { Timed } from '../metrics/delivery-timer.ts';
+import { SeriesMeter } from '../metrics/totals.ts';
+import type { OffsetSet } from '../offset-set.ts';
 import type { Seated } from '../quota/seating.ts';
 import { RateLimit } from '../rate-limit.ts';
 import type { TopicScope } from '../scope.ts';
 import { compactedViewOf } from '../tiering/upsert-view.ts';
-import { type ConsumerStats, Meter } from '../stats.ts';
+import type { ConsumerStats, Meter } from '../stats.ts';
 import type { Holdings } from './holdings.ts';
 import { Session } from './session.ts';
 
@@ -33,14 +37,17 @@ export interface SubscriptionHome {
 }
 
 /** A cursor and the consumers on it. Every event here is synchronous, and ends with a dispatch. */
-export class Subscription {
+export class Subscription implements Timed, Dated {
   readonly attendees = new Set<Attendee>();
-  readonly meter: Meter;
+  readonly meter: SeriesMeter;
   session: Session | undefined;
   /** Undefined unless it is replicated. */
   replica: Replica | undefined;
   droppedEntries = 0;
   redeliveredEntries = 0;
+  placedAtMs = 0;
+  takenBack: OffsetSet | undefined;
+  dating: Dating | undefined;
   private readonly rate: RateLimit;
 
   constructor(
@@ -49,7 +56,7 @@ export class Subscription {
     public cursor: Cursor,
     private readonly home: SubscriptionHome,
   ) {
-    this.meter = new Meter(home.meter);
+    this.meter = new SeriesMeter(home.scope.context.totals, home.meter);
     this.rate = new RateLimit(home.scope.context.clock);
     this.policiesChanged();
     this.ackGapsFrom(compactedViewOf(home.scope).horizon);
@@ -121,6 +128,8 @@ export class Subscription {
     const { details } = this.cursor;
     cursor.details = { ...details, seekCount: details.seekCount + 1 };
     this.cursor = cursor;
+    this.placedAtMs = this.home.scope.context.clock.now();
+    this.takenBack = this.dating = undefined;
     this.ackGapsFrom(compactedViewOf(this.home.scope).horizon);
     this.replica?.sought();
   }
@@ -152,6 +161,11 @@ export class Subscription {
     this.cursor.ack(from, to);
 
     const holder = by?.held.covers(from, to) ? by : undefined;
+    const timer = this.session?.timer;
+    if (timer && holder) timer.acknowledged(from, to);
+    else if (timer && by) for (const { held } of this.attendees) held.timeAcks(from, to, timer);
+    timer?.settled(from, to);
+    this.takenBack?.delete(from, to);
     if (holder) holder.held.delete(from, to);
     else for (const { held } of this.attendees) held.delete(from, to);
     this.session?.dispatcher.settle(from, to);

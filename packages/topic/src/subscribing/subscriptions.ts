@@ -27,7 +27,7 @@ type Wanted = Pick<
 /** A topic's subscriptions: it creates, finds, moves and deletes them, and has the durable ones saved. */
 export class Subscriptions implements ConsumerHost, SubscriptionHome {
   /** What all of them have delivered. */
-  readonly meter = new Meter();
+  readonly meter: Meter;
   readonly dispatchRate: RateLimit;
   private readonly byName = new Map<string, Subscription>();
   private readonly admission: Admission;
@@ -40,6 +40,7 @@ export class Subscriptions implements ConsumerHost, SubscriptionHome {
     /** A subscription, or its last consumer, has gone. */
     private readonly released: () => void,
   ) {
+    this.meter = new Meter(scope.context.totals.delivered);
     this.dispatchRate = new RateLimit(scope.context.clock);
     this.admission = new Admission(scope, this.byName);
     for (const [name, cursor] of cursors.all())
@@ -283,6 +284,7 @@ export class Subscriptions implements ConsumerHost, SubscriptionHome {
       cursor.ack(0, mayBeLost ? 0 : offsetAt(start, addresses, scope.chain.end));
       if (durable) this.cursors.add(name, cursor);
       subscription = new Subscription(name, durable, cursor, this);
+      subscription.placedAtMs = scope.context.clock.now();
       this.byName.set(name, subscription);
     }
     const isBare = Object.keys(subscription.cursor.details.properties).length === 0;
