@@ -40,6 +40,7 @@ import { ClusterView } from './cluster/view.ts';
 import type { MessagingService } from './door.ts';
 import { BrokerGeo } from './geo/broker-geo.ts';
 import { Housekeeper } from './housekeeper.ts';
+import { BrokerMetrics } from './metrics/broker-metrics.ts';
 import { applyProgressLive } from './offload/live-progress.ts';
 import { DEFAULT_TIERING } from './offload/options.ts';
 import { BrokerTables } from './offload/tables.ts';
@@ -68,6 +69,7 @@ export class Broker implements MessagingService {
   readonly tables: BrokerTables;
   readonly quotas: Quotas;
   readonly geo: BrokerGeo;
+  readonly metrics: BrokerMetrics;
   /** Set by `join`. */
   id: string | undefined;
   private readonly context: BundleContext;
@@ -90,12 +92,21 @@ export class Broker implements MessagingService {
     const geo = (this.geo = this.parts.add(new BrokerGeo(options, cluster, view)));
     const topics = { ...topicContextOf(options, view, this.tables, `${cluster}-${this.incarnation}`), geo };
     this.publishBudget = topics.publishBudget;
+    const metrics = (this.metrics = new BrokerMetrics(this, topics, options.listedTopicsMax));
+    if (options.metrics) this.parts.add(options.metrics.register((report) => metrics.collect(report)));
     this.schemas = new StoredSchemas(topics);
     const quotas = (this.quotas = this.parts.add(new Quotas({ ...options, view, self: this })));
     const firstUse = new FirstUse(metadata, view, quotas.topics);
     const refusal = (): GemingaError | undefined =>
       view.restoreState === 'found' ? awaitingAcceptance() : undefined;
-    this.context = { topics, firstUse, quotas, refusal, limitLoads: pLimit(LOADS_AT_ONCE) };
+    this.context = {
+      topics,
+      firstUse,
+      quotas,
+      refusal,
+      counts: metrics.counts,
+      limitLoads: pLimit(LOADS_AT_ONCE),
+    };
     const locator = (this.locator = new Locator(view, this, options));
     const following = [
       applyPoliciesLive(view, this),
@@ -150,7 +161,8 @@ export class Broker implements MessagingService {
       context,
       watchPeer,
       roles: {
-        balancer: (metadata) => startBalancer({ ...options, metadata, view, balancing }),
+        balancer: (metadata) =>
+          startBalancer({ ...options, metadata, view, balancing, counts: context.counts }),
         auditor: (metadata) => unlessRestoring(view, () => startAuditor({ ...options, ...repair, metadata })),
       },
       accompany: (leaseId) =>

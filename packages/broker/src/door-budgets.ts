@@ -48,7 +48,9 @@ export function doorBudgets(clock: Clock, limits: DoorLimits = {}, memory = memo
 }
 
 export class Places {
-  private taken = 0;
+  /** Only its methods change these. */
+  taken = 0;
+  refusalCount = 0;
 
   constructor(
     readonly max: number,
@@ -57,8 +59,10 @@ export class Places {
 
   /** Throws if none is left. Another broker may have one, so the refusal is worth retrying. */
   take(): void {
-    if (this.taken >= this.max)
+    if (this.taken >= this.max) {
+      this.refusalCount++;
       throw new GemingaError('Unavailable', `the broker has ${this.max} ${this.what}`);
+    }
     this.taken++;
   }
 

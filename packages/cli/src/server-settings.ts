@@ -18,6 +18,12 @@ const count: SettingType<number> = {
   parse: (text) => (/^\s*[1-9]\d{0,8}\s*$/.test(text) ? Number(text) : undefined),
 };
 
+const countFromZero: SettingType<number> = {
+  placeholder: 'count',
+  expected: 'a whole number',
+  parse: (text) => (text.trim() === '0' ? 0 : count.parse(text)),
+};
+
 export const SERVER_SETTINGS = {
   bind: { type: host, default: '127.0.0.1', description: 'The address to listen on' },
   advertise: { type: host, description: 'The host that others are told to connect to' },
@@ -64,6 +70,12 @@ export const SERVING_SETTINGS = {
   'grpc-port': { type: port, default: '6660', description: 'The port for gRPC clients; 0 picks a free one' },
   'http-port': { type: port, default: '8080', description: 'The port for HTTP; 0 picks a free one' },
   ...METRICS_PORT_SETTINGS,
+  'metrics-max-topics': {
+    type: within(countFromZero, '0', '5000'),
+    default: '200',
+    description:
+      'How many topics, and how many subscriptions, have metrics of their own; the rest are summed',
+  },
   'ledger-size': {
     type: within(size, '1Ki'),
     default: '128Mi',

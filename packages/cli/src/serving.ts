@@ -19,6 +19,7 @@ type ServingOptions = Rights &
     | 'ledgerBytesMax'
     | 'keepAliveIntervalMs'
     | 'connectionsMax'
+    | 'listedTopicsMax'
     | 'compactsInThread'
     | 'peerCredentialsDirectory'
     | 'authenticator'
@@ -44,6 +45,7 @@ export async function servingOptions(
     ledgerBytesMax: settings['ledger-size'],
     keepAliveIntervalMs: settings['keep-alive-interval'],
     connectionsMax: settings['max-connections'],
+    listedTopicsMax: settings['metrics-max-topics'],
     compactsInThread: true,
     peerCredentialsDirectory: settings['peer-credentials-dir'],
     authenticator,

@@ -3,6 +3,8 @@
  * whoever feeds the queue checks `exhausted` afterwards, and stops reading until there is room.
  */
 export class ByteBudget {
+  /** How many times it was used up with someone waiting. */
+  waitCount = 0;
   private usedBytes = 0;
   private waiters: Set<() => void> | undefined;
 
@@ -26,6 +28,7 @@ export class ByteBudget {
 
   /** Calls `wake` once, when a release leaves room. */
   whenRoom(wake: () => void): void {
+    if (!this.waiters) this.waitCount++;
     (this.waiters ??= new Set()).add(wake);
   }
 }

@@ -28,6 +28,8 @@ export interface Holder {
 export class SharedBudget {
   /** Only shares change it. */
   heldBytes = 0;
+  /** How many times a holder began to wait, or was evicted. */
+  waitCount = 0;
   readonly fullBytes: number;
   readonly shares = new Set<Share>();
   /** In the order that they came. */
@@ -92,6 +94,7 @@ export class SharedBudget {
     for (const share of candidates.sort((one, other) => weight(other) - weight(one))) {
       if (this.heldBytes < targetBytes) return;
       if (share.bytes === 0 || share.holder.isPinned?.()) continue;
+      this.waitCount++;
       share.close();
       share.holder.evicted();
     }
@@ -187,7 +190,10 @@ export class Share {
   }
 
   private wait(): false {
-    if (!this.isClosed) this.budget.waiting.add(this);
+    const { budget } = this;
+    if (this.isClosed || budget.waiting.has(this)) return false;
+    budget.waiting.add(this);
+    budget.waitCount++;
     return false;
   }
 }

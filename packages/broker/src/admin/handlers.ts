@@ -1,4 +1,5 @@
 import type { AdminMethod } from '@geminga/protocol/admin';
+import { getActivity } from './activity.ts';
 import type { Handler } from './api.ts';
 import * as bookies from './bookies.ts';
 import * as brokers from './brokers.ts';
@@ -50,6 +51,7 @@ export const HANDLERS: { readonly [Method in AdminMethod]: Handler<Method> } = {
   ...permissions,
   ...reservations,
   ...brokers,
+  getActivity,
   ...bookies,
   ...restore,
   ...policies,

@@ -1,6 +1,7 @@
 import type { MetadataContext } from '@geminga/metadata';
 import { Signal } from '@geminga/runtime';
 import type { ClusterView } from '../cluster/view.ts';
+import type { BrokerCounts } from '../metrics/counts.ts';
 import type { Holdings } from './holdings.ts';
 import { applyStep, type Step } from './steps.ts';
 
@@ -24,7 +25,10 @@ export class Attempts {
   private viewVersion = 0;
 
   constructor(
-    private readonly context: MetadataContext & { readonly view: ClusterView },
+    private readonly context: MetadataContext & {
+      readonly view: ClusterView;
+      readonly counts?: BrokerCounts;
+    },
     private readonly holdings: Holdings,
   ) {}
 
@@ -73,7 +77,7 @@ export class Attempts {
       logger.debug({ err, ...step }, 'a change of ownership failed, and will be planned again');
       return false;
     });
-    if (applied) this.log(step);
+    if (applied) this.record(step);
     if (this.byBundle.get(step.bundleId) === attempt) {
       if (applied) attempt.appliedAtMs = clock.monotonic();
       else this.abandon(step.bundleId, plannedAt !== this.viewVersion);
@@ -87,12 +91,14 @@ export class Attempts {
     this.failed.emit(bundleId, isOutdated);
   }
 
-  private log(step: Step): void {
-    const { logger } = this.context;
+  private record(step: Step): void {
+    const { logger, counts } = this.context;
     const bundle = step.bundleId;
     if (step.kind === 'force') logger.warn({ bundle }, 'a handover did not finish in time, and was forced');
+    if (counts && step.kind === 'split-unowned') counts.bundleSplits++;
     if (step.kind !== 'hand-over') return;
     const { handover, reason } = step;
+    if (counts) counts[handover.splitAt ? 'bundleSplits' : 'bundleMoves']++;
     logger.info({ bundle, to: handover.to, reason }, `${handover.splitAt ? 'splitting' : 'moving'} a bundle`);
   }
 }

@@ -1,6 +1,7 @@
 import type { MetadataContext } from '@geminga/metadata';
 import { Closer, type Service } from '@geminga/runtime';
 import type { ClusterView } from '../cluster/view.ts';
+import type { BrokerCounts } from '../metrics/counts.ts';
 import { Attempts } from './attempts.ts';
 import { Departures } from './departures.ts';
 import { Estimates } from './estimates.ts';
@@ -14,6 +15,7 @@ import { Rules } from './rules.ts';
 export interface BalancerContext extends MetadataContext {
   readonly view: ClusterView;
   readonly balancing: BalancingOptions;
+  readonly counts?: BrokerCounts;
 }
 
 /** The leader's work. Closing waits for nothing: each step that is still in flight compares all that it relies on. */

@@ -8,6 +8,7 @@ import {
   listen,
   type ListenAddress,
   type Logger,
+  type Metrics,
   type SharedBudget,
 } from '@geminga/runtime';
 import { createLimitedHttpServer } from '@geminga/runtime/http-server';
@@ -38,6 +39,7 @@ export interface HttpDoorOptions extends SignInContext {
   readonly advertisedHost: string | undefined;
   readonly isReady: () => boolean;
   readonly version: string;
+  readonly metrics?: Metrics | undefined;
   readonly consoleDirectory?: string | undefined;
   /** Shared with the other doors. By default it has its own. */
   readonly budgets?: DoorBudgets;
@@ -54,7 +56,7 @@ interface Parts {
 
 /** Serves the probes, Pulsar's REST API, our own as JSON, and the console. Error bodies have a `reason`, as Pulsar's do. */
 export async function openHttpDoor(options: HttpDoorOptions): Promise<Door> {
-  const router = new Router(allRoutes(options.isReady, options.version));
+  const router = new Router(allRoutes(options.isReady, options.version, options.metrics));
   const reception = new Reception('http', options, options.clock);
   const { input, output } = options.budgets ?? doorBudgets(options.clock);
   const consoleFiles = new ConsoleFiles(options.consoleDirectory);

@@ -4,6 +4,7 @@ import { every, LazyChildLogger, type Timer } from '@geminga/runtime';
 import { deleteTopic, Topic, type TopicContext, topicExists } from '@geminga/topic';
 import { reprieve, specDeletion } from '../cluster/catalog.ts';
 import type { FirstUse } from '../cluster/first-use.ts';
+import type { BrokerCounts } from '../metrics/counts.ts';
 import { tableDeletion } from '../offload/records.ts';
 import type { Quotas } from '../quotas/quotas.ts';
 import { StoredSchemas } from '../schemas/registry.ts';
@@ -14,6 +15,7 @@ export interface BundleContext {
   readonly topics: TopicContext;
   readonly firstUse: FirstUse;
   readonly quotas: Pick<Quotas, 'of'>;
+  readonly counts: BrokerCounts;
   /** Why no topic may be loaded for now, if that is so. */
   readonly refusal: () => GemingaError | undefined;
   /** Bounds how many topics the broker loads at once. */

@@ -69,6 +69,7 @@ export class Tenure {
     if (!ours) return;
 
     const bundle = this.owned.get(bundleId) ?? new OwnedBundle(bundleId, ours.createRevision, this.context);
+    if (bundle !== held) this.context.counts.bundlesAcquired++;
     this.owned.set(bundleId, bundle);
     if (ours.value.handover) void this.release(bundle);
     // Lookups heard of the key before there was a bundle to give them.
@@ -80,6 +81,7 @@ export class Tenure {
     if (!bundle.endReason && bundle.topics.size > 0)
       this.context.topics.logger.warn({ bundle: bundle.id }, 'a bundle was lost');
     this.owned.delete(bundle.id);
+    this.context.counts.bundlesReleased++;
     bundle.abort(beingUnloaded(bundle));
   }
 

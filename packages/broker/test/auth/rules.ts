@@ -32,7 +32,7 @@ export const RPC_RULES: Record<string, string[]> = Object.fromEntries([
     SUPERUSERS,
     `ListClusters GetCluster CreateCluster UpdateCluster DeleteCluster
      CreateTenant ListTenants UpdateTenant DeleteTenant UnloadNamespace SplitBundle DescribePolicies
-     ListBrokers GetLeader CheckHealth GetBrokerConfiguration CheckBacklogQuotas
+     ListBrokers GetLeader CheckHealth GetBrokerConfiguration CheckBacklogQuotas GetActivity
      ListBookies DecommissionBookie RecommissionBookie
      GetRestore AcceptRestore FinishRestore AdoptLedgers DeleteUnknownLedgers`,
   ),

@@ -133,6 +133,7 @@ export interface AdminMethods {
   checkHealth: [Nothing, Nothing];
   getBrokerConfiguration: [Nothing, Readonly<{ settings: admin.Properties }>];
   checkBacklogQuotas: [Nothing, Nothing];
+  getActivity: [Nothing, admin.Activity];
 
   listBookies: [Nothing, admin.Bookies];
   decommissionBookie: [OfBookie, admin.Bookie];

@@ -1,6 +1,7 @@
 import type { CompatibilityStrategy, PolicyLevel, PolicyOverrides } from '../policies.ts';
 import type { SchemaType } from '../schemas.ts';
 
+export type * from './activity-types.ts';
 export type * from './message-types.ts';
 export type * from './explanation-types.ts';
 export type * from './lakehouse-types.ts';

@@ -10,6 +10,7 @@ export interface SignInContext {
   /** Without it every caller is `anonymous`, and credentials are passed over. */
   readonly authenticator?: Authenticator | undefined;
   readonly audit?: AuditLog | undefined;
+  readonly signInFailures?: Record<SignInRefusal['door'], number>;
 }
 
 /** Where one door's callers sign in. Every refusal is put in the audit log. */
@@ -46,7 +47,9 @@ export class Reception {
   }
 
   refuse(address: string | undefined, reason: GemingaError): GemingaError {
-    this.context.audit?.signInRefused({ door: this.door, address, reason: reason.message });
+    const { audit, signInFailures } = this.context;
+    if (signInFailures) signInFailures[this.door]++;
+    audit?.signInRefused({ door: this.door, address, reason: reason.message });
     return reason;
   }
 }

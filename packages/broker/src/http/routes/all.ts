@@ -1,9 +1,11 @@
+import type { Metrics } from '@geminga/runtime';
 import type { Route } from '../route.ts';
 import { clusterRoutes } from './cluster.ts';
 import { internalsRoutes } from './internals.ts';
 import { offloadRoutes } from './offload.ts';
 import { lookupRoutes } from './lookup.ts';
 import { messageRoutes } from './messages.ts';
+import { metricsRoute } from './metrics.ts';
 import { namespaceRoutes } from './namespaces.ts';
 import { permissionRoutes } from './permissions.ts';
 import { policyRoutes } from './policies.ts';
@@ -17,9 +19,10 @@ import { tenantRoutes } from './tenants.ts';
 import { topicRoutes } from './topics.ts';
 
 /** Where two fit a path, the first counts. */
-export function allRoutes(isReady: () => boolean, version: string): Route[] {
+export function allRoutes(isReady: () => boolean, version: string, metrics?: Metrics): Route[] {
   return [
     ...probeRoutes(isReady, version),
+    metricsRoute(metrics),
     ...clusterRoutes,
     ...tenantRoutes,
     ...quotaRoutes,
