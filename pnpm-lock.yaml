@@ -265,6 +265,9 @@ importers:
       '@geminga/bookie':
         specifier: workspace:*
         version: link:../bookie
+      '@geminga/client':
+        specifier: workspace:*
+        version: link:../client
       '@geminga/lakehouse':
         specifier: workspace:*
         version: link:../lakehouse
@@ -301,19 +304,22 @@ importers:
       jose:
         specifier: 6.3.1
         version: 6.3.1
+      lossless-json:
+        specifier: 4.3.3
+        version: 4.3.3
       lru-cache:
         specifier: 11.6.6
         version: 11.6.6
       p-limit:
         specifier: 7.3.3
         version: 7.3.3
+      protobufjs:
+        specifier: 8.8.1
+        version: 8.8.1
       re2js:
         specifier: 2.10.0
         version: 2.10.0
     devDependencies:
-      '@geminga/client':
-        specifier: workspace:*
-        version: link:../client
       '@grpc/proto-loader':
         specifier: 0.8.1
         version: 0.8.1

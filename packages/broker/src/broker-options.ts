@@ -59,6 +59,8 @@ export interface BrokerOptions extends MetadataContext {
   readonly repair: { readonly graceMs: number; readonly bytesPerSecondMax: number };
   /** Otherwise compaction shares the broker's own thread, as tests and the simulation need. */
   readonly compactsInThread?: boolean;
+  /** The same for the payloads that the admin service decodes and encodes. */
+  readonly decodesInThread?: boolean;
   readonly tiering?: TieringOptions;
   /** Without it, a lakehouse policy may name any place. */
   readonly allowedLocations?: AllowedLocations | undefined;

@@ -226,13 +226,16 @@ export class Broker implements MessagingService {
     topic: string,
     request: ProducerRequest,
     listener: ProducerListener,
+    mayCreate = true,
   ): Promise<Producer> {
     const check = (): TopicName => {
       const { initialSubscription } = request;
       if (initialSubscription !== undefined) this.authorize(principal, 'consume', topic, initialSubscription);
       return this.authorize(principal, 'produce', topic);
     };
-    return this.attach(check, true, (loaded) => loaded.openProducer({ ...request, principal }, listener));
+    return this.attach(check, mayCreate, (loaded) =>
+      loaded.openProducer({ ...request, principal }, listener),
+    );
   }
 
   openConsumer(

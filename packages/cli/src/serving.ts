@@ -21,6 +21,7 @@ type ServingOptions = Rights &
     | 'connectionsMax'
     | 'listedTopicsMax'
     | 'compactsInThread'
+    | 'decodesInThread'
     | 'peerCredentialsDirectory'
     | 'authenticator'
     | 'version'
@@ -47,6 +48,7 @@ export async function servingOptions(
     connectionsMax: settings['max-connections'],
     listedTopicsMax: settings['metrics-max-topics'],
     compactsInThread: true,
+    decodesInThread: true,
     peerCredentialsDirectory: settings['peer-credentials-dir'],
     authenticator,
     ...(await rightsOf(settings, authenticator !== undefined, logger)),

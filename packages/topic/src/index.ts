@@ -5,6 +5,7 @@ export { deleteTopic } from './deletion.ts';
 export type * from './geo/api.ts';
 export { ledgerIdRangeOf } from './geo/ledger-id-range.ts';
 export { notListed } from './geo/replication.ts';
+export type { LogBrowser } from './log/browsing.ts';
 export { type CacheLimits, SharedCache } from './log/cache.ts';
 export type * from './metrics/readings.ts';
 export { type SeriesMeter, Totals } from './metrics/totals.ts';

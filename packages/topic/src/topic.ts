@@ -12,6 +12,7 @@ import type { TopicContext } from './context.ts';
 import { Cursor } from './cursor/cursor.ts';
 import type { Inlet, InletListener } from './geo/api.ts';
 import { type ReadingSink, type Steps, takeReadings } from './metrics/readings.ts';
+import { LogBrowser } from './log/browsing.ts';
 import { Parts } from './parts.ts';
 import { consumerIdentity, producerIdentity, type Seated } from './quota/seating.ts';
 import { compactsByUpsert } from './scope.ts';
@@ -200,6 +201,10 @@ export class Topic {
     const count = chain.all.reduce((sum, { entryCount }) => sum + entryCount, 0);
     const fromFirst = from === 'earliest' ? position : count + 1 - position;
     return this.entryAt(fromFirst < 1 ? undefined : offsetInBacklog(new Cursor(), chain, fromFirst));
+  }
+
+  browse(): LogBrowser {
+    return new LogBrowser(this.parts.scope);
   }
 
   /** The first entry that was published at or after the time. */

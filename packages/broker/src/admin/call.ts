@@ -112,6 +112,21 @@ export class AdminCall {
     request: Omit<AdminRequest<Method>, 'topic'>,
     work: (loaded: Topic) => Promise<AdminResponse<Method>>,
   ): Promise<AdminResponse<Method>> {
+    return this.onceAtOwnerWith(topic, method, request, async ({ topics }, unrepeatable) =>
+      unrepeatable(work(await topics.get(topic, false))),
+    );
+  }
+
+  /** The same, where `locally` can be repeated up to the step that it passes through `unrepeatable`. */
+  onceAtOwnerWith<Method extends AdminMethod>(
+    topic: TopicName,
+    method: Method,
+    request: Omit<AdminRequest<Method>, 'topic'>,
+    locally: (
+      bundle: OwnedBundle,
+      unrepeatable: <T>(step: Promise<T>) => Promise<T>,
+    ) => Promise<AdminResponse<Method>>,
+  ): Promise<AdminResponse<Method>> {
     const { broker, principal, forward } = this;
     const givingUpIf =
       (isUncertain: (cause: unknown) => boolean) =>
@@ -123,8 +138,8 @@ export class AdminCall {
     // An owner that answers has either not begun or has given up itself. Of one that does not, nothing is known.
     const ifUnanswered = givingUpIf((cause) => cause instanceof PeerUnreachable);
     const forwardOnce: Forward | undefined = forward && ((...sent) => forward(...sent).catch(ifUnanswered));
-    return new AdminCall(broker, principal, forwardOnce).atOwner(topic, method, request, async ({ topics }) =>
-      work(await topics.get(topic, false)).catch(givingUpIf(mayHaveMoved)),
+    return new AdminCall(broker, principal, forwardOnce).atOwner(topic, method, request, (bundle) =>
+      locally(bundle, (step) => step.catch(givingUpIf(mayHaveMoved))),
     );
   }
 

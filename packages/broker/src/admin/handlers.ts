@@ -3,6 +3,7 @@ import { getActivity } from './activity.ts';
 import type { Handler } from './api.ts';
 import * as bookies from './bookies.ts';
 import * as brokers from './brokers.ts';
+import { browseMessages } from './browsing.ts';
 import * as bundles from './bundles.ts';
 import { getCaller } from './caller.ts';
 import * as clusters from './clusters.ts';
@@ -15,6 +16,7 @@ import * as namespaces from './namespaces.ts';
 import * as offload from './offload.ts';
 import * as permissions from './permissions.ts';
 import * as policies from './policies.ts';
+import { publishMessage } from './publishing.ts';
 import * as quotas from './quotas.ts';
 import * as reservations from './reservations.ts';
 import * as restore from './restore.ts';
@@ -44,6 +46,8 @@ export const HANDLERS: { readonly [Method in AdminMethod]: Handler<Method> } = {
   ...offload,
   getTopicActivity,
   ...inspection,
+  browseMessages,
+  publishMessage,
   ...subscriptions,
   ...cursors,
   ...namespaceSubscriptions,

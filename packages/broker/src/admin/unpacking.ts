@@ -60,6 +60,6 @@ function describe(message: StoredMessage, position: MessagePosition): InspectedM
 }
 
 /** Zero means none, and so does what is negative to Pulsar. */
-function timeOf(value: Uint64 | undefined): number | undefined {
+export function timeOf(value: Uint64 | undefined): number | undefined {
   return typeof value === 'number' && value > 0 ? value : undefined;
 }

@@ -1,6 +1,8 @@
-import { isUint8Array } from 'node:util/types';
 import { GemingaError, type Message, type Schema } from '@geminga/client';
 import { auto } from '@geminga/client/schema';
+import { toJsonValue } from '@geminga/client/schema/internal';
+
+export { base64 } from '@geminga/client/schema/internal';
 
 /** A value as its schema has it, in JSON's types, or why it cannot be had. Empty if the bytes say it all. */
 export interface Decoded {
@@ -28,17 +30,4 @@ export function decodedOf(message: Message<unknown>): Decoded {
   } catch (error) {
     return message.nullValue ? {} : { undecodable: GemingaError.from(error).message };
   }
-}
-
-export function base64(bytes: Uint8Array): string {
-  return `base64:${Buffer.from(bytes).toString('base64')}`;
-}
-
-function toJsonValue(value: unknown): unknown {
-  if (typeof value === 'bigint' || (typeof value === 'number' && !Number.isFinite(value)))
-    return String(value);
-  if (isUint8Array(value)) return base64(value);
-  if (Array.isArray(value)) return value.map(toJsonValue);
-  if (typeof value !== 'object' || value === null || value instanceof Date) return value;
-  return Object.fromEntries(Object.entries(value).map(([name, member]) => [name, toJsonValue(member)]));
 }

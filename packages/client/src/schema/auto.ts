@@ -7,7 +7,7 @@ import * as primitives from './primitives.ts';
 import { describedDecoder } from './protobuf.ts';
 import { withValue } from './codec.ts';
 
-const PRIMITIVES: Partial<Record<SchemaType, Schema<unknown>>> = {
+export const PRIMITIVES: Partial<Record<SchemaType, Schema<unknown>>> = {
   STRING: primitives.string,
   BOOLEAN: primitives.boolean,
   INT8: primitives.int8,

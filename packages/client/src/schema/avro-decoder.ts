@@ -1,3 +1,4 @@
+import { GemingaError } from '@geminga/protocol';
 import {
   defaultOf,
   isPromotion,
@@ -36,17 +37,22 @@ export class AvroDecoder {
   private readonly symbols = new Map<AvroEnum, string[]>();
   private input = new AvroInput(Buffer.alloc(0));
   private valuesLeft = 0;
+  private isCapped = false;
   private fault: string | undefined;
 
   constructor(
     private readonly reader: AvroType,
     private readonly writer: AvroType,
+    /** In one message, whatever its size. */
+    private readonly valuesMax = Infinity,
   ) {}
 
   decode(bytes: Buffer): unknown {
     this.input = new AvroInput(bytes);
-    this.valuesLeft =
+    const plausible =
       VALUES_MIN + Math.min(VALUES_PER_BYTE_MAX * bytes.length, FREE_VALUES_MAX + 2 * bytes.length);
+    this.valuesLeft = Math.min(plausible, this.valuesMax);
+    this.isCapped = this.valuesMax < plausible;
     const value = this.read(this.reader, this.writer, 0);
     if (this.input.bytesLeft > 0) throw malformed(`${this.input.bytesLeft} bytes follow its value`);
     return value;
@@ -150,7 +156,9 @@ export class AvroDecoder {
 
   private spend(values: number): void {
     this.valuesLeft -= values;
-    if (this.valuesLeft < 0) throw malformed('it claims far more values than it has bytes');
+    if (this.valuesLeft >= 0) return;
+    if (this.isCapped) throw new GemingaError('MessageTooLarge', `it has more than ${this.valuesMax} values`);
+    throw malformed('it claims far more values than it has bytes');
   }
 
   private misfit(): Error {

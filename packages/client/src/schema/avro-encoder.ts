@@ -18,16 +18,31 @@ interface Fault {
   readonly problem: () => string;
 }
 
-export function encodeAvro(type: AvroType, value: unknown): Buffer {
-  const output = new AvroOutput();
+/** For values that come in another form, from someone who is not trusted. Either function can throw. */
+export interface AvroIntake {
+  /** Has each value before it is tried as a type. What it returns may come to it again. */
+  readonly adapt: (type: AvroType, value: unknown) => unknown;
+  /** Hears of the work that defaults take. */
+  readonly spend: (steps: number) => void;
+}
+
+class Output extends AvroOutput {
+  constructor(readonly intake: AvroIntake | undefined) {
+    super();
+  }
+}
+
+export function encodeAvro(type: AvroType, value: unknown, intake?: AvroIntake): Buffer {
+  const output = new Output(intake);
   const fault = write(output, type, value);
   if (!fault) return output.finish();
   const { path, problem } = fault;
   throw misfit(path.length === 0 ? problem() : `at ${quote(path.join('.'))}, ${problem()}`);
 }
 
-function write(output: AvroOutput, type: AvroType, value: unknown): Fault | undefined {
-  if (type.kind === 'union') return writeUnion(output, type, value);
+function write(output: Output, type: AvroType, given: unknown): Fault | undefined {
+  if (type.kind === 'union') return writeUnion(output, type, given);
+  const value = output.intake ? output.intake.adapt(type, given) : given;
   if (!hasShapeOf(type, value)) return { path: [], problem: () => expected(describeType(type), value) };
   switch (type.kind) {
     case 'record':
@@ -91,10 +106,11 @@ function hasShapeOf(type: AvroType, value: unknown): boolean {
   }
 }
 
-function writeUnion(output: AvroOutput, { branches }: AvroUnion, value: unknown): Fault | undefined {
+function writeUnion(output: Output, { branches }: AvroUnion, given: unknown): Fault | undefined {
   const start = output.length;
   let firstFault: Fault | undefined;
   for (const [index, branch] of branches.entries()) {
+    const value = output.intake ? output.intake.adapt(branch, given) : given;
     if (!hasShapeOf(branch, value)) continue;
     const wouldRound = branch.kind === 'float' && Math.fround(value as number) !== value;
     if (wouldRound && branches.some(({ kind }) => kind === 'double')) continue;
@@ -104,17 +120,17 @@ function writeUnion(output: AvroOutput, { branches }: AvroUnion, value: unknown)
     firstFault ??= fault;
     output.length = start;
   }
-  return firstFault ?? { path: [], problem: () => expected(branches.map(describeType).join(' or '), value) };
+  return firstFault ?? { path: [], problem: () => expected(branches.map(describeType).join(' or '), given) };
 }
 
-function writeRecord(output: AvroOutput, record: AvroRecord, value: JsonObject): Fault | undefined {
+function writeRecord(output: Output, record: AvroRecord, value: JsonObject): Fault | undefined {
   const stranger = Object.keys(value).find((name) => !record.fields.has(name));
   if (stranger !== undefined) {
     return { path: [], problem: () => `the ${describeType(record)} has no field ${quote(stranger)}` };
   }
   for (const field of record.fields.values()) {
     let member = Object.hasOwn(value, field.name) ? value[field.name] : undefined;
-    if (member === undefined) member = defaultOf(field);
+    if (member === undefined) member = defaultOf(field, output.intake?.spend);
     if (member === undefined && takesNull(field.type)) member = null;
     const fault = write(output, field.type, member);
     if (fault) return under(field.name, fault);
@@ -122,7 +138,7 @@ function writeRecord(output: AvroOutput, record: AvroRecord, value: JsonObject):
   return undefined;
 }
 
-function writeItems(output: AvroOutput, element: AvroType, items: unknown[] | JsonObject): Fault | undefined {
+function writeItems(output: Output, element: AvroType, items: unknown[] | JsonObject): Fault | undefined {
   const entries: [string | number, unknown][] = Array.isArray(items)
     ? [...items.entries()]
     : Object.entries(items);

@@ -28,17 +28,20 @@ export function protobuf<T extends object = Record<string, unknown>>(type: Type)
 
 /** Reads by the descriptors in `writer`, into plain objects with the names that the .proto file has. */
 export function describedDecoder(writer: SchemaInfo): (bytes: Buffer) => object {
+  const type = describedType(writer);
+  return (bytes) => type.toObject(decode(type, bytes), { longs: String, enums: String });
+}
+
+export function describedType(writer: SchemaInfo): Type {
   const json = definitionJson(writer) as { fileDescriptorSet: string; rootMessageTypeName: string };
-  let type: Type;
   try {
     const root = protobufjs.Root.fromDescriptor(Buffer.from(json.fileDescriptorSet, 'base64'), {
       keepCase: true,
     });
-    type = root.lookupType(`.${json.rootMessageTypeName}`);
+    return root.lookupType(`.${json.rootMessageTypeName}`);
   } catch (error) {
     throw invalidSchema(`the descriptors cannot be used: ${GemingaError.from(error).message}`);
   }
-  return (bytes) => type.toObject(decode(type, bytes), { longs: String, enums: String });
 }
 
 function decode(type: Type, bytes: Buffer): protobufjs.Message {
