@@ -1,13 +1,19 @@
 import { Client } from '@geminga/client';
 import { runAdmin } from '../support/index.ts';
+import { scrapeMetrics } from '../support/metrics.ts';
 import { eventually, readTopic } from './load.ts';
 import { describeUnderLoad, TOPIC } from './rig.ts';
 
 describeUnderLoad('when a bookie fails', (rig) => {
+  const atBrokers = async (name, labels = {}) =>
+    (await scrapeMetrics(...rig.cluster.brokers.map(({ httpUrl }) => httpUrl))).sumOf(name, labels);
+
   /** The proof of repair: with no broker's memory and no other bookie to help, it has every message. */
   async function expectAllOn(bookie) {
     const log = await rig.load.finish({ mayRepeat: true });
     await rig.repaired();
+    await eventually(async () => (await atBrokers('geminga_under_replicated_ledgers')) === 0);
+    expect(await atBrokers('geminga_auditor_active')).toBe(1);
     for (const other of rig.cluster.bookies) if (other !== bookie) await other.kill();
     expect(await readTopic(rig.cluster, TOPIC)).toEqual(log);
   }
@@ -19,6 +25,8 @@ describeUnderLoad('when a bookie fails', (rig) => {
     await victim!.kill();
     await rig.load.goesOn();
     await eventually(async () => (await unreachable()).includes(victim!.id));
+    const failures = await atBrokers('geminga_ledger_write_failures_total', { bookie: victim!.address });
+    expect(failures).toBeGreaterThan(0);
     // A failover needs no third bookie either.
     const owner = await rig.owner();
     await owner.kill();

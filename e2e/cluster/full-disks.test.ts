@@ -13,6 +13,7 @@ import {
   startServer,
   temporaryDirectory,
 } from '../support/index.ts';
+import { scrapeMetrics } from '../support/metrics.ts';
 import { describeWithMounts, mountSmallDisk } from '../support/small-disk.ts';
 import { eventually } from './load.ts';
 
@@ -121,12 +122,17 @@ describeWithMounts('on small disks', () => {
         );
         const { id } = (await bookies()).find(({ usedBytes }) => usedBytes > MIB / 8)!;
         // Another program takes every last block, so the reserve is gone too.
-        const { dataDir } = cluster.bookies.find((bookie) => bookie.id === id)!;
+        const { dataDir, httpUrl } = cluster.bookies.find((bookie) => bookie.id === id)!;
         await expect(writeFile(join(dataDir, 'other'), Buffer.alloc(DISK_BYTES))).rejects.toThrow('ENOSPC');
         for (let number = 0; number < 16; number++) await early.send({ value: randomBytes(MIB / 8) });
         await eventually(async () =>
           (await bookies()).every((bookie) => bookie.writable === (bookie.id !== id)),
         );
+        const disk = async (figure, labels: Record<string, string> = { directory: 'data' }) =>
+          (await scrapeMetrics(httpUrl)).sumOf(`geminga_bookie_disk_${figure}`, labels)!;
+        // A write can meet the full disk before the next measurement does.
+        await eventually(async () => (await disk('free_bytes')) < (await disk('reserve_bytes')));
+        expect([await disk('full', {}), await disk('capacity_bytes')]).toEqual([1, DISK_BYTES]);
         await rm(join(dataDir, 'other'));
         await eventually(async () => (await bookies()).every(({ writable }) => writable));
         await client.close();
