@@ -65,7 +65,7 @@ test('values reach their places', async () => {
   const labels = { release: 'stack' };
   const metricRelabelings = [{ action: 'drop', sourceLabels: ['subscription'], regex: '.+' }];
   const alerts = {
-    GemingaBacklogOld: { threshold: 20_000_000, for: '1m', severity: 'page' },
+    GemingaLedgersUnderReplicated: { threshold: 20_000_000, for: '1m', severity: 'page' },
     GemingaPublishSlow: { threshold: 0.05 },
     GemingaTopicThrottled: OFF,
   };
@@ -81,11 +81,11 @@ test('values reach their places', async () => {
   expect(one('PodMonitor').spec.podMetricsEndpoints).toMatchObject([{ interval: '10s', metricRelabelings }]);
   expect(dashboardIn(rendered).metadata.annotations).toEqual({ grafana_folder: 'Messaging' });
   const named = (name: string) => rulesIn(one('PrometheusRule').spec).find(({ alert }) => alert === name);
-  expect(named('GemingaBacklogOld')).toMatchObject({
-    expr: expect.stringMatching(/\} > 0\n\) > 20000000$/),
+  expect(named('GemingaLedgersUnderReplicated')).toMatchObject({
+    expr: expect.stringMatching(/\} > 0\n +\)\n\) > 20000000$/),
     for: '1m',
     labels: { severity: 'page', team: 'mq' },
-    annotations: { runbook_url: 'https://example.com/docs/runbook.md#a-growing-backlog' },
+    annotations: { runbook_url: 'https://example.com/docs/runbook.md#losing-a-node' },
   });
   expect(named('GemingaPublishSlow')).toMatchObject({
     expr: expect.stringMatching(/ > 0\.05$/),

@@ -19,13 +19,9 @@ groups:
           description: The backlog of {{ $labels.subscription }} on {{ $labels.topic }} grew by {{ $value | humanize }} entries in 10 minutes.
           runbook: docs/runbook.md#a-growing-backlog
 
-      # A delayed message is meant to wait.
       - alert: GemingaBacklogOld
         expr: |
-          max by (geminga_cluster, topic, subscription) (
-            pulsar_subscription_storage_backlog_age_seconds{geminga_cluster!=""}
-            unless pulsar_subscription_delayed{geminga_cluster!=""} > 0
-          ) > 3600
+          max by (geminga_cluster, topic, subscription) (pulsar_subscription_storage_backlog_age_seconds{geminga_cluster!=""}) > 3600
         for: 10m
         labels: { severity: warning }
         annotations:

@@ -91,13 +91,7 @@ export const CONDITIONS: Record<string, { fires: Series[]; quiet: Series[] }> = 
       { [`${BACKLOG}{topic="other",subscription="other"}`]: rising(200) },
     ],
   },
-  GemingaBacklogOld: {
-    fires: [{ [AGE]: rising(60), [`pulsar_subscription_delayed{${SUBSCRIPTION}}`]: steady(0) }],
-    quiet: [
-      { [AGE]: steady(3000) },
-      { [AGE]: rising(60), [`pulsar_subscription_delayed{${SUBSCRIPTION}}`]: steady(1) },
-    ],
-  },
+  GemingaBacklogOld: on(AGE, rising(60), steady(3000), briefly(9000, 5)),
   GemingaSubscriptionBlocked: on(
     `pulsar_subscription_blocked_on_unacked_messages{${SUBSCRIPTION}}`,
     steady(1),

@@ -92,7 +92,7 @@ const LATENCY = [
   chart(
     'Delivery',
     's',
-    'Until it is sent to a consumer, in the whole cluster.',
+    'From then until it is first sent to a consumer, in the whole cluster.',
     percentiles('geminga_delivery_latency_seconds'),
   ),
   chart(
@@ -155,10 +155,7 @@ const DELAYS = [
     '{{remote_cluster}}': max('remote_cluster', now('pulsar_replication_delay_in_seconds', TOPICS)),
   }),
   chart('Offload lag', 's', 'How long the oldest message has waited for its table.', {
-    'all namespaces': `max(${now('geminga_offload_lag_age_seconds')})`,
-    '{{namespace}}': topTen(
-      max('namespace', now('geminga_offload_lag_age_seconds', `${NAMESPACES}, namespace!=""`)),
-    ),
+    '{{namespace}}': topTen(max('namespace', now('geminga_offload_lag_age_seconds', NAMESPACES))),
   }),
 ];
 

@@ -18,7 +18,7 @@ export function dashboard(): object {
     templating: {
       list: [
         { type: 'datasource', name: 'datasource', label: 'Data source', query: 'prometheus' },
-        variableOf('cluster', 'geminga_cluster', 'geminga_build_info'),
+        variableOf('cluster', 'geminga_cluster', 'geminga_build_info{geminga_cluster!=""}'),
         { ...variableOf('namespace', 'namespace', `pulsar_msg_backlog{${ofCluster}}`), ...SEVERAL },
         {
           ...variableOf('topic', 'topic', `pulsar_msg_backlog{${ofCluster}, namespace=~"$namespace"}`),
