@@ -1,7 +1,8 @@
 import { Client } from '@geminga/client';
 import { AdminClient } from '@geminga/client/admin';
 import { compact, readCompacted } from '../compacting.ts';
-import { describeWith, runAdmin, startCluster } from '../support/index.ts';
+import { describeWith, GEMINGA, startCluster } from '../support/index.ts';
+import { Terminal } from '../support/terminal.ts';
 import { eventually } from './load.ts';
 
 const topic = 'balances';
@@ -20,8 +21,12 @@ describeWith('etcd', 'a compacted ledger', () => {
       // No bookie that was given the ledger keeps it: one is drained, one is wiped, and one is killed.
       const [drained, wiped, killed] = cluster.bookies;
       const heir = await cluster.addBookie();
-      const outcome = await runAdmin(cluster.grpcUrl, `bookies decommission ${drained!.address}`);
-      expect(outcome).toMatchObject({ code: 0 });
+      const words = ['admin', 'bookies', 'decommission', drained!.address, `--url=${cluster.grpcUrl}`];
+      const terminal = new Terminal([...GEMINGA, ...words]);
+      expect(await terminal.ended).toBe(0);
+      expect(terminal.written).toMatch(/Draining {2}.*\d+s (so far|left)/);
+      expect(terminal.screen).toMatch(/^ADDRESS .*\n.* decommissioned .*$/m);
+      expect(terminal.screen).not.toMatch(/draining/i);
       await Promise.all([drained!.wipe(), wiped!.wipe()]);
       await wiped!.start();
       await eventually(async () => {

@@ -2,6 +2,9 @@ import { MessageId } from '@geminga/client/admin';
 import { parseAddress } from '@geminga/runtime';
 import { duration, host, port, size } from '@geminga/runtime/settings';
 import { fuzz, FUZZ_TIMEOUT_MS, type FuzzTarget, mutateJson } from '@geminga/runtime/testing';
+import { quoteForBash, splitLine } from '../src/completion/words.ts';
+import { toText } from '../src/logs/text.ts';
+import { unpainted } from '../src/terminal.ts';
 import { fromJsonLine } from '../src/messages/json-message.ts';
 import { labels } from '../src/name-settings.ts';
 import { parseTime } from '../src/messages/time.ts';
@@ -38,6 +41,23 @@ const TARGETS: FuzzTarget[] = [
     mutate: mutateJson,
     isRefusal,
     parse: (bytes) => fromJsonLine(bytes.toString()),
+  },
+  {
+    name: 'command lines',
+    samples: texts(String.raw`geminga --url "$U" 'a b'\ c ~/d "e\"`),
+    parse(bytes) {
+      for (const word of splitLine(bytes.toString().replaceAll('\n', ' '), 'bash', { U: 'h:1' }).words)
+        expect(splitLine(quoteForBash(word, ''), 'bash', {}).words).toEqual([word]);
+    },
+  },
+  {
+    name: 'lines of a log',
+    samples: texts('{"level":"warn","time":"t","msg":"m","a":[1],"err":{"message":"e","stack":"e\\n at f"}}'),
+    mutate: mutateJson,
+    parse(bytes) {
+      if (/\p{Cc}/u.test(toText(bytes.toString(), unpainted).replaceAll('\n    ', '')))
+        throw new Error('a control character is left');
+    },
   },
 ];
 

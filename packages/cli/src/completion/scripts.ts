@@ -55,7 +55,8 @@ function __geminga_complete
     set -l path (string replace -r -- '^--[^=]*=' '' "$word")
     switch "$rows[1]"
         case files
-            printf '%s\\n' "$lead"(__fish_complete_path "$path")
+            # What fish offers to a command that it does not know.
+            printf '%s\\n' "$lead"(complete -C "__geminga_unknown $path")
         case directories
             printf '%s\\n' "$lead"(__fish_complete_directories "$path")
         case words
