@@ -87,12 +87,18 @@ describeOnLinux('the benchmark, at a tiny size', () => {
     120_000,
   );
 
-  test('cpu-change compares two builds', async () => {
+  // It does all that cpu-change does, and scrapes.
+  test('metrics-cost compares two builds', async () => {
     const both = { ...plan, against: plan.script, roundCount: 1, scale: 0.0005 };
-    const { failure, rows } = await runScenario('cpu-change', both, directory, new AbortController().signal);
+    const { failure, rows } = await runScenario(
+      'metrics-cost',
+      both,
+      directory,
+      new AbortController().signal,
+    );
     expect([failure, rows.map(({ baseline }) => baseline!.figure!.samples.length)]).toEqual([
       undefined,
-      [1, 1, 1, 1],
+      [1, 1, 1, 1, 1],
     ]);
   });
 

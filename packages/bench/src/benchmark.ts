@@ -11,7 +11,8 @@ import { idleTopics } from './scenarios/cluster/idle-topics.ts';
 import { manyTopics } from './scenarios/cluster/many-topics.ts';
 import { replicated } from './scenarios/cluster/replicated.ts';
 import { scaleOut } from './scenarios/cluster/scale-out.ts';
-import { cpuChange } from './scenarios/cpu-change.ts';
+import { scrapedTopics } from './scenarios/cluster/scraped-topics.ts';
+import { cpuChange, metricsCost } from './scenarios/cpu-change.ts';
 import { delayed } from './scenarios/delayed.ts';
 import { diskBytes } from './scenarios/disk-bytes.ts';
 import { geo } from './scenarios/geo.ts';
@@ -62,6 +63,7 @@ export const GROUPS = {
     gaps,
     'active-topics': activeTopics,
     'idle-topics': idleTopics,
+    'scraped-topics': scrapedTopics,
   },
   lakehouse: {
     'table-visibility': visibility,
@@ -81,6 +83,7 @@ export const SCENARIOS = {
   ...GROUPS.lakehouse,
   ...GROUPS.kubernetes,
   'cpu-change': cpuChange,
+  'metrics-cost': metricsCost,
 };
 
 export type ScenarioName = keyof typeof SCENARIOS;

@@ -51,7 +51,11 @@ export function parseOptions(): Options {
       ),
     )
     .option('--dir <dir>', 'A directory on the disk to measure (default: bench-results)', parsePath)
-    .option('--against <script>', "For cpu-change: another build's dist/lib/main.js", parsePath)
+    .option(
+      '--against <script>',
+      "For cpu-change and metrics-cost: another build's dist/lib/main.js",
+      parsePath,
+    )
     .option('--scale <fraction>', 'Shrinks every size and count', parseScale, 1)
     .option('--rounds <count>', 'The rounds that follow the warm-up', parseRounds, 5)
     .addOption(

@@ -5,14 +5,17 @@ import { payloadAt } from '../load/payloads.ts';
 import { TOPIC, type Workload } from '../load/publisher.ts';
 import { openPulsarConsumer, openPulsarPublisher } from '../load/pulsar-clients.ts';
 import { pulsarRing } from '../load/pulsar-frames.ts';
+import { scrape, whileScraping } from '../load/scraper.ts';
+import { SpreadConnection } from '../load/spread-connection.ts';
 import type { Row } from '../report/row.ts';
 import { interleave } from '../rounds.ts';
 import { type Geminga, startGeminga } from '../servers/geminga.ts';
 import { summarize } from '../statistics.ts';
 import { measure } from './contender.ts';
-import { BATCHED, BATCHED_WINDOW, type Scenario, UNBATCHED } from './scenario.ts';
+import { BATCHED, BATCHED_WINDOW, type Plan, type Scenario, UNBATCHED } from './scenario.ts';
 
 const WINDOW = 4000;
+const MESSAGES_PER_TOPIC = 1000;
 
 /** Publishes and consumes that many messages. */
 type Load = (lab: Lab, server: Geminga, messageCount: number) => Promise<void>;
@@ -53,7 +56,20 @@ const withSingleAcks =
     await client.close();
   };
 
-const LOADS: readonly (readonly [name: string, load: Load, messageCount: number])[] = [
+/** More topics than a scrape lists, each with a backlog, so that every scrape is as large as it gets. */
+const overManyTopics: Load = async (lab, { pulsarPort }, messageCount) => {
+  const topics = Array.from(
+    { length: Math.ceil(messageCount / MESSAGES_PER_TOPIC) },
+    (_, index) => `topic-${index}`,
+  );
+  const connection = lab.own(await SpreadConnection.open(pulsarPort, topics));
+  await connection.subscribe();
+  await (await connection.publisher(UNBATCHED)).publish(messageCount, WINDOW);
+};
+
+type NamedLoad = readonly [name: string, load: Load, messageCount: number];
+
+const LOADS: readonly NamedLoad[] = [
   ['Unbatched, Pulsar door, Exclusive', throughPulsarDoor(UNBATCHED, WINDOW), 1_000_000],
   ['Batched, Pulsar door, Exclusive', throughPulsarDoor(BATCHED, BATCHED_WINDOW), 600_000],
   ['Unbatched, gRPC door, Shared', withSingleAcks('shared'), 300_000],
@@ -61,33 +77,56 @@ const LOADS: readonly (readonly [name: string, load: Load, messageCount: number]
 ];
 
 /** What a message costs this build beside another, from its publishing to its acknowledgement. */
-export const cpuChange: Scenario = async (lab, plan) => {
+export const cpuChange: Scenario = async (lab, plan) => ({
+  rows: await compare(lab, plan, LOADS, { isScraped: false, limit: 1.1 }),
+  notes: ['CPU change: server CPU for each message. Each turn has a new server, at its defaults.'],
+});
+
+/** The same while this build is scraped, beside one that has no metrics. */
+export const metricsCost: Scenario = async (lab, plan) => {
+  const loads = [...LOADS, ['Unbatched, Pulsar door, many topics', overManyTopics, 1_000_000] as const];
+  return {
+    rows: await compare(lab, plan, loads, { isScraped: true, limit: 1.05 }),
+    notes: [
+      'Metrics cost: server CPU for each message. Each turn has a new server, at its defaults. This build is scraped once before the turn, and then every second.',
+    ],
+  };
+};
+
+async function compare(
+  lab: Lab,
+  plan: Plan,
+  loads: readonly NamedLoad[],
+  { isScraped, limit }: { isScraped: boolean; limit: number },
+): Promise<Row[]> {
   const { against } = plan;
   if (against === undefined) throw new Error("--against must name the other build's dist/lib/main.js");
   const rows: Row[] = [];
-  for (const [name, load, fullCount] of LOADS) {
+  for (const [name, load, fullCount] of loads) {
     const messageCount = Math.ceil((fullCount * plan.scale) / BATCHED.batchSize) * BATCHED.batchSize;
-    const turn = async (script: string): Promise<number> => {
+    const turn = async (script: string, scrapes: boolean): Promise<number> => {
       const server = await startGeminga(lab, script);
-      const { cost } = await measure(server.process, messageCount, () => load(lab, server, messageCount));
+      const work = (): Promise<void> => load(lab, server, messageCount);
+      // The first scrape loads code, once in the server's life.
+      if (scrapes) await scrape(server.httpUrl);
+      const { cost } = await measure(server.process, messageCount, async () => {
+        await (scrapes ? whileScraping(server.httpUrl, work) : work());
+      });
       await server.process.close();
       await rm(server.directory, { recursive: true });
       return cost?.serverUs ?? NaN;
     };
     const { own, other } = await interleave(lab, plan.roundCount, {
-      own: () => turn(plan.script),
-      other: () => turn(against),
+      own: () => turn(plan.script, isScraped),
+      other: () => turn(against, false),
     });
     rows.push({
       name,
       unit: 'µs',
       figure: summarize(own),
       baseline: { name: 'the other build', figure: summarize(other) },
-      target: { bound: 'at most', limit: 1.1, relative: true },
+      target: { bound: 'at most', limit, relative: true },
     });
   }
-  return {
-    rows,
-    notes: ['CPU change: server CPU for each message. Each turn has a new server, at its defaults.'],
-  };
-};
+  return rows;
+}

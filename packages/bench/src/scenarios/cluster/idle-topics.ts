@@ -2,6 +2,7 @@ import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AdminClient } from '@geminga/client/admin';
+import type { Lab } from '../../lab.ts';
 import { SpreadConnection } from '../../load/spread-connection.ts';
 import { formatNumber } from '../../report/markdown.ts';
 import type { Target } from '../../report/row.ts';
@@ -9,7 +10,7 @@ import { nodeAt, startCluster, withAdmin } from '../../servers/cluster.ts';
 import type { LocalBroker } from '../../servers/local-cluster.ts';
 import { usageOf } from '../../servers/process-usage.ts';
 import { summarize } from '../../statistics.ts';
-import { inMb, type Scenario, UNBATCHED } from '../scenario.ts';
+import { inMb, type Plan, type Scenario, UNBATCHED } from '../scenario.ts';
 
 const TOPIC_COUNT = 100_000;
 const TOPICS_PER_CONNECTION = 5000;
@@ -17,16 +18,11 @@ const CHECKED_COUNT = 200;
 
 /** Clients give each topic a subscription and a message, and leave. One broker keeps them all loaded. */
 export const idleTopics: Scenario = async (lab, plan) => {
-  const topicCount = Math.ceil(TOPIC_COUNT * plan.scale);
-  const topics = Array.from({ length: topicCount }, (_, index) => `topic-${index}`);
   const cluster = await startCluster(lab, { script: plan.script, brokers: 1 });
   const broker = nodeAt(cluster.brokers, 0);
 
   const startMs = performance.now();
-  for (let at = 0; at < topicCount; at += TOPICS_PER_CONNECTION) {
-    lab.checkOpen();
-    await create(broker, topics.slice(at, at + TOPICS_PER_CONNECTION));
-  }
+  const topics = await createIdleTopics(lab, plan, broker);
   const creatingSeconds = (performance.now() - startMs) / 1000;
 
   await sleep(plan.idleMs);
@@ -35,7 +31,7 @@ export const idleTopics: Scenario = async (lab, plan) => {
   await sleep(plan.idleMs);
   const idlePercent = (usage.cpuUs - restedCpuUs) / (10 * (performance.now() - restedAtMs));
 
-  const name = `${formatNumber(topicCount)} idle topics`;
+  const name = `${formatNumber(topics.length)} idle topics`;
   const rows = [
     { name: `${name}: broker resident`, ...inMb(usage.residentBytes), target: atMost(1500) },
     { name: `${name}: broker's peak resident`, ...inMb(usage.peakResidentBytes) },
@@ -53,6 +49,15 @@ export const idleTopics: Scenario = async (lab, plan) => {
     ],
   };
 };
+
+export async function createIdleTopics(lab: Lab, plan: Plan, broker: LocalBroker): Promise<string[]> {
+  const topics = Array.from({ length: Math.ceil(TOPIC_COUNT * plan.scale) }, (_, index) => `topic-${index}`);
+  for (let at = 0; at < topics.length; at += TOPICS_PER_CONNECTION) {
+    lab.checkOpen();
+    await create(broker, topics.slice(at, at + TOPICS_PER_CONNECTION));
+  }
+  return topics;
+}
 
 async function create(broker: LocalBroker, topics: readonly string[]): Promise<void> {
   const { hostname, port } = new URL(broker.pulsarUrl);
