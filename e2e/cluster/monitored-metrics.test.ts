@@ -1,4 +1,5 @@
 import { describeWith, removeDirectory, temporaryDirectory } from '../support/index.ts';
+import { documentedMetrics, mismatchesOf, scrapeMetrics } from '../support/metrics.ts';
 import { eventually } from './load.ts';
 import { ALERT_QUERIES, captured, DASHBOARD_QUERIES, type Query } from './monitoring/files.ts';
 import { startMonitoredRig } from './monitoring/rig.ts';
@@ -10,6 +11,9 @@ const IO_TIME = {
   name: 'geminga_bookie_disk_io_time_seconds_total',
   labels: '{directory="data",device="sda"}',
 };
+
+const OF_STORAGE_PAGE =
+  /^(bookie|controller_runtime|leader_election|workqueue|geminga_(auditor|bookies?|ledger|metadata|offload|operator|repair|under))(_|$)/;
 
 const SELECTOR = /(\w+)\{(.*?)\}/g;
 const MATCHER = /(\w+)(=~|!=|=)"(.*?)"/g;
@@ -60,15 +64,17 @@ function* missingFrom(served: ReturnType<typeof samplesIn>, { of, expr, shown }:
 describeWith('etcd', 'the servers', () => {
   let directory: string;
   let rig: Awaited<ReturnType<typeof startMonitoredRig>> | undefined;
+  beforeAll(async () => {
+    directory = await temporaryDirectory();
+    rig = await startMonitoredRig(directory);
+  });
   afterAll(async () => {
     await rig?.close();
     await removeDirectory(directory);
   });
 
   test('serve every metric, label and value that the alerts and the dashboard name', async () => {
-    directory = await temporaryDirectory();
-    rig = await startMonitoredRig(directory);
-    const urls = Object.values(rig.targets);
+    const urls = Object.values(rig!.targets);
     const queries = [...ALERT_QUERIES, ...DASHBOARD_QUERIES];
     let missing: string[] = [];
     const isAllServed = async () => {
@@ -79,5 +85,20 @@ describeWith('etcd', 'the servers', () => {
     };
     // Some appear only after an election, or a first round of work.
     await eventually(isAllServed, () => `nothing serves\n${missing.join('\n')}`);
+  });
+
+  test('serve the metrics of docs/metrics-storage.md with its types and labels, and no others like them', async () => {
+    const { broker, bookie, offloader, operator } = rig!.targets;
+    const served = await scrapeMetrics(broker, bookie, offloader, operator);
+    const documented = documentedMetrics('metrics-storage.md');
+    expect(mismatchesOf(documented, served)).toEqual([]);
+    const names = [...served.families.keys()].filter((name) => OF_STORAGE_PAGE.test(name));
+    expect([...documented.keys()].sort()).toEqual(names.sort());
+
+    for (const url of [broker, bookie, offloader]) {
+      const { sumOf } = await scrapeMetrics(url);
+      expect(sumOf('geminga_metadata_request_duration_seconds_count')).toBeGreaterThan(0);
+    }
+    expect(served.sumOf('geminga_bookie_connections')).toBeGreaterThan(0);
   });
 });
