@@ -141,6 +141,14 @@ test('the client installs without the server, with its types, and works', async 
   const tarballs = (await readdir(at('client-tarballs'))).map((name) => at('client-tarballs', name));
   const project = await newProject('client-only', ...tarballs);
   expect((await readdir(join(project, 'node_modules/@geminga'))).sort()).toEqual(['client', 'protocol']);
-  expect(existsSync(join(project, 'node_modules/@geminga/client/dist/index.d.ts'))).toBe(true);
+  // Without skipLibCheck, which is the compiler's default, a user's build checks the published types too.
+  const imports = ['', '/admin', '/schema'].map((path) => `import '@geminga/client${path}';`);
+  await writeFile(join(project, 'uses.mts'), imports.join('\n'));
+  const flags =
+    '--noEmit --strict --skipDefaultLibCheck --module nodenext --lib es2023 --types node --typeRoots'.split(
+      ' ',
+    );
+  const tsc = join(ROOT, 'node_modules/typescript/bin/tsc');
+  await succeed(project, process.execPath, tsc, ...flags, join(ROOT, 'node_modules/@types'), 'uses.mts');
   await expectToWork({}, project);
 });

@@ -104,7 +104,8 @@ export class Unpacker {
     this.source = { ...this.source };
   }
 
-  isStale({ source }: MessageId): boolean {
+  isStale(id: MessageId): boolean {
+    const { source } = id;
     return source !== this.source && source?.receiver === this;
   }
 

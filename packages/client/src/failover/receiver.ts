@@ -8,11 +8,9 @@ import { iterate, type Receiver } from '../receiver.ts';
 import type { Leg, Relay } from './relay.ts';
 
 /** The ways to get messages, each of which waits on through a switch. */
-export abstract class FailoverReceiver<T, Each extends Leg & Receiver<T>> implements AsyncIterable<
-  Message<T>
-> {
-  /** @internal */
-  protected abstract readonly relay: Relay<Each>;
+export abstract class FailoverReceiver<T, Each extends Receiver<T>> implements AsyncIterable<Message<T>> {
+  /** @internal `Leg` is asked for here, since the published types lack the members that make one. */
+  protected abstract readonly relay: Relay<Each & Leg>;
 
   get topic(): string {
     return this.relay.latest.topic;
