@@ -110,9 +110,22 @@ test('a refused connection fails the call, with the reason', async () => {
   await new Promise((resolve) => server.close(resolve));
   expect(await call(channel)).toMatchObject({
     isUnconnected: true,
-    details: expect.stringContaining('ECONNREFUSED'),
+    details: expect.stringMatching(/ECONNREFUSED \S+$/),
   });
   expect(await channel.connect(10_000)).toMatchObject({ reason: expect.any(String) });
+});
+
+test.each([
+  ['hangs up', ''],
+  ['answers in HTTP/1', 'HTTP/1.1 400 Bad Request\r\n\r\n'],
+])('a port that %s is said not to answer in gRPC', async (_, reply) => {
+  const server = createTcpServer((socket) =>
+    socket.on('error', () => undefined).once('data', () => socket.end(reply)),
+  );
+  expect(await call(await channelTo(server))).toMatchObject({
+    isUnconnected: true,
+    details: expect.stringContaining('no answer in gRPC'),
+  });
 });
 
 test('a connection that stays silent is given up for a new one', async () => {

@@ -13,6 +13,8 @@ const KEEPALIVE_MS = 10_000;
 /** How long each of a name's addresses but the last gets. */
 const ADDRESS_PATIENCE_MS = 1000;
 const STREAM_ID_MAX = 2 ** 31 - 1;
+/** Pulsar's port and the HTTP port are easily given by mistake. */
+const NO_GRPC_HINT = " (it gave no answer in gRPC, for which a broker's default port is 6660)";
 
 export interface Failure {
   readonly reason: string;
@@ -36,6 +38,7 @@ export class Session {
   private readonly http2: ClientHttp2Session;
   private callCount = 0;
   private keepalive: NodeJS.Timeout | undefined;
+  private hasConnected = false;
   private isPingOwed = false;
   private isDestroyed = false;
 
@@ -51,6 +54,7 @@ export class Session {
     };
     const socket = tls ? tls.connect(options) : connect(options);
     this.socket = socket;
+    socket.once('connect', () => (this.hasConnected = true));
     // Before HTTP/2's own listener, which reports less.
     socket.on('error', (error: Error) => listener.retired(this.explain(error)));
     // Each request names its authority, as not every address makes a URL.
@@ -100,7 +104,9 @@ export class Session {
   private explain(error: Error): Failure {
     const { socket } = this;
     const reason = socket instanceof TLSSocket && !this.isReady ? explainHandshake(socket, error) : undefined;
-    return { reason: reason ?? describe(error), isHandshake: reason !== undefined };
+    if (reason !== undefined) return { reason, isHandshake: true };
+    const hint = this.hasConnected && !this.isReady ? NO_GRPC_HINT : '';
+    return { reason: describe(error) + hint, isHandshake: false };
   }
 
   private becomeReady(): void {
