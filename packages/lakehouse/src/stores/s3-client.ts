@@ -5,6 +5,8 @@ import { pathStyleIn, silenceMsIn, urlIn } from './settings.ts';
 
 /** The SDK finds the credentials itself, at the first request. */
 export function s3Client(env: NodeJS.ProcessEnv): S3Client {
+  // On Node 20 it would write a notice about its later versions among the JSON on stderr. Its version is pinned.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   const endpoint = urlIn(env, 'AWS_ENDPOINT_URL_S3') ?? urlIn(env, 'AWS_ENDPOINT_URL');
   const silenceMs = silenceMsIn(env);
   const agent = { keepAlive: true, maxSockets: REQUESTS_AT_ONCE };

@@ -120,7 +120,6 @@ export function s3Env(endpoint: string): Record<string, string> {
     AWS_ACCESS_KEY_ID: KEY.accessKey,
     AWS_SECRET_ACCESS_KEY: KEY.secretKey,
     AWS_EC2_METADATA_DISABLED: 'true',
-    AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
     AWS_CONFIG_FILE: '/dev/null',
     AWS_SHARED_CREDENTIALS_FILE: '/dev/null',
   };
