@@ -11,9 +11,11 @@ import {
   currentSchema,
   ICEBERG_VERSION,
   initialProperties,
+  ourMetadata,
   ownerOf,
   partitionSpec,
   VERSION_PROPERTY,
+  versionOf,
 } from './metadata.ts';
 import { HINT_PATH } from './paths.ts';
 import type { RestClient } from './rest-client.ts';
@@ -66,7 +68,7 @@ export class CatalogKeeper implements Keeper {
 
   async swap({ metadata }: Head, update: Update): Promise<Head | undefined> {
     const { snapshot, schema, expiredIds } = update;
-    if (snapshot['parent-snapshot-id'] === undefined) this.checkAsCreated(metadata);
+    if (snapshot['parent-snapshot-id'] === undefined) this.checkLocation(metadata);
     const answer = await this.requestTable('POST', {
       identifier: { namespace: this.options.namespace, name: this.options.name },
       requirements: [
@@ -135,7 +137,7 @@ export class CatalogKeeper implements Keeper {
     }
   }
 
-  private checkAsCreated(metadata: Head['metadata']): void {
+  private checkLocation(metadata: Head['metadata']): void {
     const { url } = this.options.store;
     // Hadoop writes `file:/data` for `file:///data`.
     const spell = (location: string): string => location.replace(/^file:\/+/, 'file:///').replace(/\/$/, '');
@@ -145,12 +147,15 @@ export class CatalogKeeper implements Keeper {
         `${this.title} was put at ${metadata.location}, and not at ${url}`,
       );
     }
-    if (!describesSchema(currentSchema(metadata), SYSTEM_SCHEMA)) {
-      throw new GemingaError(
-        'InvalidArgument',
-        `${this.title} was not given the columns and ids that we asked for`,
-      );
-    }
+  }
+
+  private checkColumnsOfNew(metadata: Head['metadata']): void {
+    if (versionOf(metadata) > 0 || metadata.snapshots?.length) return;
+    if (describesSchema(currentSchema(metadata), SYSTEM_SCHEMA)) return;
+    throw new GemingaError(
+      'InvalidArgument',
+      `${this.title} was not given the columns and ids that we asked for: use a catalog that numbers columns as Iceberg's Java library does, or none`,
+    );
   }
 
   private requestTable(method: 'GET' | 'POST' | 'DELETE', body?: object): Promise<Answer> {
@@ -160,8 +165,11 @@ export class CatalogKeeper implements Keeper {
 
   private headIn(answer: Answer): Head {
     const url = answer.json['metadata-location'];
+    const metadata = ourMetadata(metadataIn(answer), this.title, this.options);
+    // First, since other ids also show in the partitioning, where they would be blamed on another program.
+    this.checkColumnsOfNew(metadata);
     return {
-      metadata: checkMetadata(metadataIn(answer), this.title, this.options),
+      metadata: checkMetadata(metadata, this.title, this.options),
       url: typeof url === 'string' ? url : undefined,
     };
   }

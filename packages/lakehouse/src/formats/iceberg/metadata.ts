@@ -82,12 +82,8 @@ export function ownerOf(json: unknown): string | undefined {
   return typeof id === 'string' ? id : undefined;
 }
 
-/** Refuses what is not our table, or is not as we left it but for its properties, tags and expired snapshots. */
-export function checkMetadata(
-  json: unknown,
-  what: string,
-  { id, isPartitioned }: TableOptions,
-): TableMetadata {
+/** Refuses what is not our table. */
+export function ourMetadata(json: unknown, what: string, { id }: TableOptions): TableMetadata {
   const owner = ownerOf(json);
   if (owner !== undefined && owner !== id) {
     throw new GemingaError('AlreadyExists', `${what} is another table: its id is ${owner}, and not ${id}`);
@@ -99,7 +95,13 @@ export function checkMetadata(
   if (owner === undefined || !isWellFormed(metadata)) {
     throw new GemingaError('DataDamaged', `The Iceberg metadata of ${what} cannot be read`);
   }
-  const change = foreignChange(metadata, isPartitioned);
+  return metadata;
+}
+
+/** Also refuses one that is not as we left it but for its properties, tags and expired snapshots. */
+export function checkMetadata(json: unknown, what: string, options: TableOptions): TableMetadata {
+  const metadata = ourMetadata(json, what, options);
+  const change = foreignChange(metadata, options.isPartitioned);
   if (change !== undefined) {
     throw new GemingaError(
       'DataDamaged',

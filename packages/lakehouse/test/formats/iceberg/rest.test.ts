@@ -133,6 +133,10 @@ describe('a table in a catalog', () => {
   test.each<[string, (request: any) => void]>([
     ['was put at', (request) => (request.location = 'memory://elsewhere')],
     ['columns and ids', (request) => (request.schema.fields[7].type['key-id'] = 99)],
+    [
+      'use a catalog that numbers',
+      (request) => (request.schema.fields[8].id = request['partition-spec'].fields[0]['source-id'] = 99),
+    ],
   ])('is refused if the catalog did not make it as asked: %s', async (words, alter) => {
     answer = (call) => {
       const request = call.url.pathname.endsWith('/tables') ? JSON.parse(call.body) : undefined;
