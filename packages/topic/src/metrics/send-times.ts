@@ -2,7 +2,7 @@ import type { Histogram } from '@geminga/runtime';
 import type { Cursor } from '../cursor/cursor.ts';
 import { deleteOffsets, OffsetSet } from '../offset-set.ts';
 
-/** Marks are joined once they differ by this part of their age. So a year of them is a few hundred. */
+/** Marks are joined once they differ by this part of their age. So a year of them is about a thousand. */
 const PRECISION = 0.05;
 const MARKS_BEFORE_THINNING = 8;
 export const TIMED_STRAYS_MAX = 1024;
@@ -88,8 +88,12 @@ export class SendTimes {
     for (let index = 0; index < markCount; index++) {
       const start = starts[index] as number;
       const timeMs = timesMs[index] as number;
-      if (index + 1 < markCount && cursor.covers(start, starts[index + 1] as number)) continue;
-      if (kept > 0 && timeMs - (timesMs[kept - 1] as number) <= PRECISION * (nowMs - timeMs)) continue;
+      if (index + 1 < markCount) {
+        if (cursor.covers(start, starts[index + 1] as number)) continue;
+        // It may stand for others that were joined to it, which were all sent before the next.
+        const untilMs = timesMs[index + 1] as number;
+        if (kept > 0 && untilMs - (timesMs[kept - 1] as number) <= PRECISION * (nowMs - untilMs)) continue;
+      }
       starts[kept] = start;
       timesMs[kept++] = timeMs;
     }
