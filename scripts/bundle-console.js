@@ -4,16 +4,17 @@ import { root } from './run.js';
 
 const SOURCE = join(root, 'packages/console/src');
 
-/** The console's static files for `outdir`, in memory. index.html comes last, since it names the others. */
+/** The console's static files for `outdir`, in memory, and their sources. index.html comes last, since it names the others. */
 export async function consoleFiles(outdir) {
   const esbuild = await import('esbuild');
-  const { outputFiles } = await esbuild
+  const { outputFiles, metafile } = await esbuild
     .build({
       absWorkingDir: root,
       entryPoints: [join(SOURCE, 'main.tsx'), join(SOURCE, 'icon.svg')],
       entryNames: '[name]-[hash]',
       outdir: join(outdir, 'assets'),
       write: false,
+      metafile: true,
       bundle: true,
       minify: true,
       format: 'esm',
@@ -30,5 +31,8 @@ export async function consoleFiles(outdir) {
     /(?<=")assets\/\w+(\.\w+)(?=")/g,
     (_, extension) => `assets/${assetOf(extension)}`,
   );
-  return [...outputFiles, { path: join(outdir, 'index.html'), contents: page }];
+  return {
+    files: [...outputFiles, { path: join(outdir, 'index.html'), contents: page }],
+    sources: Object.keys(metafile.inputs).map((path) => join(root, path)),
+  };
 }

@@ -54,7 +54,7 @@ export async function bundle(entry, name, { keepOldMs = DAY_MS, plugins = [] } =
 
 async function bundleConsole({ keepOldMs = DAY_MS } = {}) {
   const outdir = join(root, 'dist/console');
-  const files = await consoleFiles(outdir);
+  const { files } = await consoleFiles(outdir);
   for (const file of files) writeWhole(file, 0o644);
   removeOld([outdir], files, keepOldMs);
 }

@@ -10,6 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { consoleFiles } from './bundle-console.js';
 import { bundleRole, packageOf } from './images-bundle.js';
 import { nativeBinary, NATIVES } from './images-natives.js';
 import { root } from './run.js';
@@ -77,11 +78,14 @@ async function roleFiles(role, architecture) {
   };
   if (uses('packages/protocol/src/proto-files.ts')) addData(join(root, 'packages/protocol/proto'), 'proto');
 
+  const web = role === 'broker' ? await consoleFiles(join(root, 'console')) : { files: [], sources: [] };
+  for (const { path, contents } of web.files) files.set(relative(root, path), contents);
+
   // Of etcd3 we use only the .proto files, so the bundle does not show it.
   const unbundled = uses('packages/metadata/src/etcd/wire.ts')
     ? [realpathSync(join(root, 'node_modules/etcd3'))]
     : [];
-  const packages = [...sources, ...unbundled].map(packageOf).filter(Boolean);
+  const packages = [...sources, ...web.sources, ...unbundled].map(packageOf).filter(Boolean);
   for (const [directory, name] of new Map(packages.map((each) => [each.directory, each.name]))) {
     const home = join('node_modules', name);
     const data = DATA_DIRECTORIES[name];

@@ -16,6 +16,7 @@ import {
   run,
   temporaryDirectory,
 } from '../support/index.ts';
+import { expectConsoleToWork } from './console-check.ts';
 
 const ROLES = ['broker', 'bookie', 'operator'];
 const CODECS = ['none', 'lz4', 'zlib', 'zstd', 'snappy'];
@@ -102,6 +103,12 @@ describe.each([
       stderr: "geminga: unknown command 'standalone'\n",
     });
   });
+});
+
+test('only the broker image has the console, with the licences of what is in it', () => {
+  const files = filesOf(home('broker'));
+  expect(files).toContainEqual(expect.stringMatching(/^licenses\/react-dom@.*\/LICENSE$/));
+  expect(ROLES.filter((role) => filesOf(home(role)).includes('console/index.html'))).toEqual(['broker']);
 });
 
 // A server does without it in silence, so no other test would notice.
@@ -213,6 +220,7 @@ function stagedServers() {
   let s3: LocalS3;
   let cloud: Awaited<ReturnType<typeof startCloud>>;
   let grpc: string | undefined;
+  let http: string | undefined;
   const servers: Program[] = [];
 
   function start(command: string, ...flags: string[]) {
@@ -222,6 +230,7 @@ function stagedServers() {
       env: { ...away.env, ...cloud.env },
     });
     servers.unshift(server);
+    if (command === 'broker') return server.printed(/gRPC +(\S+)\n +HTTP +(\S+)\n/);
     return server.printed(command === 'offloader' ? /HTTP +(\S+)\n/ : /gRPC +(\S+)\n/);
   }
 
@@ -240,7 +249,7 @@ function stagedServers() {
     await Promise.all(
       [1, 2, 3].map((n) => start('bookie', `--data-dir=${scratch}/bookie-${n}`, '--port=0', '--http-port=0')),
     );
-    [, grpc] = await start('broker', '--offload-threads=0', ...addressFlags());
+    [, grpc, http] = await start('broker', '--offload-threads=0', ...addressFlags());
     await start('offloader', '--http-port=0');
   }, 120_000);
 
@@ -260,6 +269,8 @@ function stagedServers() {
     while ((await status()).partitions[0].bytesOnBookies > 0) await sleep(100);
     expect(await client(`consume ${format} -s late -p earliest -n 1`)).toContain('kept');
   });
+
+  test('serve the console, and find the thread that decodes for it', () => expectConsoleToWork(http!));
 
   test("hear Google's answer through OpenDAL's binary", async () => {
     await expect(offload('google', '--format=delta --location=gs://lake')).rejects.toThrow(

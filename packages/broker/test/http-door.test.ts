@@ -189,7 +189,7 @@ test('any broker shows and manages a topic that is in use, whatever its name', a
 });
 
 test.each([
-  [404, 'GET', '/', undefined, '/healthz'],
+  [404, 'GET', '/nothing', undefined, '/healthz'],
   [405, 'POST', '/healthz', undefined, 'takes GET'],
   [405, 'PATCH', `${T}/t/partitions`, undefined, 'takes PUT, POST, GET, DELETE'],
   [501, 'POST', `${N}/public/default/antiAffinity`, {}, 'does not implement POST'],

@@ -88,12 +88,10 @@ function nameOf(id: string, { depth }: Pick<Sought, 'depth'>): string {
   return depth === TOPIC_DEPTH ? topicNameOfId(id) : id;
 }
 
-/** A tenant or a namespace in which the caller has a grant is there. A topic can have grants before it is. */
+/** For a tenant, a namespace or a topic that the caller has been seen to have a right in. */
 async function readOne({ metadata }: AdminCall, { depth }: Sought, id: string): Promise<Stretch> {
-  const partitions =
-    depth === TOPIC_DEPTH ? ((await topicSpecs.get(metadata, id))?.value.partitions ?? 0) : 0;
-  const exists = depth < TOPIC_DEPTH || partitions > 0 || (await metadata.get(topicRecords.prefix + id));
-  return { found: exists ? [{ id, partitions }] : [], keysRead: 1, horizon: undefined };
+  const spec = depth === TOPIC_DEPTH ? (await topicSpecs.get(metadata, id))?.value : { partitions: 0 };
+  return { found: spec ? [{ id, partitions: spec.partitions }] : [], keysRead: 1, horizon: undefined };
 }
 
 async function readStretch(call: AdminCall, sought: Sought, prefix: string, after: string): Promise<Stretch> {

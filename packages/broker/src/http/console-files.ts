@@ -43,37 +43,52 @@ interface ConsoleFile {
   readonly gzipped: Reply;
 }
 
-/** The console's page and its assets. A request's path is only ever looked up in their listing. */
+/** The console's page and its assets, each read on first use. A request's path is only looked up in their listing. */
 export class ConsoleFiles {
-  private byPath: Promise<ReadonlyMap<string, ConsoleFile>> | undefined;
+  private readonly listing = kept(() => this.list());
 
   constructor(private readonly directory: string | undefined) {}
 
   async serve({ method, headers }: IncomingMessage, path: string): Promise<Reply> {
     if (method !== 'GET' && method !== 'HEAD')
       throw new Refusal(405, `${quote(path)} takes GET`, { allow: 'GET' });
-    const file = (await (this.byPath ??= this.load())).get(path);
+    const file = await (await this.listing()).get(path)?.().catch(unlessMissing);
     if (!file) throw new Refusal(404, `the console has no file ${quote(path)}`);
     return takesGzip(headers['accept-encoding']) ? file.gzipped : file.plain;
   }
 
-  /** All at once, so that a later build cannot take away what the page names. */
-  private async load(): Promise<Map<string, ConsoleFile>> {
+  /** The page is read with it, so that a later build cannot make it name what is not listed. */
+  private async list(): Promise<Map<string, () => Promise<ConsoleFile>>> {
     const { directory } = this;
     if (directory === undefined) throw new Refusal(404, 'this server has no console');
-    try {
-      const files = new Map([['/', await read(join(directory, 'index.html'), CACHING.page)]]);
-      for (const entry of await readdir(join(directory, 'assets'), { withFileTypes: true })) {
-        if (!entry.isFile()) continue;
-        files.set(`/assets/${entry.name}`, await read(join(directory, 'assets', entry.name), CACHING.asset));
-      }
-      return files;
-    } catch (error) {
-      this.byPath = undefined;
-      if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
-      throw new Refusal(404, "the console's files have not been built: run `npm run build`");
+    const page = await read(join(directory, 'index.html'), CACHING.page).catch(unlessMissing);
+    if (!page) throw new Refusal(404, "the console's files have not been built: run `npm run build`");
+    const files = new Map([['/', () => Promise.resolve(page)]]);
+    for (const entry of await readdir(join(directory, 'assets'), { withFileTypes: true })) {
+      const path = join(directory, 'assets', entry.name);
+      if (entry.isFile())
+        files.set(
+          `/assets/${entry.name}`,
+          kept(() => read(path, CACHING.asset)),
+        );
     }
+    return files;
   }
+}
+
+/** Makes it once. A failure is not kept. */
+function kept<T>(make: () => Promise<T>): () => Promise<T> {
+  let made: Promise<T> | undefined;
+  return () =>
+    (made ??= make().catch((error: unknown) => {
+      made = undefined;
+      throw error;
+    }));
+}
+
+function unlessMissing(error: unknown): undefined {
+  if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
+  return undefined;
 }
 
 async function read(path: string, caching: string): Promise<ConsoleFile> {

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { protoPath } from '@geminga/protocol';
+import { ADMIN_METHODS, adminService, requestFromJson } from '@geminga/protocol/admin';
 import { decodeCommand, encodeCommand } from '@geminga/protocol/pulsar';
 import { Client, credentials, Metadata } from '@grpc/grpc-js';
 import protobuf from 'protobufjs';
@@ -122,6 +123,38 @@ describe('gRPC', () => {
       );
     },
   );
+});
+
+describe('the admin service as JSON', () => {
+  async function statusOf(method, role?) {
+    const headers = { ...(role && { authorization: `Bearer ${role}` }), 'content-type': 'application/json' };
+    const { namespace, topic } = shop;
+    const known = {
+      tenant: 'shop',
+      cluster: 'none',
+      namespace,
+      topic,
+      level: 'namespace',
+      target: namespace,
+    };
+    const fields = Object.keys(requestFromJson(method, {}));
+    const body = JSON.stringify(
+      Object.fromEntries(Object.entries(known).filter(([name]) => fields.includes(name))),
+    );
+    const response = await fetch(world.servers[1].endpoints.httpUrl + adminService[method].path, {
+      method: 'POST',
+      headers,
+      body,
+    });
+    await response.arrayBuffer();
+    return response.status;
+  }
+
+  test.each(ADMIN_METHODS)('%s needs sign-in, and refuses an outsider as its rule says', async (method) => {
+    expect(await statusOf(method)).toBe(401);
+    const isLetIn = (await statusOf(method, 'neighbour')) !== 403;
+    expect(isLetIn).toBe(rules.RPC_RULES[adminService[method].path.slice(1)]!.includes('neighbour'));
+  });
 });
 
 describe('the Pulsar protocol', () => {

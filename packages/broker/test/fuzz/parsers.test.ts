@@ -4,7 +4,7 @@ import { rootCertificates } from 'node:tls';
 import { isDeepStrictEqual } from 'node:util';
 import { auto, avro } from '@geminga/client/schema';
 import * as protocol from '@geminga/protocol';
-import { adminService } from '@geminga/protocol/admin';
+import { adminService, requestFromJson } from '@geminga/protocol/admin';
 import * as grpc from '@geminga/protocol/grpc';
 import { ChunkAssembler, openEntry, unopenedMessageOf } from '@geminga/protocol/messages';
 import * as pulsar from '@geminga/protocol/pulsar';
@@ -17,6 +17,8 @@ import { privateKeyIn, publicKeysIn } from '../../src/auth/sign-in/keys.ts';
 import { parseGrpcAddresses } from '../../src/cluster/peer-clusters.ts';
 import { decodeOrExplain } from '../../src/grpc/decoded.ts';
 import { entryReply } from '../../src/http/entry-reply.ts';
+import { encodeText } from '../../src/payloads/encoding.ts';
+import { showPage } from '../../src/payloads/page.ts';
 import { isChunkEntry } from '../../src/routing/chunk-joiner.ts';
 import { relabel } from '../../src/routing/relabel.ts';
 import { CompatibilityCheck } from '../../src/schemas/compatibility.ts';
@@ -24,7 +26,7 @@ import { fingerprintOf, parseDefinition } from '../../src/schemas/definition.ts'
 import { parseTopicPattern } from '../../src/topic-pattern.ts';
 import { ackFrame, sendFrame } from '../pulsar-client.ts';
 import { CONSUME, PRODUCE, PULSAR_COMMANDS } from './requests.ts';
-import { CHUNKS, ENTRIES, ORIGIN, repairEntry, SCHEMAS } from './samples.ts';
+import { CHUNKS, ENTRIES, messageOf, ORIGIN, repairEntry, SCHEMAS, sealed } from './samples.ts';
 
 const texts = (...all: string[]) => all.map((text) => Buffer.from(text));
 const isTyped = (error) => error instanceof protocol.GemingaError && error.code !== 'Internal';
@@ -268,6 +270,63 @@ const SCHEMA_TARGETS: FuzzTarget[] = [
   },
 ];
 
+const ADMIN_JSON: [any, object][] = [
+  [
+    'createNamespace',
+    {
+      namespace: 'a/b',
+      bundles: 4,
+      policies: { a: [1] },
+      permissions: [{ role: 'r', actions: ['consume'] }],
+    },
+  ],
+  ['publishMessage', { topic: 't', value: 'v', key: null, properties: { a: 'b' } }],
+  ['deleteUnknownLedgers', { ledgerIds: [1], all: false }],
+];
+
+async function shownBy(schema, value) {
+  const entries = [{ offset: 0, ledgerId: 1, entryId: 0, entry: sealed([messageOf({ value })]) }];
+  const from = { offset: 0, index: 0 };
+  const { messages } = await showPage({
+    from,
+    isBackwards: false,
+    entries,
+    size: 1,
+    schemas: new Map([[0, schema]]),
+  });
+  if (messages[0]!.format === 'json' && !messages[0]!.truncated) JSON.parse(messages[0]!.value);
+  return messages[0]!.value;
+}
+
+const ADMIN_TARGETS: FuzzTarget[] = [
+  {
+    name: 'admin requests as JSON',
+    samples: texts(...ADMIN_JSON.map(([, request]) => JSON.stringify(request))),
+    inputCount: 500,
+    mutate: mutateJson,
+    isRefusal: (error: any) => isTyped(error) || error.name === 'SyntaxError',
+    parse: (bytes, sampleAt) => requestFromJson(ADMIN_JSON[sampleAt]![0], JSON.parse(bytes.toString())),
+  },
+  {
+    name: 'browsed values',
+    samples: SCHEMAS.map(valueOf),
+    inputCount: 250,
+    parse: (value, sampleAt) => shownBy(SCHEMAS[sampleAt]![0].info, value),
+  },
+  {
+    name: 'values to publish',
+    samples: texts(
+      ...(await Promise.all(SCHEMAS.map((each) => shownBy(each[0].info, valueOf(each))))).with(
+        1,
+        '{"id":1,"kind":"A","hash":"","price":1}',
+      ),
+    ),
+    inputCount: 250,
+    mutate: mutateJson,
+    parse: (text, sampleAt) => encodeText(SCHEMAS[sampleAt]![0].info, text.toString()),
+  },
+];
+
 const keys = generateKeyPairSync('ed25519');
 const names = ['orders-1', 'a'.repeat(200)].map(protocol.parseTopicName);
 
@@ -315,4 +374,8 @@ const TEXTS: FuzzTarget[] = [
   },
 ];
 
-test.each([...WIRE, ...CONTENTS, ...SCHEMA_TARGETS, ...TEXTS])('$name', fuzz, FUZZ_TIMEOUT_MS);
+test.each([...WIRE, ...CONTENTS, ...SCHEMA_TARGETS, ...ADMIN_TARGETS, ...TEXTS])(
+  '$name',
+  fuzz,
+  FUZZ_TIMEOUT_MS,
+);

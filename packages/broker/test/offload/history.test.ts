@@ -31,6 +31,11 @@ for (const format of FORMATS)
         own.faults.set(topic, ({ path }) => path.endsWith('.parquet') && failures++ === 0 && down());
         expect(await own.replay(topic, 30)).toEqual(sent.map((text, index) => ({ ...ids[index], text })));
         expect(failures).toBeGreaterThan(1);
+
+        const browse = (request) => adminOf(own.servers[0]).browseMessages({ topic, ...request });
+        const latest = await browse({});
+        const pages = [await browse({ pageToken: latest.olderPageToken }), latest];
+        expect(pages.flatMap(({ messages }) => messages.map(({ value }) => value))).toEqual(sent);
       } finally {
         await own.close();
       }
