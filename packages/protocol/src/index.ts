@@ -14,6 +14,7 @@ export * from './names.ts';
 export * from './proto-files.ts';
 export * from './proto-reader.ts';
 export * from './proto-writer.ts';
+export * from './shell-word.ts';
 export * from './stored-json.ts';
 export * from './views.ts';
 export * from './auth-plugins.ts';

@@ -6,6 +6,7 @@ export type * from './geo/api.ts';
 export { ledgerIdRangeOf } from './geo/ledger-id-range.ts';
 export { notListed } from './geo/replication.ts';
 export type { LogBrowser } from './log/browsing.ts';
+export type * from './inquiry/facts.ts';
 export { type CacheLimits, SharedCache } from './log/cache.ts';
 export type * from './metrics/readings.ts';
 export { type SeriesMeter, Totals } from './metrics/totals.ts';

@@ -59,6 +59,10 @@ export class RateLimit {
     this.timer = undefined;
   }
 
+  holdsBack(wake: () => void): boolean {
+    return this.isOn && (!this.allows || this.waiters?.has(wake) === true);
+  }
+
   /** The part of a period that it takes until both buckets have a token. */
   private get shortfall(): number {
     const { messages, bytes } = this.rate;

@@ -13,6 +13,8 @@ import { Cursor } from './cursor/cursor.ts';
 import type { Inlet, InletListener } from './geo/api.ts';
 import { type ReadingSink, type Steps, takeReadings } from './metrics/readings.ts';
 import { LogBrowser } from './log/browsing.ts';
+import type { Inquiry, TopicFacts } from './inquiry/facts.ts';
+import { inquire } from './inquiry/inquire.ts';
 import { Parts } from './parts.ts';
 import { consumerIdentity, producerIdentity, type Seated } from './quota/seating.ts';
 import { compactsByUpsert } from './scope.ts';
@@ -103,6 +105,11 @@ export class Topic {
 
   takeReadings(sink: ReadingSink): Steps {
     return takeReadings(this.parts, sink);
+  }
+
+  /** What stands in the way of its subscriptions, of freeing its storage, and of its producers. */
+  inquire(inquiry: Inquiry): Promise<TopicFacts> {
+    return inquire(this.parts, inquiry);
   }
 
   policiesChanged(): void {
@@ -269,6 +276,7 @@ export class Topic {
     producers.meter.sample(seconds);
     for (const { meter } of producers.all.values()) meter.sample(seconds);
     subscriptions.sampleRates(seconds);
+    for (const { vigil } of subscriptions.all()) vigil?.look(nowMs);
     const isReplicating = replication.maintain(seconds);
     if (this.closing) return;
     // A client that has left since the last call may have done so only now.

@@ -123,7 +123,12 @@ describe('on an endless backlog of one key', () => {
         };
       },
     };
-    const dispatcher = new KeySharedDispatcher(backlog, false, { waitingMax: 100, heldMax: 10 });
+    const dispatcher = new KeySharedDispatcher(
+      backlog,
+      false,
+      { now: () => 0 },
+      { waitingMax: 100, heldMax: 10 },
+    );
     for (const isReady of ready) {
       dispatcher.join({ ready: isReady, send: ({ offset }) => sent.push(offset), activeChanged: () => 0 });
     }
@@ -179,5 +184,5 @@ test.each([0, 2 ** 32 - 100, 2 ** 52])('an offset map behaves as a plain map (fr
 
 test('dropping a backlog costs what has been read of it, not its length', () => {
   const backlog = { peek: () => undefined, take: () => undefined, entryAt: () => undefined };
-  expect(() => new KeySharedDispatcher(backlog, false).settle(0, 2 ** 50)).not.toThrow();
+  expect(() => new KeySharedDispatcher(backlog, false, { now: () => 0 }).settle(0, 2 ** 50)).not.toThrow();
 });

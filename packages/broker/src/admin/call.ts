@@ -51,6 +51,11 @@ export class AdminCall {
     this.clock = broker.options.clock;
   }
 
+  /** Another broker has passed it on, and tries again if the topic moves. */
+  get isForwarded(): boolean {
+    return this.forward === undefined;
+  }
+
   /** Only asks, so a no is not a refusal for the audit log. */
   may(action: AdminAction, resource: Resource): boolean {
     return this.broker.authorizer.allows(this.principal, action, resource);

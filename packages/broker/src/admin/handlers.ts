@@ -8,6 +8,7 @@ import * as bundles from './bundles.ts';
 import { getCaller } from './caller.ts';
 import * as clusters from './clusters.ts';
 import * as cursors from './cursors.ts';
+import { explainTopic } from './explain.ts';
 import * as growth from './growth.ts';
 import { getTopicActivity } from './inactive-topics.ts';
 import * as inspection from './inspection.ts';
@@ -45,6 +46,7 @@ export const HANDLERS: { readonly [Method in AdminMethod]: Handler<Method> } = {
   ...topicStorage,
   ...offload,
   getTopicActivity,
+  explainTopic,
   ...inspection,
   browseMessages,
   publishMessage,

@@ -4,7 +4,8 @@ import type { AdminService } from '../admin/api.ts';
 import type { AuditLog } from './audit.ts';
 
 /** Whatever else a method is called, it counts as a change. */
-const READS = /^(get|list|describe|lookup|browse|peek|examine|read)[A-Z]|^check(Schema|Health)$|^search$/;
+const READS =
+  /^(get|list|describe|explain|lookup|browse|peek|examine|read)[A-Z]|^check(Schema|Health)$|^search$/;
 
 type Method = (principal: Principal, request: object) => Promise<unknown>;
 

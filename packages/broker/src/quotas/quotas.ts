@@ -6,7 +6,7 @@ import type { OwnedBundle } from '../ownership/owned-bundle.ts';
 import type { QuotaContext } from './context.ts';
 import { Holdings } from './holdings.ts';
 import { Rates, type TenantBudgets } from './rates.ts';
-import { scopesOf } from './records.ts';
+import { type Direction, scopesOf } from './records.ts';
 import { TopicCounts } from './topic-counts.ts';
 
 export const ROUND_MS = 1000;
@@ -51,6 +51,10 @@ export class Quotas {
   /** Resolves once this broker has counted and reported its part of the storage and the connections. */
   settle(scope: string): Promise<void> {
     return this.holdings.settle(scope);
+  }
+
+  scopeHolding(direction: Direction, topic: TopicName): string {
+    return this.rates.scopeHolding(direction, topic);
   }
 
   usageOf(scope: string): Quota {

@@ -53,6 +53,12 @@ export class Rates {
     return this.narrowest('publish', topic) && this.budgetsOfTenant(topic.tenant);
   }
 
+  /** Whose rate the topic waits for, when it does. */
+  scopeHolding(direction: Direction, topic: TopicName): string {
+    const [tenant, namespace] = scopesOf(topic);
+    return this.accounts.get(namespace)?.rates[direction]?.waitsForOuter === false ? namespace : tenant;
+  }
+
   usageOf(scope: string): Quota {
     return this.accounts.get(scope)?.usage ?? {};
   }

@@ -36,6 +36,11 @@ export class SharedRate {
     return new Claim(this, canWait);
   }
 
+  /** It has tokens of its own, and waits for its tenant's. */
+  get waitsForOuter(): boolean {
+    return this.hasTokens && this.outer !== undefined && (this.outer.isInLine || !this.outer.allows);
+  }
+
   nestIn(outer: SharedRate | undefined): void {
     if (outer === this.outer?.rate) return;
     this.outer?.forget(this.serve);
@@ -152,6 +157,10 @@ class Claim implements Throttle {
 
   forget(wake: () => void): void {
     if (this.waiters?.delete(wake) && this.waiters.size === 0 && this.isInLine) this.rate.leave(this);
+  }
+
+  holdsBack(wake: () => void): boolean {
+    return !this.allows || this.waiters?.has(wake) === true;
   }
 
   takeTurn(): void {

@@ -17,7 +17,10 @@ export function timesFull(storageBytes: number, limitBytes: number): number {
 
 /** Pulsar has a code of its own for it. */
 export class StorageQuotaExceeded extends GemingaError {
-  constructor(scope: string, limitBytes: number) {
+  constructor(
+    readonly scope: string,
+    readonly limitBytes: number,
+  ) {
     super(
       'QuotaExceeded',
       `${describeScope(scope)} has used up its storage quota of ${limitBytes} bytes: consume or delete messages to publish again`,

@@ -4,6 +4,7 @@ import * as broker from './broker.ts';
 import * as completion from './completion.ts';
 import * as consume from './consume.ts';
 import * as formatLogs from './format-logs.ts';
+import * as explain from './explain.ts';
 import * as offloader from './offloader.ts';
 import * as operator from './operator.ts';
 import * as perf from './perf.ts';
@@ -22,6 +23,7 @@ export const ALL_COMMANDS = [
   consume,
   sql,
   admin,
+  explain,
   tokens,
   perf,
   formatLogs,

@@ -46,6 +46,11 @@ export class Delays {
     return this.queues ? this.waiting.size + this.inGrace.size : 0;
   }
 
+  /** When the first of those pending entries comes due that are wanted. Infinity if there is none. */
+  nextDueMs(isWanted: (offset: number) => boolean): number {
+    return this.queues?.waiting.earliestMsOf(isWanted) ?? Infinity;
+  }
+
   add(item: Due): void {
     const nowMs = this.clock.now();
     // Even if it is due, it stays behind those that only wait for the tick: they may be its earlier chunks.

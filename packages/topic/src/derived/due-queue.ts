@@ -66,6 +66,14 @@ class Run implements Due {
     }
   }
 
+  /** The time of the first item that matches, if that is before `beforeMs`. It takes none. */
+  firstMsOf(matches: (offset: number) => boolean, beforeMs: number): number {
+    if (this.dueMs >= beforeMs || matches(this.offset)) return Math.min(this.dueMs, beforeMs);
+    const copy = new Run(this.rest);
+    while (copy.dueMs < beforeMs && !matches(copy.offset)) copy.advance();
+    return Math.min(copy.dueMs, beforeMs);
+  }
+
   private advance(): void {
     if (this.reader.done) {
       this.dueMs = Infinity;
@@ -123,6 +131,15 @@ export class DueQueue {
       .map((run) => (run.isMostlyUsed ? new Run(run.rest) : run));
     this.earliestMs = [...this.runs, ...this.loose].reduce((ms, { dueMs }) => Math.min(ms, dueMs), Infinity);
     return taken;
+  }
+
+  earliestMsOf(isWanted: (offset: number) => boolean): number {
+    const matches = (offset: number): boolean => this.offsets.has(offset) && isWanted(offset);
+    const looseMs = this.loose.reduce(
+      (ms, { offset, dueMs }) => (dueMs < ms && matches(offset) ? dueMs : ms),
+      Infinity,
+    );
+    return this.runs.reduce((ms, run) => run.firstMsOf(matches, ms), looseMs);
   }
 
   forget(from: number, to: number): void {

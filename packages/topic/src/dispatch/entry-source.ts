@@ -1,4 +1,4 @@
-import type { BatchMask } from '@geminga/protocol';
+import { type BatchMask, GemingaError } from '@geminga/protocol';
 import type { Timer } from '@geminga/runtime';
 import type { CompactedView, KeptEntry } from '../compaction/api.ts';
 import type { Cursor } from '../cursor/cursor.ts';
@@ -15,8 +15,16 @@ export interface EntrySourceOwner {
   settle(from: number, last: number, kept?: BatchMask): void;
 }
 
+export interface AwaitedRead {
+  readonly offset: number;
+  /** On the monotonic clock, when the first attempt began. */
+  readonly sinceMs: number;
+  error: string | undefined;
+}
+
 /** Gets a subscription its entries, with one read at a time when they are not in memory. */
 export class EntrySource {
+  awaited: AwaitedRead | undefined;
   /** The block last used. It is let go after each pass, so that it cannot outlive the cache's budget. */
   private current: Block | undefined;
   private readonly kept = new Map<number, KeptEntry>();
@@ -61,6 +69,10 @@ export class EntrySource {
     this.retry?.cancel();
   }
 
+  private forgetUnlessReading(): void {
+    if (!this.isReading) this.awaited = undefined;
+  }
+
   private keptAt(offset: number): StoredEntry | undefined {
     const entry = this.kept.get(offset);
     if (!entry) this.read(offset, true, () => this.readKept(offset));
@@ -85,16 +97,20 @@ export class EntrySource {
   private read(offset: number, isAlone: boolean, start: () => Promise<Block | undefined>): void {
     if (this.isReading) return;
     this.isReading = true;
+    if (this.awaited?.offset !== offset)
+      this.awaited = { offset, sinceMs: this.scope.context.clock.monotonic(), error: undefined };
     const resume = (block?: Block): void => {
       this.isReading = false;
       if (this.isClosed) return;
       this.use(block, isAlone);
       this.owner.dispatch();
+      this.forgetUnlessReading();
     };
     start().then(resume, (error: unknown) => {
       // An entry that was acknowledged meanwhile may have been trimmed. Any other is never skipped.
       if (this.isClosed || this.cursor.covers(offset, offset + 1)) return resume();
       const { logger, clock } = this.scope.context;
+      if (this.awaited) this.awaited.error = GemingaError.from(error).message;
       logger.error({ err: error, offset }, 'an entry could not be read; delivery waits for it');
       this.retry = clock.after(RETRY_MS, resume);
     });

@@ -1,8 +1,9 @@
 import { type Chunk, factsOf, isLastChunk, routingHashOf } from '@geminga/protocol';
-import { invariant } from '@geminga/runtime';
+import { type Clock, invariant } from '@geminga/runtime';
 import type { StoredEntry } from '../log/block.ts';
 import { OffsetSet } from '../offset-set.ts';
 import type { Backlog, Dispatcher, Receiver } from './dispatcher.ts';
+import { type BlockedKey, byHolder, type KeySurvey } from './key-survey.ts';
 import { OffsetMap } from './offset-map.ts';
 import { HASH_RANGE, RangeTable } from './range-table.ts';
 import { SlotTable } from './slot-table.ts';
@@ -49,6 +50,8 @@ export class KeySharedDispatcher implements Dispatcher {
   private readonly members = new Map<Receiver, Member>();
   private readonly owners: SlotTable<Member> | RangeTable<Member>;
   private readonly holds = new Map<number, Hold>();
+  /** When an entry first had to wait for each. Few holds ever block one. */
+  private readonly blockingSinceMs = new WeakMap<Hold, number>();
   /** The hash of every entry that is waiting or held. */
   private readonly hashes = new OffsetMap();
   private readonly chunks = new Map<number, Chunk>();
@@ -61,6 +64,7 @@ export class KeySharedDispatcher implements Dispatcher {
   constructor(
     private readonly backlog: Backlog,
     isSticky: boolean,
+    private readonly clock: Pick<Clock, 'now'>,
     private readonly limits = DEFAULT_LIMITS,
   ) {
     this.owners = isSticky ? new RangeTable(({ receiver }) => receiver.keyRanges ?? []) : new SlotTable();
@@ -116,6 +120,34 @@ export class KeySharedDispatcher implements Dispatcher {
     }
   }
 
+  survey(): KeySurvey {
+    const { owners, limits, waitingCount } = this;
+    const members = [...this.members.values()].map(
+      ({ receiver, queue, heldCount }) =>
+        [receiver, { queuedEntries: queue.size, isFull: heldCount >= limits.heldMax }] as const,
+    );
+    return {
+      members: new Map(members),
+      holders: byHolder(this.blockedKeys()),
+      unownedEntries: this.unowned.size,
+      uncovered: owners instanceof RangeTable ? owners.gaps() : [],
+      fullAtEntries: waitingCount >= limits.waitingMax ? waitingCount : undefined,
+    };
+  }
+
+  private *blockedKeys(): Generator<BlockedKey> {
+    for (const [hash, hold] of this.holds) {
+      if (!hold.blocked || hold.blocked.isEmpty) continue;
+      yield {
+        receiver: hold.holder.receiver,
+        waitingEntries: hold.blocked.size,
+        sinceMs: this.blockingSinceMs.get(hold) ?? this.clock.now(),
+        heldEntries: hold.count,
+        isOfKey: (offset) => this.hashes.get(offset) === hash,
+      };
+    }
+  }
+
   /** Sends an entry that has just been read, or else has it wait. */
   private route(entry: StoredEntry): void {
     const { offset } = entry;
@@ -168,6 +200,7 @@ export class KeySharedDispatcher implements Dispatcher {
       recipient.queue.add(offset);
       this.review(recipient);
     } else if (hold) {
+      if (!hold.blocked && !this.blockingSinceMs.has(hold)) this.blockingSinceMs.set(hold, this.clock.now());
       (hold.blocked ??= new OffsetSet()).add(offset);
     } else {
       this.unowned.add(offset);

@@ -16,6 +16,14 @@ export class RangeTable<Member> {
     return range && range.from <= hash ? range.owner : undefined;
   }
 
+  /** The hashes that nobody owns. */
+  gaps(): HashRange[] {
+    const starts = [0, ...this.ranges.map(({ to }) => to + 1)];
+    return starts
+      .map((from, index) => ({ from, to: (this.ranges[index]?.from ?? HASH_RANGE) - 1 }))
+      .filter(({ from, to }) => from <= to);
+  }
+
   add(owner: Member): void {
     this.ranges = inOrder([
       ...this.ranges,

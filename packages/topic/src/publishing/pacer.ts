@@ -2,6 +2,7 @@ import { type EntryShape, messageCountOf, type Policies } from '@geminga/protoco
 import { ByteBudget } from '@geminga/runtime';
 import Denque from 'denque';
 import type { TopicContext } from '../context.ts';
+import type { PublishLimit } from '../inquiry/facts.ts';
 import type { Author } from '../log/queued-run.ts';
 import type { PublishQuota } from '../quota/api.ts';
 import { RateLimit } from '../rate-limit.ts';
@@ -46,6 +47,12 @@ export class Pacer<Sender extends Author> {
 
   get hasWaiting(): boolean {
     return this.queue !== undefined;
+  }
+
+  get throttledBy(): PublishLimit[] {
+    const rates = { publishRate: this.limit, quota: this.quota?.throttle };
+    const names = this.queue ? (Object.keys(rates) as PublishLimit[]) : [];
+    return names.filter((name) => rates[name]?.holdsBack(this.wake));
   }
 
   configure(

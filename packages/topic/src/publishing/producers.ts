@@ -2,6 +2,7 @@ import { checkName, type EntryShape, GemingaError, quote, SHAPE_CHUNK } from '@g
 import type { ByteBudget } from '@geminga/runtime';
 import type { AccessMode, Judge, ProducerListener, ProducerRequest } from '../api.ts';
 import { SeriesMeter } from '../metrics/totals.ts';
+import type { PublishLimit } from '../inquiry/facts.ts';
 import { isAtLimit, type TopicScope } from '../scope.ts';
 import type { Intake } from './intake.ts';
 import { Pacer } from './pacer.ts';
@@ -54,6 +55,10 @@ export class Producers implements ProducerHost {
     const code = this.barrier?.code;
     if (code === 'BacklogQuotaExceeded' || code === 'BacklogQuotaHeld') return 'backlog_quota';
     return code === 'QuotaExceeded' ? 'storage_quota' : undefined;
+  }
+
+  get throttledBy(): PublishLimit[] {
+    return this.pacer.throttledBy;
   }
 
   policiesChanged(): void {

@@ -17,6 +17,8 @@ export interface Throttle {
   /** Calls `wake` once, in a later step. */
   whenAllowed(wake: () => void): void;
   forget(wake: () => void): void;
+  /** It does not allow, or has yet to call `wake`. */
+  holdsBack(wake: () => void): boolean;
 }
 
 export interface PublishQuota {

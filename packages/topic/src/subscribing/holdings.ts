@@ -35,6 +35,10 @@ export class Holdings {
     return this.offsets.size;
   }
 
+  get oldest(): number | undefined {
+    return this.offsets.first;
+  }
+
   get hasChunkedMessages(): boolean {
     return this.earlierChunks !== undefined && this.earlierChunks.size > 0;
   }
@@ -52,6 +56,11 @@ export class Holdings {
       timer.acknowledged(start, end);
       start = offsets.nextPresent(end);
     }
+  }
+
+  find(matches: (offset: number) => boolean): number | undefined {
+    for (const offset of this.offsets) if (matches(offset)) return offset;
+    return undefined;
   }
 
   earlierChunksOf(offset: number): readonly number[] | undefined {

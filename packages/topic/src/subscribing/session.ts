@@ -1,13 +1,14 @@
-import { GemingaError, partitionOf, quote, type TopicName } from '@geminga/protocol';
+import { GemingaError, partitionOf, quote } from '@geminga/protocol';
 import { type ConsumerRequest, isShared, type SubscriptionMode } from '../api.ts';
 import type { CompactedView } from '../compaction/api.ts';
 import type { Cursor } from '../cursor/cursor.ts';
 import { CursorBacklog, type Gate } from '../dispatch/cursor-backlog.ts';
 import type { Backlog, Dispatcher } from '../dispatch/dispatcher.ts';
-import { EntrySource, type EntrySourceOwner } from '../dispatch/entry-source.ts';
+import { type AwaitedRead, EntrySource, type EntrySourceOwner } from '../dispatch/entry-source.ts';
 import { KeySharedDispatcher } from '../dispatch/key-shared-dispatcher.ts';
 import { SharedDispatcher } from '../dispatch/shared-dispatcher.ts';
 import { SingleActiveDispatcher } from '../dispatch/single-active-dispatcher.ts';
+import type { DispatchLimit } from '../inquiry/facts.ts';
 import type { Block } from '../log/block.ts';
 import { DeliveryTimer, type Timed } from '../metrics/delivery-timer.ts';
 import type { OffsetSet } from '../offset-set.ts';
@@ -60,7 +61,7 @@ export class Session implements Gate, Tally {
     this.source = new EntrySource(scope, cursor, this.view, this.horizon, owner);
     const pending = isShared(mode) ? scope.delays.pending : undefined;
     this.backlog = new CursorBacklog(scope.chain, cursor, pending, this.source, this);
-    this.dispatcher = dispatcherFor(mode, this.backlog, this.isSticky, scope.name);
+    this.dispatcher = dispatcherFor(mode, this.backlog, this.isSticky, scope);
   }
 
   get isBlocked(): boolean {
@@ -86,6 +87,17 @@ export class Session implements Gate, Tally {
       this.quotaRate !== undefined ||
       scope.policies.maxUnackedMessagesPerSubscription > 0
     );
+  }
+
+  /** The rates that are used up, or that it still waits to be woken by. */
+  get throttledBy(): DispatchLimit[] {
+    const { ownRate, topicRate } = this.setup;
+    const rates = { subscriptionDispatchRate: ownRate, dispatchRate: topicRate, quota: this.quotaRate };
+    return (Object.keys(rates) as DispatchLimit[]).filter((name) => rates[name]?.holdsBack(this.resume));
+  }
+
+  get awaitedRead(): AwaitedRead | undefined {
+    return this.source.awaited;
   }
 
   /** Throws unless another consumer can join on these terms. */
@@ -153,15 +165,15 @@ function dispatcherFor(
   mode: SubscriptionMode,
   backlog: Backlog,
   isSticky: boolean,
-  topic: TopicName,
+  { name, context }: TopicScope,
 ): Dispatcher {
   switch (mode) {
     case 'exclusive':
     case 'failover':
-      return new SingleActiveDispatcher(backlog, partitionOf(topic)?.index);
+      return new SingleActiveDispatcher(backlog, partitionOf(name)?.index);
     case 'shared':
       return new SharedDispatcher(backlog);
     case 'key_shared':
-      return new KeySharedDispatcher(backlog, isSticky);
+      return new KeySharedDispatcher(backlog, isSticky, context.clock);
   }
 }

@@ -4,6 +4,7 @@ import type { Cursor, CursorDetails } from '../cursor/cursor.ts';
 import type { Receiver } from '../dispatch/dispatcher.ts';
 import { overlapIn } from '../dispatch/range-table.ts';
 import type { Replica } from '../geo/subscriptions/replica.ts';
+import { Vigil } from '../inquiry/vigil.ts';
 import type { Block } from '../log/block.ts';
 import type { Dated, Dating } from '../metrics/backlog-age.ts';
 import type { Timed } from '../metrics/delivery-timer.ts';
@@ -41,6 +42,8 @@ export class Subscription implements Timed, Dated {
   readonly attendees = new Set<Attendee>();
   readonly meter: SeriesMeter;
   session: Session | undefined;
+  /** It lasts as long as the session. */
+  vigil: Vigil | undefined;
   /** Undefined unless it is replicated. */
   replica: Replica | undefined;
   droppedEntries = 0;
@@ -196,6 +199,7 @@ export class Subscription implements Timed, Dated {
       request,
     );
     this.ackGapsFrom(session.horizon);
+    this.vigil = new Vigil(this, scope.context.clock.monotonic());
     return session;
   }
 
@@ -207,6 +211,6 @@ export class Subscription implements Timed, Dated {
 
   private endSession(): void {
     this.session?.close();
-    this.session = undefined;
+    this.session = this.vigil = undefined;
   }
 }

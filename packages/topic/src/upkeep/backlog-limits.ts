@@ -1,6 +1,7 @@
 import { type BacklogAction, GemingaError, type Policies, quote } from '@geminga/protocol';
 import type { Cursor } from '../cursor/cursor.ts';
 import type { Replication } from '../geo/replication.ts';
+import type { Breach } from '../inquiry/facts.ts';
 import { endOffsetOf } from '../log/chain.ts';
 import type { OffsetSet } from '../offset-set.ts';
 import type { TopicScope } from '../scope.ts';
@@ -53,6 +54,38 @@ export class BacklogLimits {
   async apply(): Promise<void> {
     for (let applied; applied !== this.scope.policies;)
       await this.applyUnder((applied = this.scope.policies));
+  }
+
+  /** The backlogs that would keep out a producer who came now. Unlike `apply`, it removes nothing. */
+  async breaches(): Promise<Breach[]> {
+    const { backlogQuota: size, backlogAgeQuota: age } = this.scope.policies;
+    const owners = [
+      ...this.subscriptions.durable.map(
+        ({ name, cursor }) => ({ kind: 'subscription', name, cursor }) as const,
+      ),
+      ...this.replication.replicators.map(
+        ({ cluster: name, cursor }) => ({ kind: 'replication', name, cursor }) as const,
+      ),
+    ];
+    const breaches: Breach[] = [];
+    for (const { cursor, ...owner } of owners) {
+      if (size.limitBytes >= 0 && size.action !== 'consumer_backlog_eviction') {
+        const bytes = (await this.remaindersOf(cursor)).reduce((sum, remainder) => sum + remainder.bytes, 0);
+        if (bytes > size.limitBytes)
+          breaches.push({ owner, policy: 'backlogQuota', amount: Math.ceil(bytes) });
+      }
+      const limitsAge = age.limitSeconds >= 0 && age.action !== 'consumer_backlog_eviction';
+      if (limitsAge && (await this.hasOlder(cursor, age.limitSeconds)))
+        breaches.push({ owner, policy: 'backlogAgeQuota', amount: await this.ageSecondsOf(cursor) });
+    }
+    return breaches;
+  }
+
+  private async ageSecondsOf(cursor: Cursor): Promise<number> {
+    const { chain, reader, context } = this.scope;
+    const [oldest] = unackedStretches(cursor, chain.end, this.ageless);
+    const found = oldest && (await reader.probe(oldest[0]));
+    return found ? Math.ceil((context.clock.now() - found.storedAtMs) / 1000) : 0;
   }
 
   private async applyUnder(policies: Policies): Promise<void> {
