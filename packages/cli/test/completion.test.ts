@@ -1,10 +1,13 @@
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:http2';
+import type { AddressInfo } from 'node:net';
 import { Command } from 'commander';
 import { adminProgram } from '../src/admin/program.ts';
 import { ALL_COMMANDS } from '../src/commands/all.ts';
 import { answer } from '../src/completion/answer.ts';
 import { offerFor } from '../src/completion/offer.ts';
-import { namesOf } from '../src/completion/server-names.ts';
+import { namesOf, serverNames } from '../src/completion/server-names.ts';
 import { quoteForBash, splitLine } from '../src/completion/words.ts';
 
 const program = new Command('geminga');
@@ -105,6 +108,18 @@ describe('names', () => {
       'non-persistent://acme/eu/live',
     ];
     expect((await topicsOf(broker(topics), typed)).join(' ')).toBe(expected);
+  });
+
+  test('are given up on if the broker takes the call and never answers', async () => {
+    const mute = createServer().listen(0, '127.0.0.1');
+    await once(mute, 'listening');
+    const asked = once(mute, 'stream');
+    const GEMINGA_URL = `127.0.0.1:${(mute.address() as AddressInfo).port}`;
+    expect(await offered('admin tenants get ', serverNames({ GEMINGA_URL }))).toBe('');
+    const [stream, headers] = await asked;
+    expect(headers[':path']).toBe('/geminga.v1.Admin/Search');
+    stream.session?.destroy();
+    mute.close();
   });
 
   test('of 100,000, few are read, and what was typed stays among them so that no shell guesses', async () => {
