@@ -87,6 +87,14 @@ describeWith('etcd', 'the servers', () => {
     await eventually(isAllServed, () => `nothing serves\n${missing.join('\n')}`);
   });
 
+  test('serve the metrics of docs/metrics.md with its types and labels, and none that no page has', async () => {
+    const served = await scrapeMetrics(...Object.values(rig!.targets));
+    const documented = documentedMetrics('metrics.md');
+    expect(mismatchesOf(documented, served)).toEqual([]);
+    const names = [...served.families.keys()].filter((name) => !OF_STORAGE_PAGE.test(name));
+    expect([...documented.keys()].sort()).toEqual(names.sort());
+  });
+
   test('serve the metrics of docs/metrics-storage.md with its types and labels, and no others like them', async () => {
     const { broker, bookie, offloader, operator } = rig!.targets;
     const served = await scrapeMetrics(broker, bookie, offloader, operator);

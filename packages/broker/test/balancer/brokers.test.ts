@@ -63,6 +63,7 @@ test('a new broker gets half of the bundles', async () => {
   const { broker: second } = await cluster.addBroker();
   await until(() => first.bundles.size === 8 && second.bundles.size === 8);
   expect(new Set([...first.bundles.keys(), ...second.bundles.keys()]).size).toBe(16);
+  expect(first.metrics.counts).toMatchObject({ bundleMoves: 8, bundleSplits: 0, bundlesReleased: 8 });
 });
 
 test('a hot bundle is split between its busy topics, which go on being served by different brokers', async () => {
@@ -73,6 +74,7 @@ test('a hot bundle is split between its busy topics, which go on being served by
   await until(() => [first, second].every((broker) => topics.some((topic) => serves(broker, topic))));
   for (const publisher of publishers) await publisher.stop();
   expect((await namespaceRecords.get(cluster.metadata, 'public/hot'))!.value.boundaries).toHaveLength(3);
+  expect(first.metrics.counts.bundleSplits + second.metrics.counts.bundleSplits).toBe(1);
 });
 
 test('a pinned namespace is refused with the reason until its broker joins, and follows its policy', async () => {

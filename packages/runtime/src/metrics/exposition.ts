@@ -22,7 +22,13 @@ async function render(metrics: Metrics): Promise<Buffer> {
   for (const { metric, samples } of families.values()) {
     // A registry takes anything that has a name and can `get` its values. Its own classes would hash every label.
     const registry = new Registry();
-    registry.registerMetric({ name: metric.name, get: () => ({ ...metric, values: samples }) } as never);
+    // It escapes `sharedLabels` once for each object, and a topic's are one object in all its metrics.
+    const values = samples.map(({ metricName, labels, value }) => ({
+      metricName,
+      sharedLabels: labels,
+      value,
+    }));
+    registry.registerMetric({ name: metric.name, get: () => ({ ...metric, values }) } as never);
     parts.push(Buffer.from(await registry.metrics()));
     if ((sampleCount += samples.length) < SAMPLES_PER_TURN) continue;
     sampleCount = 0;
