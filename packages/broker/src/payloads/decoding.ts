@@ -2,7 +2,7 @@ import type { Decoder } from '@geminga/client/schema';
 import {
   AvroDecoder,
   base64,
-  describedDecoder,
+  plainDecoder,
   pairDecoder,
   PRIMITIVES,
   toJsonValue,
@@ -10,12 +10,11 @@ import {
 } from '@geminga/client/schema/internal';
 import { GemingaError, notImplemented, type SchemaInfo, splitKeyValueSchema } from '@geminga/protocol';
 import { parseAvro } from '@geminga/protocol/avro';
-import { withPlainDescriptors } from './descriptors.ts';
+import { newAllowance, VALUES_MAX } from './allowance.ts';
+import { guardedType } from './descriptors.ts';
 
 /** Of a value, in UTF-16 units. */
 export const SHOWN_LENGTH_MAX = 32 * 1024;
-/** In one Avro message. Nulls and empty records take no bytes, so its size does not bound them. */
-export const AVRO_VALUES_MAX = 200_000;
 
 /** Gives JSON text. Text that is longer than is shown may be cut short. */
 export function jsonDecoder(schema: SchemaInfo): Decoder<string> {
@@ -30,11 +29,17 @@ export function jsonDecoder(schema: SchemaInfo): Decoder<string> {
       return withValue(checkedJson);
     case 'AVRO': {
       const type = parseAvro(schema);
-      const decoder = new AvroDecoder(type, type, AVRO_VALUES_MAX);
+      const decoder = new AvroDecoder(type, type, VALUES_MAX);
       return writing(withValue((bytes) => decoder.decode(bytes)));
     }
-    case 'PROTOBUF_NATIVE':
-      return writing(withValue(describedDecoder(withPlainDescriptors(schema))));
+    case 'PROTOBUF_NATIVE': {
+      let spend = newAllowance();
+      const decode = withValue(plainDecoder(guardedType(schema, (values) => spend(values))));
+      return writing((message) => {
+        spend = newAllowance();
+        return decode(message);
+      });
+    }
     case 'KEY_VALUE': {
       const halves = splitKeyValueSchema(schema);
       const decode = pairDecoder(jsonDecoder(halves.key), jsonDecoder(halves.value), halves.encoding);

@@ -1,4 +1,4 @@
-import type { Broker } from '../broker.ts';
+import type { Broker, BrokerOptions } from '../broker.ts';
 import type { PayloadJobs } from './api.ts';
 import { TenantTurns } from './tenant-turns.ts';
 
@@ -14,14 +14,16 @@ const desks = new WeakMap<Broker, Promise<PayloadDesk>>();
 
 /** Made on first use. */
 export function payloadDeskOf(broker: Broker): Promise<PayloadDesk> {
-  const desk = desks.get(broker) ?? openDesk(broker.options.decodesInThread === true);
+  const desk = desks.get(broker) ?? openDesk(broker.options);
   desks.set(broker, desk);
   return desk;
 }
 
-async function openDesk(inThread: boolean): Promise<PayloadDesk> {
+async function openDesk({ decodesInThread, clock }: BrokerOptions): Promise<PayloadDesk> {
   return {
-    jobs: inThread ? new (await import('./thread.ts')).ThreadJobs() : (await import('./jobs.ts')).LOCAL_JOBS,
+    jobs: decodesInThread
+      ? new (await import('./thread.ts')).ThreadJobs(clock)
+      : (await import('./jobs.ts')).LOCAL_JOBS,
     opening: new TenantTurns('read or encode messages', { ofTenant: 1, inAll: 4 }),
     publishing: new TenantTurns('publish a message', { ofTenant: 8, inAll: 64 }),
   };

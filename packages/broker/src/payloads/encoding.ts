@@ -1,5 +1,5 @@
 import { schemas } from '@geminga/client/schema';
-import { describedType, encodeAvro, expected, misfit, PRIMITIVES } from '@geminga/client/schema/internal';
+import { encodeAvro, expected, misfit, PRIMITIVES } from '@geminga/client/schema/internal';
 import {
   GemingaError,
   joinPair,
@@ -10,13 +10,11 @@ import {
 } from '@geminga/protocol';
 import { type AvroType, isJsonObject, parseAvro } from '@geminga/protocol/avro';
 import { parse, stringify } from 'lossless-json';
+import { newAllowance, type Spend } from './allowance.ts';
 import type { Encoded } from './api.ts';
-import { AVRO_VALUES_MAX } from './decoding.ts';
-import { withPlainDescriptors } from './descriptors.ts';
+import { guardedType } from './descriptors.ts';
 import { bigintFrom, bytesFrom, floatFrom } from './json-scalars.ts';
 import { encodeProtobuf } from './protobuf-values.ts';
-
-type Spend = (steps: number) => void;
 
 const dateFrom = (json: unknown): unknown =>
   typeof json === 'string' || typeof json === 'number' ? new Date(json) : json;
@@ -67,7 +65,7 @@ function encodeJson(schema: SchemaInfo, json: unknown, spend: Spend): Encoded {
     case 'AVRO':
       return { value: writeAvro(schema, json, spend, avroValueOf) };
     case 'PROTOBUF_NATIVE':
-      return { value: encodeProtobuf(describedType(withPlainDescriptors(schema)), json) };
+      return { value: encodeProtobuf(guardedType(schema, spend), json) };
     case 'KEY_VALUE':
       return encodePair(schema, json, spend);
     default: {
@@ -101,14 +99,6 @@ function encodePair(schema: SchemaInfo, json: unknown, spend: Spend): Encoded {
 }
 
 /** Defaults, and unions that try each branch, can make any amount of work from a few bytes. */
-function newAllowance(): Spend {
-  let stepsLeft = AVRO_VALUES_MAX;
-  return (steps) => {
-    stepsLeft -= steps;
-    if (stepsLeft < 0) throw misfit(`with its defaults, it has more than ${AVRO_VALUES_MAX} values`);
-  };
-}
-
 function writeAvro(
   schema: SchemaInfo,
   json: unknown,

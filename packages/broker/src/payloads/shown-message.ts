@@ -9,7 +9,7 @@ import type { PageJob } from './api.ts';
 import { jsonDecoder, SHOWN_LENGTH_MAX } from './decoding.ts';
 
 /** A larger value is shown by its first bytes. */
-export const DECODED_BYTES_MAX = 1024 * 1024;
+const DECODED_BYTES_MAX = 256 * 1024;
 const KEY_LENGTH_MAX = 1024;
 const PROPERTIES_LENGTH_MAX = 8 * 1024;
 const PROBLEM_LENGTH_MAX = 500;

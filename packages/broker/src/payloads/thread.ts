@@ -4,12 +4,12 @@
  */
 import { parentPort, Worker, workerData } from 'node:worker_threads';
 import { type ErrorCode, GemingaError } from '@geminga/protocol';
-import { SerialQueue, threadHeapMib } from '@geminga/runtime';
+import { type Clock, SerialQueue, threadHeapMib, type Timer } from '@geminga/runtime';
 import type { Encoded, EncodeJob, PageJob, PayloadJobs, ShownPage } from './api.ts';
 
 const ROLE = 'geminga-payloads';
 /** Past either, the job fails, the thread ends, and the broker goes on. */
-const HEAP_LIMITS = { maxOldGenerationSizeMb: threadHeapMib(128), maxYoungGenerationSizeMb: 16 };
+const HEAP_LIMITS = { maxOldGenerationSizeMb: threadHeapMib(96), maxYoungGenerationSizeMb: 8 };
 const JOB_MS_MAX = 5000;
 const IDLE_MS = 30_000;
 
@@ -20,12 +20,14 @@ interface Call {
 
 type Answer = 'begun' | { readonly result: unknown } | { readonly code: ErrorCode; readonly message: string };
 
-/** The thread starts with a job, ends when it has been idle for a while, and never keeps the process alive. */
+/** The thread starts with a job, and ends when it has been idle for a while, which gives back all its memory. */
 export class ThreadJobs implements PayloadJobs {
   private readonly queue = new SerialQueue();
   private worker: Worker | undefined;
   private caller: { resolve(result: unknown): void; reject(error: GemingaError): void } | undefined;
-  private timer: NodeJS.Timeout | undefined;
+  private timer: Timer | undefined;
+
+  constructor(private readonly clock: Clock) {}
 
   show(job: PageJob): Promise<ShownPage> {
     return this.call({ method: 'show', job });
@@ -38,7 +40,7 @@ export class ThreadJobs implements PayloadJobs {
   private call<Result>(call: Call): Promise<Result> {
     const send = (): Promise<Result> =>
       new Promise((resolve, reject) => {
-        clearTimeout(this.timer);
+        this.timer?.cancel();
         this.caller = { resolve, reject };
         (this.worker ??= this.start()).postMessage(call);
       });
@@ -54,13 +56,13 @@ export class ThreadJobs implements PayloadJobs {
     const end = (failure: GemingaError): void => {
       if (this.worker !== worker) return;
       this.worker = undefined;
-      clearTimeout(this.timer);
+      this.timer?.cancel();
       void worker.terminate();
       this.caller?.reject(failure);
     };
     const endAfter = (delayMs: number): void => {
-      clearTimeout(this.timer);
-      this.timer = setTimeout(() => end(tooCostly(`${JOB_MS_MAX / 1000} s`)), delayMs).unref();
+      this.timer?.cancel();
+      this.timer = this.clock.after(delayMs, () => end(tooCostly(`${JOB_MS_MAX / 1000} s`)));
     };
     worker.on('message', (answer: Answer) => {
       if (this.worker !== worker) return;
@@ -75,7 +77,6 @@ export class ThreadJobs implements PayloadJobs {
       end(isFull ? tooCostly(`${HEAP_LIMITS.maxOldGenerationSizeMb} MiB`) : GemingaError.from(cause));
     });
     worker.on('exit', () => end(new GemingaError('Internal', 'the thread that opens payloads has ended')));
-    worker.unref();
     return worker;
   }
 }

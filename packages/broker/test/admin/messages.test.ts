@@ -1,8 +1,15 @@
 import { avro, json, keyValue, protobuf, schemas } from '@geminga/client/schema';
-import { buildEntry, encodeSchemaVersion, parseTopicName, partitionOfKey } from '@geminga/protocol';
+import {
+  buildEntry,
+  encodeSchemaVersion,
+  GemingaError,
+  parseTopicName,
+  partitionOfKey,
+} from '@geminga/protocol';
 import { loadCodec } from '@geminga/protocol/messages';
 import protobufjs from 'protobufjs';
 import descriptor from 'protobufjs/ext/descriptor.js';
+import { payloadDeskOf } from '../../src/payloads/desk.ts';
 import { TenantTurns } from '../../src/payloads/tenant-turns.ts';
 import { CHUNKS, messageOf, sealed } from '../fuzz/samples.ts';
 import { refusal, startWorld } from './support.ts';
@@ -266,6 +273,36 @@ describe('by a schema', () => {
     const withDefault = record({ text: { type: 'string', default: 'x'.repeat(500_000) } });
     const { send } = await newTopic(avro({ type: 'array', items: withDefault }));
     await expect(send(JSON.stringify(Array(50_000).fill({})))).rejects.toThrow('more than 200000 values');
+  });
+
+  test('nor can they by the empty lists of a protobuf message', async () => {
+    const lists = Array.from({ length: 100 }, (_, index) => `repeated int32 f${index} = ${index + 2};`);
+    const { root } = protobufjs.parse(
+      `syntax = "proto3"; message W { repeated W parts = 1; ${lists.join('')} }`,
+    );
+    const { topic, browse, send } = await newTopic(protobuf(root.lookupType('W')));
+    await world.publish(topic, [ofVersion(0, Buffer.alloc(10_000, '0a00', 'hex')), ofVersion(0, [10, 0])]);
+    expect((await browse()).messages).toMatchObject([
+      { problem: expect.stringContaining('more than 200000 values') },
+      { value: '{"parts":[{}]}' },
+    ]);
+    await expect(send(JSON.stringify({ parts: Array(5000).fill({}) }))).rejects.toThrow(
+      'more than 200000 values',
+    );
+  });
+
+  test('a page whose schemas prove too costly is shown without them', async () => {
+    const { topic, send, browse } = await newTopic(schemas.int8);
+    await send('65');
+    const { jobs }: any = await payloadDeskOf((await world.ownerOf(topic)).broker);
+    const { show } = jobs;
+    jobs.show = () => {
+      jobs.show = show;
+      return Promise.reject(new GemingaError('Timeout', 'it took long'));
+    };
+    expect((await browse()).messages).toMatchObject([
+      { format: 'text', value: 'A', problem: 'on this page, it took long' },
+    ]);
   });
 
   test('descriptors with anything but plain names are not used', async () => {

@@ -6,4 +6,4 @@ export { encodeAvro } from './avro-encoder.ts';
 export { expected, misfit, withValue } from './codec.ts';
 export * from './json-value.ts';
 export { pairDecoder } from './key-value.ts';
-export { describedDecoder, describedType } from './protobuf.ts';
+export { describedType, plainDecoder } from './protobuf.ts';

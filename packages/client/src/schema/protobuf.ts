@@ -28,7 +28,10 @@ export function protobuf<T extends object = Record<string, unknown>>(type: Type)
 
 /** Reads by the descriptors in `writer`, into plain objects with the names that the .proto file has. */
 export function describedDecoder(writer: SchemaInfo): (bytes: Buffer) => object {
-  const type = describedType(writer);
+  return plainDecoder(describedType(writer));
+}
+
+export function plainDecoder(type: Type): (bytes: Buffer) => object {
   return (bytes) => type.toObject(decode(type, bytes), { longs: String, enums: String });
 }
 
