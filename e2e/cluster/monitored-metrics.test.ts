@@ -88,7 +88,8 @@ describeWith('etcd', 'the servers', () => {
   });
 
   test('serve the metrics of docs/metrics.md with its types and labels, and none that no page has', async () => {
-    const served = await scrapeMetrics(...Object.values(rig!.targets));
+    const { broker, bookie, offloader, operator } = rig!.targets;
+    const served = await scrapeMetrics(broker, bookie, offloader, operator);
     const documented = documentedMetrics('metrics.md');
     expect(mismatchesOf(documented, served)).toEqual([]);
     const names = [...served.families.keys()].filter((name) => !OF_STORAGE_PAGE.test(name));

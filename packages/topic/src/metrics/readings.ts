@@ -9,7 +9,7 @@ import type { Subscription } from '../subscribing/subscription.ts';
 import { estimatedAgeMs, knownAgeMs, readAgeMs } from './backlog-age.ts';
 import type { SeriesMeter } from './totals.ts';
 
-/** This many stretches of a backlog cost about what one subscription does. */
+/** This many ledgers, or stretches of a backlog, cost about what one subscription does. */
 const STRETCHES_PER_STEP = 64;
 
 /** Work that is to be done a little at a time. Between steps the topic may change, and even close. */
@@ -151,6 +151,7 @@ function* readBacklog(
   let stretchCount = 0;
   for (const link of scope.chain.all) {
     const end = endOffsetOf(link);
+    if (++stretchCount % STRETCHES_PER_STEP === 0) yield;
     let unacked = 0;
     for (let from = cursor.nextUnacked(link.firstOffset); from < end;) {
       const isDue = !pending?.has(from);
