@@ -12,6 +12,7 @@ import {
   temporaryDirectory,
   type ServerOptions,
 } from '../support/index.ts';
+import { expectConsoleToWork } from './console-check.ts';
 
 /** With a cold npm cache, most of the time goes to downloads. */
 jest.setTimeout(600_000);
@@ -63,6 +64,7 @@ async function expectToWork(options: ServerOptions, clientProject = join(ROOT, '
   try {
     const client = [process.execPath, '--input-type=module', '--eval', ROUND_TRIP, server.grpcAddress];
     expect(await succeed(clientProject, ...client)).toBe('hello\n');
+    await expectConsoleToWork(server.httpUrl);
     expect(await server.stop()).toBe(0);
     await expect(fetch(server.httpUrl)).rejects.toMatchObject({ cause: { code: 'ECONNREFUSED' } });
   } finally {
