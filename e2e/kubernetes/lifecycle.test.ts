@@ -1,4 +1,7 @@
 import { hash } from 'node:crypto';
+import { once } from 'node:events';
+import { get } from 'node:https';
+import { text } from 'node:stream/consumers';
 import { parseAllDocuments } from 'yaml';
 import { ROOT } from '../support/index.ts';
 import { Load } from './load.ts';
@@ -83,6 +86,22 @@ step('helm install gives a cluster that passes helm test', async () => {
   await site.release.waitUntilReady('gcluster/geminga');
   expect(Object.keys(await site.pods('etcd', 'bookie', 'broker'))).toHaveLength(8);
   expect(await site.release.helm('test')).toContain('Succeeded');
+});
+
+step('the console is at localhost through a forwarded port, and its files are in the image', async () => {
+  const ca = (await site.get('configmap/geminga-ca')).data['ca.crt'];
+  await site.forwarding('service/geminga', 8080, async (address) => {
+    const read = async (path: string) => {
+      const [response] = await once(
+        get(new URL(path, `https://${address}`), { ca, servername: 'localhost' }),
+        'response',
+      );
+      expect(response.statusCode).toBe(200);
+      return text(response);
+    };
+    const [script] = /assets\/[^"]+\.js/.exec(await read('/'))!;
+    await read(script);
+  });
 });
 
 step('the example works as it is', async () => {

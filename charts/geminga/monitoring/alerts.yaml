@@ -31,12 +31,15 @@ groups:
 
       - alert: GemingaSubscriptionBlocked
         expr: |
-          max by (geminga_cluster, topic, subscription) (pulsar_subscription_blocked_on_unacked_messages{geminga_cluster!=""}) != 0
+          max by (geminga_cluster, topic, subscription) (
+            pulsar_subscription_blocked_on_unacked_messages{geminga_cluster!=""}
+            + geminga_subscription_blocked_consumers{geminga_cluster!=""}
+          ) != 0
         for: 10m
         labels: { severity: warning }
         annotations:
-          summary: A subscription is at its limit of unacknowledged messages
-          description: '{{ $labels.subscription }} on {{ $labels.topic }} is sent nothing until its consumers acknowledge.'
+          summary: A subscription or a consumer is at its limit of unacknowledged messages
+          description: Messages for {{ $labels.subscription }} on {{ $labels.topic }} are held back until earlier ones are acknowledged.
           runbook: docs/runbook.md#a-growing-backlog
 
       - alert: GemingaTopicOverQuota

@@ -25,6 +25,11 @@ const latency = (name: string, bound: number, slow: number): Series => ({
   [`${name}_bucket{le="+Inf"}`]: rising(100),
 });
 
+const blocked = (itself: string, consumers: string): Series => ({
+  [`pulsar_subscription_blocked_on_unacked_messages{${SUBSCRIPTION}}`]: itself,
+  [`geminga_subscription_blocked_consumers{${SUBSCRIPTION}}`]: consumers,
+});
+
 const disk = (free: string, directory = 'data'): Series => ({
   [`geminga_bookie_disk_free_bytes{directory="${directory}"}`]: free,
   [`geminga_bookie_disk_reserve_bytes{directory="${directory}"}`]: steady(200),
@@ -92,11 +97,10 @@ export const CONDITIONS: Record<string, { fires: Series[]; quiet: Series[] }> = 
     ],
   },
   GemingaBacklogOld: on(AGE, rising(60), steady(3000), briefly(9000, 5)),
-  GemingaSubscriptionBlocked: on(
-    `pulsar_subscription_blocked_on_unacked_messages{${SUBSCRIPTION}}`,
-    steady(1),
-    briefly(1, 5),
-  ),
+  GemingaSubscriptionBlocked: {
+    fires: [blocked(steady(1), steady(0)), blocked(steady(0), steady(2))],
+    quiet: [blocked(briefly(1, 5), briefly(2, 5))],
+  },
   GemingaTopicOverQuota: on('geminga_topic_over_quota{topic="orders"}', steady(1), briefly(1, 3)),
   GemingaTopicThrottled: on('geminga_topic_throttled{topic="orders"}', steady(1), briefly(1, 10)),
   GemingaReplicationLagging: on(
