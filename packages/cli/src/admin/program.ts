@@ -76,7 +76,7 @@ function subcommandDescription(verb: Command): string {
 }
 
 /** Leaves alone what is a flag's value, or follows `--`. */
-function withLongForms(admin: Command, args: readonly string[]): string[] {
+export function withLongForms(admin: Command, args: readonly string[]): string[] {
   const result: string[] = [];
   const options = [...admin.options];
   let command = admin;
