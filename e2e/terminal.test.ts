@@ -61,7 +61,7 @@ describe('progress', () => {
       /^Producing {2}░+ +0% {2}\d+\/100,000 messages {2}[\d.]+\/s {2}\w+ left {2}\d+ consumed$/,
     );
     expect(perf.written).toContain('\x1b[2m░');
-    perf.resize(40);
+    await perf.resize(40);
     await perf.shows(/^ +0% {2}\d+\/100,000 messages {2}\w+ left$/);
     perf.type(CTRL_C);
     expect(await perf.ended).toBe(0);

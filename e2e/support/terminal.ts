@@ -63,8 +63,10 @@ export class Terminal {
     }
   }
 
-  resize(columns: number): void {
+  /** The program is told only after its next write, as can happen over a network. */
+  async resize(columns: number): Promise<void> {
     this.emulator.resize(columns, this.emulator.rows);
+    await once(this.events, 'change');
     execFileSync('stty', ['-F', this.device, 'cols', String(columns)]);
   }
 

@@ -8,6 +8,8 @@ const REDRAW_MS = 200;
 const DUMB_REDRAW_MS = 5000;
 const COLUMNS_IF_UNKNOWN = 80;
 const ERASE_DOWN = '\r\x1b[J';
+/** The news of a resize can come after the next line has gone out. */
+const [WRAP_OFF, WRAP_ON] = ['\x1b[?7l', '\x1b[?7h'];
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 export interface Progress {
@@ -43,7 +45,7 @@ function printLine(line: string): void {
 
 /**
  * The cursor rests at the start of the line. So if the terminal narrows and wraps the line, erasing downwards still
- * takes all of it. No mode of the terminal is changed, so none is left wrong by SIGKILL or Ctrl-Z.
+ * takes all of it. No change of the terminal's modes outlasts a write, so SIGKILL and Ctrl-Z leave none wrong.
  */
 class Display implements Progress {
   readonly isShown = true;
@@ -109,6 +111,6 @@ class Display implements Progress {
         hasUnicode: /utf-?8/i.test([env.LC_ALL, env.LC_CTYPE, env.LANG].find(Boolean) ?? ''),
       },
     );
-    stderr.write(this.redraws ? `${ERASE_DOWN}${line}\r` : `${line}\n`);
+    stderr.write(this.redraws ? `${ERASE_DOWN}${WRAP_OFF}${line}${WRAP_ON}\r` : `${line}\n`);
   }
 }
