@@ -1,6 +1,10 @@
+import { once } from 'node:events';
+import { get } from 'node:http';
+import { connect } from 'node:net';
+import { finished } from 'node:stream/promises';
 import { counter, gauge, Histogram, histogram, Metrics, watchProcess } from '../src/index.ts';
 import { scrape } from '../src/metrics/exposition.ts';
-import { openMetricsPort, openProbes } from '../src/probes.ts';
+import { openMetricsPort, openProbes, UNSENT_SCRAPES_MAX } from '../src/probes.ts';
 import { ManualClock } from '../src/testing/index.ts';
 
 const LOOPBACK = { host: '127.0.0.1', port: 0 };
@@ -98,5 +102,30 @@ test('the probes serve /metrics, and the metrics port nothing else', async () =>
     expect((await ask(alone, '/metrics', 'POST'))[0]).toBe(405);
   } finally {
     await Promise.all([probes.close(), alone.close()]);
+  }
+});
+
+test('of the scrapes that nobody takes, the oldest is dropped', async () => {
+  const metrics = new Metrics();
+  // More than the system's buffers take.
+  metrics.register((report) => report.add(gauge('g', 'G'), 1, { padding: 'x'.repeat(16_000_000) }));
+  const server = await openMetricsPort(LOOPBACK, metrics);
+  const greedy = connect(server.port, LOOPBACK.host).on('error', () => undefined);
+  try {
+    const [oldest] = await once(
+      get({ ...LOOPBACK, port: server.port, path: '/metrics', agent: false }),
+      'response',
+    );
+    const ended = finished(oldest).then(
+      () => 'whole',
+      () => 'cut off',
+    );
+    greedy.write('GET /metrics HTTP/1.1\r\nhost: test\r\n\r\n'.repeat(UNSENT_SCRAPES_MAX));
+    await once(greedy, 'readable');
+    oldest.resume();
+    expect(await ended).toBe('cut off');
+  } finally {
+    greedy.destroy();
+    await server.close();
   }
 });

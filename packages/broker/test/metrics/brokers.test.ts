@@ -111,6 +111,29 @@ test("a tenant's quotas count as throttling", async () => {
   await Promise.all(producers.map((producer) => producer.close()));
 });
 
+test("so do waits for the broker's budgets, once each, and refusals at its limits", async () => {
+  const { publishBudget, metrics } = servers[1].broker;
+  const { output, calls } = metrics.budgets;
+  publishBudget.take(2 ** 40);
+  for (const wake of [() => undefined, () => undefined]) publishBudget.whenRoom(wake);
+  publishBudget.release(2 ** 40);
+
+  const [hog, waiter] = [0, 1].map(() => output.open({ roomMade() {}, evicted() {} }));
+  hog.hold(output.fullBytes);
+  expect([waiter.maySend(), waiter.maySend()]).toEqual([false, false]);
+  for (const share of [hog, waiter]) share.close();
+
+  calls.taken += calls.max;
+  expect(await world.stubAs('root', servers[1]).lookup({ topic: 'a' })).toMatchObject({
+    code: 'Unavailable',
+  });
+  calls.taken -= calls.max;
+
+  const reasons = ['publish_budget', 'output_budget', 'input_budget', 'connections'];
+  const counts = reasons.map((reason) => valueAt(1, 'geminga_throttled_total', { reason }));
+  expect(await Promise.all(counts)).toEqual([1, 1, 0, 1]);
+});
+
 describe('GetActivity', () => {
   const idsOf = (all) => all.map(({ broker }) => broker.id).sort();
 
