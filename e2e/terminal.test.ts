@@ -125,7 +125,12 @@ describe('completion', () => {
       writeFileSync(join(home, rcFile), rc);
       // Or fish would make completions of every manual page.
       mkdirSync(join(home, '.local/share/fish/generated_completions'), { recursive: true });
-      const terminal = open([shell, ...flags], { GEMINGA_TOKEN: undefined, T: token, ZDOTDIR: home });
+      const terminal = open([shell, ...flags], {
+        GEMINGA_COMPLETION_TIMEOUT: '30s',
+        GEMINGA_TOKEN: undefined,
+        T: token,
+        ZDOTDIR: home,
+      });
       await terminal.shows(/ready>$/);
       terminal.type(
         'geminga admin --token $T topics peek-m\t persistent://acme/b\tit\t -s a\t --ca-file=sec\t\r',

@@ -1,12 +1,13 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { AdminClient } from '@geminga/client/admin';
+import { duration, within as bounded } from '@geminga/runtime/settings';
 import { accessFrom } from '../access-flags.ts';
 import type { Candidate, NameKind, NameSource } from './offer.ts';
 import type { Place } from './place.ts';
 
 /** Someone is waiting at the prompt. */
 const DEADLINE_MS = 2000;
-const CONNECT_TIMEOUT_MS = 1000;
+const DEADLINE = bounded(duration, '10ms', '1m');
 const PAGE_SIZE = 1000;
 const PAGES_MAX = 5;
 const NAMES_MAX = 1000;
@@ -21,14 +22,15 @@ export function serverNames(env: NodeJS.ProcessEnv): NameSource {
   return async (kind, typed, place) => {
     const urlFlag = place.options.find(({ long }) => long === '--url');
     if (!urlFlag) return [];
+    const deadlineMs = DEADLINE.parse(env.GEMINGA_COMPLETION_TIMEOUT ?? '') ?? DEADLINE_MS;
     let admin: AdminClient | undefined;
     try {
       const url = place.values.url ?? env[urlFlag.envVar ?? ''] ?? (urlFlag.defaultValue as string);
       admin = new AdminClient({
         ...accessFrom({ ...place.values, url }, env),
-        connectTimeoutMs: CONNECT_TIMEOUT_MS,
+        connectTimeoutMs: deadlineMs / 2,
       });
-      return await Promise.race([namesOf(admin, kind, typed, place), pause(DEADLINE_MS, [], { ref: false })]);
+      return await Promise.race([namesOf(admin, kind, typed, place), pause(deadlineMs, [], { ref: false })]);
     } catch {
       return [];
     } finally {
