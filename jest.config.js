@@ -34,7 +34,10 @@ export default {
     {
       ...shared,
       displayName: 'e2e',
-      testMatch: ['<rootDir>/e2e/**/*.test.ts', '!**/e2e/{clients,cluster,kubernetes,lakehouse,setup}/**'],
+      testMatch: [
+        '<rootDir>/e2e/**/*.test.ts',
+        '!**/e2e/{clients,cluster,console,kubernetes,lakehouse,setup}/**',
+      ],
     },
     {
       ...shared,
@@ -43,6 +46,7 @@ export default {
     },
     { ...shared, displayName: 'clients', testMatch: ['<rootDir>/e2e/clients/*.test.ts'] },
     { ...shared, displayName: 'cluster', testMatch: ['<rootDir>/e2e/cluster/*.test.ts'] },
+    { ...shared, displayName: 'console', testMatch: ['<rootDir>/e2e/console/*.test.ts'] },
     { ...shared, displayName: 'kubernetes', testMatch: ['<rootDir>/e2e/kubernetes/*.test.ts'] },
     { ...shared, displayName: 'setup', testMatch: ['<rootDir>/e2e/setup/*.test.ts'] },
   ],

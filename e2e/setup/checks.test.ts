@@ -91,23 +91,24 @@ describe('.ci/run, over stand-ins for its steps', () => {
   const PLACES = { up: 'main/.ci/kubernetes', 'local-cluster': 'shared/bin' };
 
   test.each([
-    ['all is well', {}, '53 passed, 0 failed'],
-    ['tests fail', { jest: jest(8, 2) }, '41 passed, 12 failed'],
-    ['the build fails before any test', { jest: 'exit 1' }, '9 passed, 4 failed'],
-    ['Kubernetes does not start', { up: 'exit 1' }, '42 passed, 1 failed'],
-    ['the chaos run fails', { chaos: LOSS }, '52 passed, 1 failed'],
-    ['it passes without the sync too', { chaos: 'exit 0' }, '52 passed, 1 failed'],
-    ['it fails there for another reason', { chaos: '[ "$4" != --without ]' }, '52 passed, 1 failed'],
-    ['Node 24 crashes', { node24: 'exit 139' }, '49 passed, 1 failed'],
-    ['only ESLint fails', { eslint: 'exit 1' }, '52 passed, 1 failed'],
-    ['only Prettier fails', { prettier: 'exit 1' }, '52 passed, 1 failed'],
+    ['all is well', {}, '55 passed, 0 failed'],
+    ['tests fail', { jest: jest(8, 2) }, '43 passed, 12 failed'],
+    ['the build fails before any test', { jest: 'exit 1' }, '11 passed, 4 failed'],
+    ['Kubernetes does not start', { up: 'exit 1' }, '44 passed, 1 failed'],
+    ['the chaos run fails', { chaos: LOSS }, '54 passed, 1 failed'],
+    ['it passes without the sync too', { chaos: 'exit 0' }, '54 passed, 1 failed'],
+    ['it fails there for another reason', { chaos: '[ "$4" != --without ]' }, '54 passed, 1 failed'],
+    ['Node 24 crashes', { node24: 'exit 139' }, '51 passed, 1 failed'],
+    ['only ESLint fails', { eslint: 'exit 1' }, '54 passed, 1 failed'],
+    ['only Prettier fails', { prettier: 'exit 1' }, '54 passed, 1 failed'],
     [
       'Prettier is stuck once',
       { prettier: 'mkdir stuck 2>/dev/null && exit 124; exit 0' },
-      '53 passed, 0 failed',
+      '55 passed, 0 failed',
     ],
-    ['Prettier is stuck twice', { prettier: 'exit 124' }, '52 passed, 1 failed'],
-    ['only the types are wrong', { tsc: 'exit 2' }, '52 passed, 1 failed'],
+    ['Prettier is stuck twice', { prettier: 'exit 124' }, '54 passed, 1 failed'],
+    ['only the types are wrong', { tsc: '[ $2 != tsconfig.source.json ]' }, '54 passed, 1 failed'],
+    ["only the console's are", { tsc: '[ $2 != packages/console ]' }, '54 passed, 1 failed'],
   ])('when %s', async (_, failures, summary) => {
     await cp(join(ROOT, '.ci/run'), join(scratch, 'main/.ci/run'));
     await write('main/scripts/tools.js', `console.log('node24')`);

@@ -35,7 +35,9 @@ export function Shell({ caller }: { caller: Caller }): ReactNode {
         </button>
         <div className="brand">
           <strong>Geminga</strong>
-          <Name>{caller.cluster}</Name>
+          <small>
+            Cluster <Name>{caller.cluster}</Name>
+          </small>
         </div>
         <nav aria-label="Sections">
           {Object.entries(sections).map(([section, label]) => (

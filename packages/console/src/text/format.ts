@@ -11,6 +11,9 @@ const TIME_UNITS = [
   ['s', 1000],
 ] as const;
 
+/** Keeps a figure and its unit on one line. */
+const GLUE = '\u00a0';
+
 /** Stands for a figure that there is none of. */
 export const NONE = '–';
 
@@ -19,7 +22,7 @@ export function count(value: number): string {
 }
 
 export function counted(value: number, one: string, many = `${one}s`): string {
-  return `${count(value)} ${value === 1 ? one : many}`;
+  return `${count(value)}${GLUE}${value === 1 ? one : many}`;
 }
 
 export function compact(value: number): string {
@@ -32,7 +35,7 @@ export function rate(perSecond: number): string {
 
 export function bytes(value: number): string {
   const power = Math.min(Math.max(0, Math.floor(Math.log2(value) / 10)), BYTE_UNITS.length - 1);
-  return `${rounded(power === 0 ? Math.round(value) : value / 1024 ** power)} ${BYTE_UNITS[power] ?? ''}`;
+  return `${rounded(power === 0 ? Math.round(value) : value / 1024 ** power)}${GLUE}${BYTE_UNITS[power] ?? ''}`;
 }
 
 export function byteRate(perSecond: number): string {
@@ -40,8 +43,19 @@ export function byteRate(perSecond: number): string {
 }
 
 export function duration(ms: number): string {
-  const [unit, unitMs] = TIME_UNITS.find(([, each]) => ms >= each) ?? ['ms', 1];
-  return `${rounded(ms / unitMs)} ${unit}`;
+  if (ms < 1000) return `${rounded(ms)}${GLUE}ms`;
+  if (ms < 60_000) return `${rounded(ms / 1000)}${GLUE}s`;
+  // Its two largest units, as in `4 min 57 s`.
+  const parts = TIME_UNITS.map(([unit, unitMs], index) => {
+    const larger = TIME_UNITS[index - 1]?.[1] ?? Infinity;
+    return { unit, whole: Math.floor((ms % larger) / unitMs) };
+  });
+  const first = parts.findIndex(({ whole }) => whole > 0);
+  return parts
+    .slice(first, first + 2)
+    .filter(({ whole }) => whole > 0)
+    .flatMap(({ whole, unit }) => [count(whole), unit])
+    .join(GLUE);
 }
 
 export function percent(fraction: number): string {

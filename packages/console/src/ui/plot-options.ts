@@ -67,6 +67,8 @@ export function plotOptions<Point>(
       ...series.map((_, index) => ({
         stroke: colour(colourProperty(index)),
         width: 2,
+        // What is delivered is often exactly what is published, and would hide it.
+        dash: index % 2 === 1 ? [6, 4] : [],
         points: { show: false, filter: lonePoints },
       })),
     ],

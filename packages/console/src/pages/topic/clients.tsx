@@ -39,10 +39,10 @@ const CONNECTION_COLUMNS: readonly Column<{ client: ClientDetails }>[] = [
 const CONSUMER_COLUMNS: readonly Column<ConsumerStats>[] = [
   {
     title: 'Consumer',
-    cell: ({ name = NONE, blocked, active }) => (
+    cell: ({ name, blocked, active }) => (
       <>
-        <Name>{name}</Name> {blocked && <Badge tone="bad">at its limit</Badge>}{' '}
-        {!active && <Badge>standing by</Badge>}
+        {name ? <Name>{name}</Name> : <span className="muted">unnamed</span>}{' '}
+        {blocked && <Badge tone="bad">at its limit</Badge>} {!active && <Badge>standing by</Badge>}
       </>
     ),
   },
