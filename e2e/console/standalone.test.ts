@@ -149,12 +149,6 @@ describeWith('chromium', "standalone's console", (chromium) => {
   test('explains a topic, and shows its consumers and where its ledgers live', async () => {
     const topic = 'stuck';
     await admin.createTopic({ topic });
-    await admin.setPolicy({
-      level: 'topic',
-      target: topic,
-      name: 'lakehouse',
-      value: { format: 'iceberg', bookieSeconds: 0 },
-    });
     await admin.setPolicy({ level: 'topic', target: topic, name: 'maxUnackedMessagesPerConsumer', value: 2 });
     await publish(topic, numbered(5));
     const consumer = await client.subscribe({
@@ -175,13 +169,19 @@ describeWith('chromium', "standalone's console", (chromium) => {
       'geminga admin topics set-max-unacked',
     );
     await sees(card(page, 'Subscriptions').locator('.item'), 'archive', /no consumer/i, 'gives messages up');
-    await sees(card(page, 'What holds its storage'), 'archive');
+    await sees(card(page, 'What holds its storage'), 'Subscription "archive" holds');
     await inspect(page, 'explanation');
 
     await link(page, 'Clients').click();
     await sees(page.getByRole('table', { name: 'Consumers of billing' }), 'worker-1', 'at its limit');
     await link(page, 'Ledgers').click();
     await sees(page.getByRole('row'), 'messages', 'open', 'ensemble 1', 'subscription billing');
+    await admin.setPolicy({
+      level: 'topic',
+      target: topic,
+      name: 'lakehouse',
+      value: { format: 'iceberg', bookieSeconds: 0 },
+    });
     await admin.offloadTopic({ topic });
     await sees(card(page, 'Table'), 'iceberg', 'caught up');
     await admin.trimTopic({ topic });
@@ -302,7 +302,7 @@ describeWith('chromium', "standalone's console", (chromium) => {
   });
 
   test("shows users' names and messages as text", async () => {
-    const markup = (kind) => `<img src=x onerror=alert("${kind}")>&amp;`;
+    const markup = (kind) => `<img src=x onerror=alert('${kind}')>&amp;`;
     const topic = `${markup('topic')} #?%25+&tab=x`;
     await admin.uploadSchema({ topic, type: 'STRING', properties: { note: markup('schema') } });
     await admin.createSubscription({ topic, subscription: markup('subscription') });

@@ -9,10 +9,18 @@ export interface Route {
 export type Query = Readonly<Record<string, string | undefined>>;
 
 const current = new Store(readRoute());
-addEventListener('hashchange', () => current.set(readRoute()));
+let navigations = 0;
+addEventListener('hashchange', () => {
+  navigations++;
+  current.set(readRoute());
+});
 
 export function useRoute(): Route {
   return useStore(current);
+}
+
+export function hasNavigated(): boolean {
+  return navigations > 0;
 }
 
 export function hrefOf(page: string, query: Query = {}): string {

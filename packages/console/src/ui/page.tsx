@@ -1,5 +1,5 @@
 import { Fragment, type ReactNode, useEffect, useId } from 'react';
-import { hrefOf, useRoute } from '../route.ts';
+import { hasNavigated, hrefOf, useRoute } from '../route.ts';
 import { Name } from './text.tsx';
 
 interface PageProps {
@@ -10,14 +10,11 @@ interface PageProps {
   readonly children: ReactNode;
 }
 
-let hasNavigated = false;
-addEventListener('hashchange', () => (hasNavigated = true));
-
 export function Page({ title, within = [], beside, children }: PageProps): ReactNode {
   useEffect(() => {
     document.title = `${title} · Geminga`;
     // As a page load would, for those who go by keyboard or by ear.
-    if (hasNavigated) focusHeading();
+    if (hasNavigated()) focusHeading();
   }, [title]);
   return (
     <>
