@@ -84,18 +84,22 @@ for (const partitions of [0, 2]) {
   scenario(
     `a compacted topic of ${partitions} partitions keeps its threshold beside an upsert table`,
     async () => {
-      const { namespace, topic } = await world.newTopic({}, partitions);
+      const { namespace, topic } = await world.newTopic({ format: 'delta' }, partitions);
       const piece = partitions > 0 ? `${topic}-partition-1` : topic;
       await world.publish(piece, ['a']);
+      await world.caughtUp(topic);
       await setThreshold('topic', topic, 1);
-      await eventually(() => world.setPolicy('topic', topic, UPSERT));
+      const compactsUpTo = (horizon) =>
+        eventually(async () => {
+          expect((await topicRecords.get(world.metadata, piece))?.value.compacted?.horizon).toBe(horizon);
+        });
+      await compactsUpTo(1);
+      await world.setPolicy('topic', topic, UPSERT);
       await setThreshold('namespace', namespace, 2 ** 30);
       await world.setPolicy('namespace', namespace, UPSERT);
 
       await world.publish(piece, ['b']);
-      await eventually(async () => {
-        expect((await topicRecords.get(world.metadata, piece))?.value.compacted?.horizon).toBe(2);
-      });
+      await compactsUpTo(2);
     },
   );
 }
