@@ -59,7 +59,7 @@ afterAll(() => removeDirectory(scratch));
 describe.each([
   {
     role: 'broker',
-    commands: ['broker', 'offloader', 'produce', 'consume', 'admin', 'tokens', 'perf'],
+    commands: ['broker', 'offloader', 'produce', 'consume', 'admin', 'explain', 'tokens', 'perf'],
     natives: [
       '@node-rs/bcrypt',
       '@node-rs/crc32',

@@ -31,7 +31,7 @@ export function heldBySubscription(setting: Setting, holder: HolderFacts, backlo
   if (hasConsumers && !holder.hasClosedLedger && oldest.storedForMs < STUCK_AFTER_MS)
     return finding(
       'subscription',
-      [`${holds} of recent messages, in the open ledger. That is normal.`],
+      [`${holds} in the open ledger, for recent messages that it has yet to acknowledge.`],
       [],
       figures,
     );

@@ -18,6 +18,7 @@ const WIDE_VERBS = [
     'set-replicated-subscription-status',
     'trim-topic',
     'truncate',
+    'unload',
     'unsubscribe',
   ].map((verb) => `admin topics ${verb}`),
 ];

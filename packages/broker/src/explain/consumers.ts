@@ -48,7 +48,7 @@ function consumersInTheWay({ setting, dispatch }: Scene): ConsumerFacts[] {
   // A non-persistent topic has nothing unsent, since it drops that.
   if (dispatch.unsentEntries === 0 && setting.piece.isPersistent) return [];
   if (unready.length === active.length) return unready;
-  // One that is ready takes what the others do not, unless it is bound to them by its key.
+  // One that is ready takes what the others do not, unless it is bound to them.
   return unready.filter(({ queuedEntries }) => queuedEntries > 0);
 }
 
@@ -164,7 +164,8 @@ function awaitingAcks({ setting, subscription, dispatch }: Scene): Verdict | und
         oldest.id,
       ),
     reconnect(setting),
-    isOverdue && giveUpEntry(setting, subscription, oldest),
+    // One of many that are held up would make no difference.
+    isOverdue && (held === 1 || state === 'moving') && giveUpEntry(setting, subscription, oldest),
   ];
   return {
     state,
@@ -198,7 +199,7 @@ function circumstances({ dispatch }: Scene, meant: readonly ConsumerFacts[]): (s
   return [
     isOfAll
       ? dispatch.unsentEntries > 0 && `${entriesWait(dispatch.unsentEntries)}.`
-      : `${entriesWait(queued)} for ${them}, since no other consumer may have those keys.`,
+      : `${entriesWait(queued)} for ${them}, and cannot go to another consumer.`,
     quietMs >= LATELY_MS && `Nothing has been sent to ${them} for at least ${span(quietMs)}.`,
     quietMs < LATELY_MS &&
       isAcking(dispatch) &&

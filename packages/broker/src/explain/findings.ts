@@ -93,7 +93,7 @@ export function discarding(text: string, command: string): Remedy {
 }
 
 export function present<Item>(items: readonly (Item | Absent)[]): Item[] {
-  return items.filter((item) => item !== false && item !== undefined);
+  return items.filter((item): item is Item => item !== false && item !== undefined);
 }
 
 export function inOrderOf(kinds: readonly string[]): (one: Finding, other: Finding) => number {

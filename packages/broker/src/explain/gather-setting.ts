@@ -7,7 +7,7 @@ import type { Direction } from '../quotas/records.ts';
 import { StorageQuotaExceeded } from '../quotas/storage-rules.ts';
 import type { OffloadTrouble, ScopedQuota, Setting } from './setting.ts';
 
-/** At the piece's owner, from the same view that the topic goes by. All else in this folder is pure. */
+/** At the piece's owner, from the same view that the topic goes by. What judges and words it is pure. */
 export async function gatherSetting(
   broker: Broker,
   piece: TopicName,

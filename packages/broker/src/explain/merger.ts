@@ -16,6 +16,8 @@ interface Group {
   example: { readonly finding: Finding; readonly partition: number; readonly weight: number };
   bytes: number | undefined;
   isUniform: boolean;
+  /** By their texts, in how many partitions each discarding remedy is offered. */
+  readonly offers: Map<string, number>;
 }
 
 type Groups = Map<string, Group>;
@@ -101,18 +103,19 @@ export class Merger {
   }
 
   /** `atStake` is how many partitions have something that a remedy for the whole topic would discard. */
-  private findingOf({ partitions, example, bytes, isUniform }: Group, atStake: number): Finding {
+  private findingOf({ partitions, example, bytes, isUniform, offers }: Group, atStake: number): Finding {
     const { finding, partition } = example;
     const sorted = partitions.toSorted((one, other) => one - other);
     const total = bytes !== undefined && sorted.length > 1 ? `, ${size(bytes)} in all` : '';
     const lead = `${this.describe(sorted)}${total}`;
     const isSame = isUniform && (bytes === undefined || sorted.length === 1);
-    const mayDiscardAll = sorted.length >= atStake && this.unanswered.size === 0;
+    const isAllKnown = this.unanswered.size === 0 && this.omittedSubscriptions === 0;
+    const mayDiscardAll = ({ text }: Remedy): boolean => isAllKnown && (offers.get(text) ?? 0) >= atStake;
     return {
       ...finding,
       text: isSame ? `${lead}: ${finding.text}` : `${lead}. In partition ${partition}: ${finding.text}`,
       remedies: finding.remedies.map((each) =>
-        sorted.length > 1 ? this.aim(each, partition, mayDiscardAll) : each,
+        sorted.length > 1 ? this.aim(each, partition, mayDiscardAll(each)) : each,
       ),
       bytes,
       partitions: sorted.slice(0, PARTITIONS_LISTED_MAX),
@@ -120,7 +123,7 @@ export class Merger {
     };
   }
 
-  /** What discards is aimed at the whole topic only if no partition without the finding would lose by it. */
+  /** What discards is aimed at the whole topic only if it is offered for every partition that would lose by it. */
   private aim(remedy: Remedy, partition: number, mayDiscardAll: boolean): Remedy {
     const { command, discards, text } = remedy;
     const wide = command && widened(command, partitionName(this.topic, partition), this.topic);
@@ -148,14 +151,20 @@ export class Merger {
 
 function gather(groups: Groups, finding: Finding, partition: number, weight: number): void {
   const key = `${finding.kind} ${finding.subject ?? ''}`;
-  const [group, own] = [groups.get(key), { finding, partition, weight }];
-  if (!group) {
-    groups.set(key, { partitions: [partition], example: own, bytes: finding.bytes, isUniform: true });
-    return;
-  }
-  const { example } = group;
+  const own = { finding, partition, weight };
+  const group: Group = groups.get(key) ?? {
+    partitions: [],
+    example: own,
+    bytes: undefined,
+    isUniform: true,
+    offers: new Map(),
+  };
+  groups.set(key, group);
+  const { example, offers } = group;
   group.partitions.push(partition);
   group.isUniform &&= finding.text === example.finding.text;
   if (finding.bytes !== undefined) group.bytes = (group.bytes ?? 0) + finding.bytes;
+  for (const { text, discards } of finding.remedies)
+    if (discards) offers.set(text, (offers.get(text) ?? 0) + 1);
   if ((weight - example.weight || example.partition - partition) > 0) group.example = own;
 }

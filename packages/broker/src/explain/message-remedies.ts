@@ -20,7 +20,7 @@ export function giveUpEntry(
   if (!entry?.isOldest) return undefined;
   const position = idOf(entry.id);
   return discarding(
-    `Give up entry ${position}, and no other.`,
+    `As a last resort, give up entry ${position}, and no other.`,
     onTopic('expire-messages', piece, { subscription, position }),
   );
 }

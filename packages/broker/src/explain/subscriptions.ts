@@ -1,4 +1,4 @@
-import type { SubscriptionExplanation } from '@geminga/protocol/admin';
+import type { Finding, Remedy, SubscriptionExplanation } from '@geminga/protocol/admin';
 import type { DispatchFacts, SubscriptionFacts } from '@geminga/topic';
 import { command, onTopic } from './commands.ts';
 import { isAcking, judgeConsumers, type Scene, STUCK_AFTER_MS } from './consumers.ts';
@@ -46,8 +46,19 @@ export function explainSubscription(
     name,
     state: STATES.find((state) => verdicts.some((verdict) => verdict.state === state)) ?? 'caught_up',
     backlogEntries,
-    findings: verdicts.map((verdict) => verdict.finding).sort(inOrderOf(SUBSCRIPTION_KINDS)),
+    findings: withoutRepeats(verdicts.map((verdict) => verdict.finding).sort(inOrderOf(SUBSCRIPTION_KINDS))),
   };
+}
+
+/** A command is offered once, for the gravest of the findings that it would help with. */
+function withoutRepeats(findings: readonly Finding[]): Finding[] {
+  const offered = new Set<string>();
+  const isNew = ({ command: line }: Remedy): boolean => line === undefined || !offered.has(line);
+  return findings.map((each) => {
+    const remedies = each.remedies.filter(isNew);
+    for (const { command: line } of remedies) if (line !== undefined) offered.add(line);
+    return { ...each, remedies };
+  });
 }
 
 /** It is no reason why due entries are unsent. */
@@ -127,7 +138,7 @@ function redeliveryLoop(setting: Setting, facts: SubscriptionFacts): Verdict | u
   const remedies = [
     showEntry(
       setting,
-      'Only the application can fix this: have it handle the message, or give its consumers a dead-letter topic. See the message:',
+      'Only the application can fix this: have it handle the message, or send it to a dead-letter topic. See the message:',
       entry.id,
     ),
     giveUpEntry(setting, name, entry),

@@ -1,5 +1,5 @@
 import { type LakehouseSettings, lakehouseSettingsOf } from '@geminga/protocol';
-import type { Finding } from '@geminga/protocol/admin';
+import type { Finding, Remedy } from '@geminga/protocol/admin';
 import { onTopic, reachOf, setPolicy, whereSet } from './commands.ts';
 import { discarding, finding, present, remedy } from './findings.ts';
 import type { Setting } from './setting.ts';
@@ -82,7 +82,7 @@ export function limitsOf(seconds: number, bytes: number): string {
   return limits.join(', ') || 'for ever';
 }
 
-export function truncate({ piece }: Setting): Finding['remedies'][number] {
+export function truncate({ piece }: Setting): Remedy {
   return discarding(
     "Delete all of the topic's messages now, with every backlog.",
     onTopic('truncate', piece),

@@ -12,6 +12,8 @@ export interface Layout {
 }
 
 const STATES = { stuck: 'STUCK', waiting: 'waiting', moving: 'moving', caught_up: 'caught up' };
+/** A tenant, a namespace or a cluster whose name begins with a dash. */
+const AFTER_THE_FLAGS = / -- -[\w=:./-]*$/;
 const wrapper = Object.assign(new Help(), { minWidthToWrap: 1 });
 
 export function layOut(explanation: TopicExplanation, layout: Layout): string[] {
@@ -67,9 +69,9 @@ function findingLines({ text, remedies }: Finding, layout: Layout): string[] {
 function remedyLines({ text, command, discards }: Remedy, layout: Layout): string[] {
   const advice = wrap(discards ? `DISCARDS MESSAGES: ${text}` : text, '  - ', layout);
   if (command === undefined) return advice;
-  const words = command.split(' ');
-  words.splice(2, 0, ...layout.accessWords);
-  return [...advice, `      ${escapeControls(words.join(' '))}`];
+  const [end = ''] = AFTER_THE_FLAGS.exec(command) ?? [];
+  const whole = [command.slice(0, command.length - end.length), ...layout.accessWords].join(' ') + end;
+  return [...advice, `      ${escapeControls(whole)}`];
 }
 
 function wrap(text: string, lead: string, { width }: Layout): string[] {

@@ -35,6 +35,11 @@ export class SharedDispatcher implements Dispatcher {
     return this.queue.givenBack.first !== undefined || this.parked.size > 0;
   }
 
+  /** How many chunks wait for it, since it has their beginnings. */
+  parkedFor(receiver: Receiver): number {
+    return this.parked.get(receiver)?.size ?? 0;
+  }
+
   join(receiver: Receiver): void {
     this.offer(receiver);
   }

@@ -78,7 +78,7 @@ export interface ConsumerFacts extends NamedClient {
   readonly isFull: boolean;
   readonly heldEntries: number;
   readonly heldMessages: number;
-  /** Key_Shared: those of its keys that wait for it to be ready. */
+  /** Those that no other may be sent: of its keys, or the rest of a chunked message. */
   readonly queuedEntries: number;
   readonly nothingSentForMs: number;
   readonly oldestHeld: (Unacked & { readonly heldForMs: number }) | undefined;

@@ -3,6 +3,7 @@ import { isShared } from '../api.ts';
 import type { Cursor } from '../cursor/cursor.ts';
 import { KeySharedDispatcher } from '../dispatch/key-shared-dispatcher.ts';
 import type { KeyHolder, KeySurvey } from '../dispatch/key-survey.ts';
+import { SharedDispatcher } from '../dispatch/shared-dispatcher.ts';
 import type { TopicScope } from '../scope.ts';
 import { backlogOf } from '../subscribing/backlog.ts';
 import type { Session } from '../subscribing/session.ts';
@@ -74,11 +75,12 @@ async function dispatchFacts(scene: Scene, dueEntries: number): Promise<Dispatch
 }
 
 function consumerFacts(scene: Scene, attendee: Attendee, survey: KeySurvey | undefined): ConsumerFacts {
-  const { subscription, vigil, scope } = scene;
+  const { subscription, session, vigil, scope } = scene;
   const { permits, isActive, isBlocked, unackedEntries, unackedMessages } = attendee.describe();
   const { nothingSentForMs, oldestHeldForMs } = vigil.lookAt(attendee, scope.context.clock.monotonic());
   const oldest = unackedAt(scope.chain, subscription.cursor, attendee.held.oldest);
-  const { queuedEntries = 0, isFull = false } = survey?.members.get(attendee) ?? {};
+  const parked = session.dispatcher instanceof SharedDispatcher ? session.dispatcher.parkedFor(attendee) : 0;
+  const { queuedEntries = parked, isFull = false } = survey?.members.get(attendee) ?? {};
   return {
     ...identityOf(attendee),
     ...{ isActive, isBlocked, isFull, queuedEntries, nothingSentForMs },
