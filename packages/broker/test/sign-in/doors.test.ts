@@ -186,15 +186,18 @@ describe('HTTP', () => {
     expect(asked).toContainEqual({ role: 'bob', address: ADDRESS });
   });
 
-  test.each(['/admin/v2/tenants', '/admin/v2/brokers/version', '/admin/v2/nothing', '/', '/healthz/x'])(
-    '%s answers 401 alike',
-    async (path) => {
-      const response = await rest(path);
-      expect([response.status, await response.json()]).toEqual([401, { reason: 'missing' }]);
-      expect(response.headers.get('www-authenticate')).toBe('Bearer realm="geminga", Basic realm="geminga"');
-      expect(refusals).toEqual([{ door: 'http', address: ADDRESS, reason: 'missing' }]);
-    },
-  );
+  test.each([
+    '/admin/v2/tenants',
+    '/admin/v2/brokers/version',
+    '/admin/v2/nothing',
+    '/index.html',
+    '/healthz/x',
+  ])('%s answers 401 alike', async (path) => {
+    const response = await rest(path);
+    expect([response.status, await response.json()]).toEqual([401, { reason: 'missing' }]);
+    expect(response.headers.get('www-authenticate')).toBe('Bearer realm="geminga", Basic realm="geminga"');
+    expect(refusals).toEqual([{ door: 'http', address: ADDRESS, reason: 'missing' }]);
+  });
 
   test('the 401 does not wait for the body', async () => {
     const { socket } = await dial(Number(new URL(server.endpoints.httpUrl).port));
