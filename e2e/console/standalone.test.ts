@@ -163,12 +163,16 @@ describeWith('chromium', "standalone's console", (chromium) => {
     const page = await open(topicRoute(topic));
     await sees(
       card(page, 'Subscriptions').locator('.item'),
-      'billing',
-      'stuck',
+      /^billing/,
       'worker-1',
       'geminga admin topics set-max-unacked',
     );
-    await sees(card(page, 'Subscriptions').locator('.item'), 'archive', /no consumer/i, 'gives messages up');
+    await sees(
+      card(page, 'Subscriptions').locator('.item'),
+      /^archive stuck/,
+      /no consumer/i,
+      'gives messages up',
+    );
     await sees(card(page, 'What holds its storage'), 'Subscription "archive" holds');
     await inspect(page, 'explanation');
 
