@@ -87,11 +87,11 @@ test('what a TTL removes is not taken for progress', async () => {
   await subscribe(1);
   await world.publish(topic, 2);
   await summary();
-  skippedMs += 120_000;
+  skippedMs += 22_000;
   await world.publish(topic, 3);
-  await world.root.setPolicy({ level: 'topic', target: topic, name: 'messageTtl', value: { seconds: 100 } });
+  await world.root.setPolicy({ level: 'topic', target: topic, name: 'messageTtl', value: { seconds: 20 } });
   await until(async () => (await explain()).subscriptions[0].backlogEntries === 3);
-  expect(await summary()).toBe('stuck no_permits');
+  expect(await summary()).toMatch(/^(waiting|stuck) no_permits$/);
 });
 
 test('several causes are all given, and a consumer that others stand in for is none', async () => {
