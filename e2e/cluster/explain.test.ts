@@ -305,7 +305,10 @@ describe('storage', () => {
     await trim();
     const left = await finds('retention', 'for 7 days, up to');
     expect(left.bytes).toBeLessThan(found.bytes);
-    await shell(left.remedies[1].command);
+    // No smaller size would free the one ledger that is left.
+    expect(left.text).toContain('only once newer ones fill that size');
+    expect(left.remedies).toHaveLength(1);
+    await shell(left.remedies[0].command);
     await trim();
     expect((await explain()).storage.map(({ kind }) => kind)).toEqual(['subscription']);
   });

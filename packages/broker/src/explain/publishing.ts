@@ -45,7 +45,7 @@ function bookies(setting: Setting, { bookiesRefusal: refusal }: PublishingFacts)
   const refused = `Producers are refused: ${reason(refusal.message)}`;
   const listBookies = command('admin bookies list');
   if (refusal.code === 'StorageFull') {
-    const advice = 'Free what holds the storage of this and other topics, or add bookies. See their disks:';
+    const advice = `Free what holds the storage of this and other topics, or add bookies. It takes ${policies.persistence.ackQuorum} with room. See their disks:`;
     return finding('bookies_full', [refused], [remedy(advice, listBookies)]);
   }
   const sentences = [

@@ -37,7 +37,7 @@ function heldBy(setting: Setting, facts: StorageFacts, holder: HolderFacts): Fin
     case 'table':
       return heldInTable(setting, bytes);
     case 'retention':
-      return heldByRetention(setting, facts, bytes);
+      return heldByRetention(setting, facts, holder);
     case 'no_subscription':
       return heldForFirstSubscription(setting, bytes);
     case 'compaction':
@@ -47,18 +47,26 @@ function heldBy(setting: Setting, facts: StorageFacts, holder: HolderFacts): Fin
   }
 }
 
-function heldByRetention(setting: Setting, { hasDurableSubscription }: StorageFacts, bytes: number): Finding {
+function heldByRetention(
+  setting: Setting,
+  { hasDurableSubscription }: StorageFacts,
+  { bytes, oldestLedgerBytes }: HolderFacts,
+): Finding {
   const { timeSeconds, sizeBytes } = setting.policies.retention;
   const sentences = [
     `Retention holds ${size(bytes)} that no subscription needs.`,
     `The policy, ${whereSet(setting, 'retention')}, keeps that ${limitsOf(timeSeconds, sizeBytes)}.`,
+    sizeBytes > 0 && bytes > sizeBytes && 'A ledger goes only once newer ones fill that size.',
   ];
   const half = Math.ceil(Math.min(bytes, sizeBytes > 0 ? sizeBytes : bytes) / 2);
+  // Any larger size frees nothing, and no size frees the only ledger.
+  const kept = Math.min(half, bytes - oldestLedgerBytes);
   const remedies = [
-    discarding(
-      `Keep only about ${size(half)} of each partition${reachOf(setting, 'retention')}. Older messages can then not be read again.`,
-      setPolicy(setting, 'retention', { time: timeSeconds, size: half }),
-    ),
+    kept > 0 &&
+      discarding(
+        `Keep only about ${size(kept)} of each partition${reachOf(setting, 'retention')}. Older messages can then not be read again.`,
+        setPolicy(setting, 'retention', { time: timeSeconds, size: kept }),
+      ),
     // Without a subscription, having no retention would keep everything.
     hasDurableSubscription
       ? discarding(

@@ -136,6 +136,7 @@ export interface HolderFacts {
   readonly bytes: number;
   readonly entries: number;
   readonly hasClosedLedger: boolean;
+  readonly oldestLedgerBytes: number;
   /** Subscriptions only. */
   readonly backlog: BacklogFacts | undefined;
 }

@@ -46,6 +46,7 @@ function sharesOf(ledgers: readonly LedgerStats[]): Share[] {
         bytes: bytes + ledger.byteCount,
         entries: entries + ledger.entryCount,
         hasClosedLedger: hasClosedLedger || isClosed,
+        oldestLedgerBytes: shares.get(key)?.oldestLedgerBytes ?? ledger.byteCount,
       });
     }
   }
