@@ -9,7 +9,8 @@ const NO_LEDGER = 0;
  * because a link is made on first use, and counts as sound until then.
  */
 export async function checkBookies(bookies: BookieDirectory, needed: number): Promise<void> {
-  const writable = [...bookies.all()].filter(([, { state, live }]) => state === 'active' && live?.writable);
+  const running = [...bookies.all()].filter(([, { state, live }]) => state === 'active' && live);
+  const writable = running.filter(([, { live }]) => live?.writable);
   let answered = 0;
   let failure: string | undefined;
   await new Promise<void>((resolve) => {
@@ -26,5 +27,7 @@ export async function checkBookies(bookies: BookieDirectory, needed: number): Pr
   if (answered >= needed) return;
   const need = `writes need ${needed} writable ${needed === 1 ? 'bookie' : 'bookies'}`;
   const have = `there ${answered === 1 ? 'is' : 'are'} ${answered}`;
-  throw new GemingaError('Unavailable', `${need}, and ${have}${failure === undefined ? '' : `: ${failure}`}`);
+  const full = running.length - writable.length;
+  const cause = failure ?? (full > 0 ? `the disk is full on ${full} of ${running.length}` : undefined);
+  throw new GemingaError('Unavailable', `${need}, and ${have}${cause === undefined ? '' : `: ${cause}`}`);
 }

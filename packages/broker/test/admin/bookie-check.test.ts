@@ -26,3 +26,9 @@ test('a silent bookie is not waited for once enough others have answered', async
   const bookies = beside(() => new Promise(() => undefined));
   await expect(checkBookies(bookies, 2)).resolves.toBeUndefined();
 });
+
+test('the error counts the bookies that are full', async () => {
+  const full: any = { status: () => ({ ...bookie.status(), writable: false }) };
+  const bookies = localBookies(new Map(Object.entries({ full, bookie })));
+  await expect(checkBookies(bookies, 2)).rejects.toThrow('and there is 1: the disk is full on 1 of 2');
+});
