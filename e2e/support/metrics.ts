@@ -29,7 +29,7 @@ export async function scrapeMetrics(...httpUrls: string[]) {
   return {
     families,
     /** Undefined if no sample has this name and these labels. */
-    sumOf(name: string, labels: Record<string, string> = {}) {
+    sumOf: (name: string, labels: Record<string, string> = {}) => {
       const found = samples.filter(
         (each) =>
           each.name === name && Object.entries(labels).every(([key, value]) => each.labels[key] === value),

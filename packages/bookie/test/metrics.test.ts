@@ -33,7 +33,7 @@ test('entries and bytes are counted once they are stored or read, and refusals b
 
 test('a slow disk shows while it hangs, and in the sync time and the wait behind it afterwards', async () => {
   const disk = new SimulatedDisk();
-  let hold: Promise<void> | undefined;
+  let hold = Promise.resolve();
   const open = async (path, options) => {
     const file = await disk.open(path, options);
     const write = file.write.bind(file);

@@ -36,7 +36,7 @@ async function operatorOf(
     clock,
     queue,
     value: async (name, labels = {}) => (await metrics.collect()).sumOf(name, labels),
-    elect() {
+    elect: () => {
       isLeading = true;
       queue.start();
     },
@@ -74,7 +74,10 @@ test('reconciliations are counted by their result, and a conflict is no error', 
   elect();
   expect([await value('leader_election_master_status'), await load()]).toEqual([1, [4, 1]]);
   clock.advance(2000);
-  while (finishers.length > 0) await turn(finishers.shift()!());
+  while (finishers.length > 0) {
+    finishers.shift()!();
+    await turn();
+  }
   const results = ['error', 'requeue', 'requeue_after', 'success'];
   const counts = results.map((result) => value('controller_runtime_reconcile_total', { result }));
   expect(await Promise.all(counts)).toEqual([1, 2, 1, 1]);

@@ -9,7 +9,7 @@ export type { LogBrowser } from './log/browsing.ts';
 export type * from './inquiry/facts.ts';
 export { type CacheLimits, SharedCache } from './log/cache.ts';
 export type * from './metrics/readings.ts';
-export { type SeriesMeter, Totals } from './metrics/totals.ts';
+export { SeriesMeter, Totals } from './metrics/totals.ts';
 export type * from './quota/api.ts';
 export { listStoredSizes, type StoredSize } from './quota/stored-bytes.ts';
 export * from './restore/adoption.ts';

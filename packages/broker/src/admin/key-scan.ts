@@ -13,11 +13,13 @@ export function nextTurn(clock: Clock): Promise<void> {
 
 /** The items under a prefix, a turn's worth at a time. */
 export async function* scan({ metadata, clock }: AdminCall, prefix: string): AsyncGenerator<readonly Item[]> {
-  for (let afterKey = prefix; ; await nextTurn(clock)) {
+  let afterKey = prefix;
+  for (;;) {
     const { items } = await metadata.list(prefix, { afterKey, limit: KEYS_PER_TURN });
     yield items;
     const last = items[KEYS_PER_TURN - 1];
     if (!last) return;
     afterKey = last.key;
+    await nextTurn(clock);
   }
 }

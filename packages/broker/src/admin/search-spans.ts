@@ -54,7 +54,10 @@ export async function spansOpenTo(
 
 /** The widest tenants, namespaces and topics that it has a right to, and undefined for each that it has none to. */
 function* scopesOf(call: AdminCall): Generator<string | undefined> {
-  if (call.may('lookup', {})) return yield '';
+  if (call.may('lookup', {})) {
+    yield '';
+    return;
+  }
   const { tenants, namespaces, topicSpecs } = call.broker.view;
   const { role } = call.principal;
   for (const tenant of tenants.records.keys()) yield call.may('lookup', { tenant }) ? tenant : undefined;

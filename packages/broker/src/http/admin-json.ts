@@ -39,6 +39,7 @@ export function adminMethodAt(httpMethod: string, path: string): AdminMethod {
 }
 
 /** With `host`, brokers' addresses are given on that host. */
+// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- it ties the request to its method
 export async function callAsJson<Method extends AdminMethod>(
   admin: AdminService,
   principal: Principal,

@@ -358,8 +358,8 @@ test("a tenant's stalled calls leave another its turn, and only so many wait", a
   const stalled = new Promise((resolve) => (release = resolve));
   const waiting = Array.from({ length: 32 }, () => turns.run('slow', () => stalled));
   await expect(turns.run('slow', () => stalled)).rejects.toMatchObject(refusal('QueueFull'));
-  expect(await turns.run('other', async () => 'done')).toBe('done');
+  expect(await turns.run('other', () => Promise.resolve('done'))).toBe('done');
   release();
   await Promise.all(waiting);
-  expect(await turns.run('slow', async () => 'done')).toBe('done');
+  expect(await turns.run('slow', () => Promise.resolve('done'))).toBe('done');
 });

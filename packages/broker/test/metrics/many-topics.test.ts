@@ -2,8 +2,7 @@ import { ANONYMOUS, parseTopicName } from '@geminga/protocol';
 import { Metrics } from '@geminga/runtime';
 import { scrape } from '@geminga/runtime/exposition';
 import { ManualClock, SeededRandom } from '@geminga/runtime/testing';
-import { Totals } from '@geminga/topic';
-import { SeriesMeter } from '../../../topic/src/metrics/totals.ts';
+import { SeriesMeter, Totals } from '@geminga/topic';
 import { AGE_READS_MAX } from '../../src/metrics/age-reads.ts';
 import { STEPS_PER_TURN, Surveyor } from '../../src/metrics/surveyor.ts';
 import { TopicSeries } from '../../src/metrics/topic-series.ts';
@@ -125,7 +124,7 @@ test('ages are read within an allowance, and a read that hangs holds up no scrap
   const rig = startRig(240, 5);
   let readCount = 0;
   for (const topic of rig.topics)
-    topic.estimate = { triedAtMs: 0, refine: () => Promise.resolve(void readCount++) };
+    topic.estimate = { triedAtMs: 0, refine: () => Promise.resolve(++readCount) };
   await rig.surveyor.survey();
   await rig.surveyor.survey();
   expect(readCount).toBe(AGE_READS_MAX);

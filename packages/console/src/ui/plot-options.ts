@@ -1,6 +1,9 @@
 import type Plot from 'uplot';
 import { colourProperty } from './swatch.tsx';
 
+/** uPlot declares this in a const enum, which a bundler cannot read. */
+// eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment
+const LOGARITHMIC: Plot.Scale.Distr = 3;
 const SPAN_SECONDS_MIN = 30;
 /** Steps at which an axis of bytes has round labels. */
 const BINARY_STEPS = Array.from({ length: 50 }, (_, power) => 2 ** power);
@@ -41,7 +44,7 @@ export function plotOptions<Point>(
       x: { range: (_, first, last) => timeRange(first, last) },
       y:
         scale === 'logarithmic'
-          ? { distr: 3, range: (_, low, high) => decades(low, high) }
+          ? { distr: LOGARITHMIC, range: (_, low, high) => decades(low, high) }
           : { range: (_, __, high) => [0, Math.max(high * 1.1, 4)] },
     },
     axes: [

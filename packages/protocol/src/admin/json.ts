@@ -22,7 +22,7 @@ export function requestFromJson<Method extends AdminMethod>(
 ): AdminRequest<Method> {
   const { requestSerialize, requestDeserialize } = adminService[method];
   const request = messageOf(requestTypeOf(method), json ?? {}, '');
-  return requestDeserialize(requestSerialize(request as AdminRequest<Method>));
+  return requestDeserialize(requestSerialize(request));
 }
 
 /** Has just what a client gets over gRPC, with bytes as base64. */
