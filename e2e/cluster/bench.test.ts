@@ -35,7 +35,7 @@ describeOnLinux('the cluster benchmark, at a tiny size', () => {
       ['many-topics', 4],
       ['active-topics', 5],
       ['idle-topics', 7],
-      ['scraped-topics', 5],
+      ['scraped-topics', 6],
       ['scale-out', 2],
       ['replicated', 3],
       ['replicated-disk-bytes', 1],

@@ -12,7 +12,7 @@ import { manyTopics } from './scenarios/cluster/many-topics.ts';
 import { replicated } from './scenarios/cluster/replicated.ts';
 import { scaleOut } from './scenarios/cluster/scale-out.ts';
 import { scrapedTopics } from './scenarios/cluster/scraped-topics.ts';
-import { cpuChange, metricsCost } from './scenarios/cpu-change.ts';
+import { cpuChange, metricsCost, replicatedMetricsCost } from './scenarios/cpu-change.ts';
 import { delayed } from './scenarios/delayed.ts';
 import { diskBytes } from './scenarios/disk-bytes.ts';
 import { geo } from './scenarios/geo.ts';
@@ -84,6 +84,7 @@ export const SCENARIOS = {
   ...GROUPS.kubernetes,
   'cpu-change': cpuChange,
   'metrics-cost': metricsCost,
+  'replicated-metrics-cost': replicatedMetricsCost,
 };
 
 export type ScenarioName = keyof typeof SCENARIOS;

@@ -53,7 +53,7 @@ export function parseOptions(): Options {
     .option('--dir <dir>', 'A directory on the disk to measure (default: bench-results)', parsePath)
     .option(
       '--against <script>',
-      "For cpu-change and metrics-cost: another build's dist/lib/main.js",
+      "For cpu-change and the two metrics-cost scenarios: another build's dist/lib/main.js",
       parsePath,
     )
     .option('--scale <fraction>', 'Shrinks every size and count', parseScale, 1)

@@ -9,16 +9,50 @@ import { scrape, whileScraping } from '../load/scraper.ts';
 import { SpreadConnection } from '../load/spread-connection.ts';
 import type { Row } from '../report/row.ts';
 import { interleave } from '../rounds.ts';
-import { type Geminga, startGeminga } from '../servers/geminga.ts';
+import { nodeAt, startCluster } from '../servers/cluster.ts';
+import { startGeminga } from '../servers/geminga.ts';
+import { usageOf } from '../servers/process-usage.ts';
 import { summarize } from '../statistics.ts';
-import { measure } from './contender.ts';
 import { BATCHED, BATCHED_WINDOW, type Plan, type Scenario, UNBATCHED } from './scenario.ts';
 
 const WINDOW = 4000;
 const MESSAGES_PER_TOPIC = 1000;
 
+/** What one turn runs on, at its defaults. */
+interface Servers {
+  readonly pulsarPort: number;
+  readonly grpcAddress: string;
+  readonly httpUrls: readonly string[];
+  readonly cpuUs: () => number;
+  readonly remove: () => Promise<void>;
+}
+
+async function startStandalone(lab: Lab, script: string): Promise<Servers> {
+  const { pulsarPort, grpcAddress, httpUrl, process, directory } = await startGeminga(lab, script);
+  return {
+    pulsarPort,
+    grpcAddress,
+    httpUrls: [httpUrl],
+    cpuUs: () => process.cpuUs,
+    remove: () => process.close().then(() => rm(directory, { recursive: true })),
+  };
+}
+
+async function startReplicated(lab: Lab, script: string): Promise<Servers> {
+  const cluster = await startCluster(lab, { script, brokers: 1, host: '127.0.0.1' });
+  const { pulsarUrl, grpcAddress } = nodeAt(cluster.brokers, 0);
+  const nodes = [...cluster.brokers, ...cluster.bookies];
+  return {
+    pulsarPort: Number(new URL(pulsarUrl).port),
+    grpcAddress,
+    httpUrls: nodes.map(({ httpUrl }) => httpUrl),
+    cpuUs: () => nodes.reduce((sum, node) => sum + usageOf(node).cpuUs, 0),
+    remove: () => cluster.close().then(() => rm(cluster.directory, { recursive: true })),
+  };
+}
+
 /** Publishes and consumes that many messages. */
-type Load = (lab: Lab, server: Geminga, messageCount: number) => Promise<void>;
+type Load = (lab: Lab, servers: Servers, messageCount: number) => Promise<void>;
 
 const throughPulsarDoor =
   (workload: Workload, window: number): Load =>
@@ -69,27 +103,41 @@ const overManyTopics: Load = async (lab, { pulsarPort }, messageCount) => {
 
 type NamedLoad = readonly [name: string, load: Load, messageCount: number];
 
-const LOADS: readonly NamedLoad[] = [
+const PULSAR_LOADS: readonly NamedLoad[] = [
   ['Unbatched, Pulsar door, Exclusive', throughPulsarDoor(UNBATCHED, WINDOW), 1_000_000],
   ['Batched, Pulsar door, Exclusive', throughPulsarDoor(BATCHED, BATCHED_WINDOW), 600_000],
+];
+
+const LOADS: readonly NamedLoad[] = [
+  ...PULSAR_LOADS,
   ['Unbatched, gRPC door, Shared', withSingleAcks('shared'), 300_000],
   ['Unbatched, gRPC door, Key_Shared', withSingleAcks('key_shared'), 300_000],
 ];
 
 /** What a message costs this build beside another, from its publishing to its acknowledgement. */
 export const cpuChange: Scenario = async (lab, plan) => ({
-  rows: await compare(lab, plan, LOADS, { isScraped: false, limit: 1.1 }),
+  rows: await compare(lab, plan, LOADS, { start: startStandalone, isScraped: false, limit: 1.1 }),
   notes: ['CPU change: server CPU for each message. Each turn has a new server, at its defaults.'],
 });
+
+const SCRAPED = { isScraped: true, limit: 1.05 };
 
 /** The same while this build is scraped, beside one that has no metrics. */
 export const metricsCost: Scenario = async (lab, plan) => {
   const loads = [...LOADS, ['Unbatched, Pulsar door, many topics', overManyTopics, 1_000_000] as const];
   return {
-    rows: await compare(lab, plan, loads, { isScraped: true, limit: 1.05 }),
+    rows: await compare(lab, plan, loads, { start: startStandalone, ...SCRAPED }),
     notes: [
       'Metrics cost: server CPU for each message. Each turn has a new server, at its defaults. This build is scraped once before the turn, and then every second.',
     ],
+  };
+};
+
+export const replicatedMetricsCost: Scenario = async (lab, plan) => {
+  const loads = PULSAR_LOADS.map(([name, ...rest]) => [`${name}, three replicas`, ...rest] as const);
+  return {
+    rows: await compare(lab, plan, loads, { start: startReplicated, ...SCRAPED }),
+    notes: ['Replicated metrics cost: the CPU of a broker and three bookies together. All four are scraped.'],
   };
 };
 
@@ -97,7 +145,7 @@ async function compare(
   lab: Lab,
   plan: Plan,
   loads: readonly NamedLoad[],
-  { isScraped, limit }: { isScraped: boolean; limit: number },
+  { start, isScraped, limit }: { start: typeof startStandalone; isScraped: boolean; limit: number },
 ): Promise<Row[]> {
   const { against } = plan;
   if (against === undefined) throw new Error("--against must name the other build's dist/lib/main.js");
@@ -105,16 +153,16 @@ async function compare(
   for (const [name, load, fullCount] of loads) {
     const messageCount = Math.ceil((fullCount * plan.scale) / BATCHED.batchSize) * BATCHED.batchSize;
     const turn = async (script: string, scrapes: boolean): Promise<number> => {
-      const server = await startGeminga(lab, script);
-      const work = (): Promise<void> => load(lab, server, messageCount);
-      // The first scrape loads code, once in the server's life.
-      if (scrapes) await scrape(server.httpUrl);
-      const { cost } = await measure(server.process, messageCount, async () => {
-        await (scrapes ? whileScraping(server.httpUrl, work) : work());
-      });
-      await server.process.close();
-      await rm(server.directory, { recursive: true });
-      return cost?.serverUs ?? NaN;
+      const servers = await start(lab, script);
+      const scraped = scrapes ? servers.httpUrls : [];
+      // The first scrape loads code, once in a server's life.
+      await Promise.all(scraped.map(scrape));
+      const beforeUs = servers.cpuUs();
+      const work = load(lab, servers, messageCount);
+      await Promise.all([work, ...scraped.map((url) => whileScraping(url, () => work))]);
+      const costUs = (servers.cpuUs() - beforeUs) / messageCount;
+      await servers.remove();
+      return costUs;
     };
     const { own, other } = await interleave(lab, plan.roundCount, {
       own: () => turn(plan.script, isScraped),

@@ -1,9 +1,10 @@
+import type { AdminClient } from '@geminga/client/admin';
 import { type Scrape, whileScraping } from '../../load/scraper.ts';
 import { SpreadConnection } from '../../load/spread-connection.ts';
 import { formatNumber } from '../../report/markdown.ts';
 import type { Row } from '../../report/row.ts';
 import { interleave } from '../../rounds.ts';
-import { nodeAt, startCluster } from '../../servers/cluster.ts';
+import { nodeAt, startCluster, withAdmin } from '../../servers/cluster.ts';
 import { usageOf } from '../../servers/process-usage.ts';
 import { summarize } from '../../statistics.ts';
 import { MB, type Scenario, UNBATCHED } from '../scenario.ts';
@@ -45,6 +46,12 @@ export const scrapedTopics: Scenario = async (lab, plan) => {
     },
   });
 
+  const searchMs = await withAdmin(broker, async (admin) => {
+    const timesMs: number[] = [];
+    while (timesMs.length < ROUNDS_MAX) timesMs.push(await timeSearch(admin));
+    return timesMs;
+  });
+
   const name = `${formatNumber(topics.length)} topics, scraped`;
   const publishRow = (which: string, pick: (turn: Turn) => number): Row => ({
     name: `${name}: ${which} publish`,
@@ -65,9 +72,23 @@ export const scrapedTopics: Scenario = async (lab, plan) => {
         unit: 'MB',
         figure: summarize([usageOf(broker).peakResidentBytes / MB]),
       },
+      {
+        name: `${formatNumber(topics.length)} topics: a search that finds none`,
+        unit: 'ms',
+        figure: summarize(searchMs),
+      },
     ],
     notes: [
       `Scraped topics: each turn lasts ${formatNumber(plan.idleMs / 1000)} s, with a scrape every second or none.`,
     ],
   };
 };
+
+/** As the console does it. Finding nothing is the worst case, since every name is read. */
+async function timeSearch(admin: AdminClient): Promise<number> {
+  const startMs = performance.now();
+  for await (const { names } of admin.pages('search', { kind: 'topic', text: 'absent' })) {
+    if (names.length > 0) throw new Error('the search found a topic that does not exist');
+  }
+  return performance.now() - startMs;
+}
