@@ -183,6 +183,38 @@ describe('a backlog', () => {
     expect(read(topic).topic.ageMs).toBe(0);
     expect((await readExactly(topic)).subscriptions.sub).toMatchObject({ delayedEntries: 0, ageMs: 2000 });
   });
+
+  test('does not get younger when an entry ahead of its oldest comes due', async () => {
+    const { world, clock, topic } = await start();
+    const sink = await subscribe(topic, { permits: 0 });
+    await publish(topic, [0], { deliverAtMs: clock.now() + HOUR_MS });
+    const [oldest] = await publish(topic, [1]);
+    expect((await readExactly(topic)).topic.ageMs).toBe(0);
+    await world.pass(HOUR_MS + 1000);
+    expect((await readExactly(topic)).topic.ageMs).toBe(HOUR_MS + 1000);
+    sink.consumer.ack(oldest);
+    expect((await readExactly(topic)).topic.ageMs).toBe(1000);
+  });
+
+  test('has the age of where it was moved to, though a read of its old start ends later', async () => {
+    const { world, clock, topic } = await start();
+    const sink = await subscribe(topic, { permits: 0 });
+    const [first] = await publish(topic, [0]);
+    clock.advance(HOUR_MS);
+    await publish(topic, [1]);
+    sink.consumer.ack(first);
+    await topic.close(UNLOADING);
+    const loaded = await world.open();
+    const { consumer } = await subscribe(loaded, { permits: 0 });
+    let release;
+    const released = new Promise((resolve) => (release = resolve));
+    world.calls.before = (method) => method === 'read' && released;
+    const refining = read(loaded).subscriptions.sub.estimate.refine();
+    await consumer.seek('earliest');
+    release();
+    await refining;
+    expect((await readExactly(loaded)).topic.ageMs).toBe(HOUR_MS);
+  });
 });
 
 test('a dispatch rate counts once for each wait, and limits on unacknowledged messages show', async () => {

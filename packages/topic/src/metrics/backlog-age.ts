@@ -35,17 +35,19 @@ export function estimatedAgeMs(scope: TopicScope, { dating }: Dated, offset: num
   return Math.max(0, nowMs - (lastTimeMs ?? nowMs), dating ? dating.foundAtMs - dating.readyAtMs : 0);
 }
 
-/** Undefined if the entry cannot be read. Delivery reports why. */
+/** Undefined if the entry cannot be read, for which delivery reports why, or if the owner has moved meanwhile. */
 export async function readAgeMs(
   scope: TopicScope,
   owner: Dated,
   offset: number,
 ): Promise<number | undefined> {
   const { clock } = scope.context;
-  owner.dating = { offset: -1, readyAtMs: 0, foundAtMs: 0, ...owner.dating, triedAtMs: clock.now() };
+  const tried = { offset: -1, readyAtMs: 0, foundAtMs: 0, ...owner.dating, triedAtMs: clock.now() };
+  owner.dating = tried;
   try {
     scope.checkOpen();
     const entry = await scope.reader.probe(offset);
+    if (owner.dating !== tried) return undefined;
     const nowMs = clock.now();
     return entry && note(owner, offset, readyAtMsOf(entry, nowMs), nowMs);
   } catch {

@@ -159,7 +159,7 @@ function* readBacklog(
       const to = Math.min(end, cursor.nextAcked(from), change ?? end);
       unacked += to - from;
       if (!isDue) reading.delayedEntries += to - from;
-      else if (!isDated) date(scope, subscription, from, reading, whole);
+      else if (!isDated) date(scope, subscription, oldestFrom(subscription, from), reading, whole);
       isDated ||= isDue;
       if (++stretchCount % STRETCHES_PER_STEP === 0) yield;
       from = cursor.nextUnacked(to);
@@ -172,6 +172,12 @@ function* readBacklog(
   whole.backlogEntries += reading.backlogEntries;
   whole.backlogBytes = Math.max(whole.backlogBytes, reading.backlogBytes);
   whole.ageMs = Math.max(whole.ageMs, reading.ageMs);
+}
+
+/** An entry that has come due ahead of the one that was dated is the younger of the two. */
+function oldestFrom({ cursor, dating }: Subscription, first: number): number {
+  const dated = dating?.offset ?? first;
+  return dated > first && !cursor.covers(dated, dated + 1) ? dated : first;
 }
 
 function date(
