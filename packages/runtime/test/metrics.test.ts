@@ -55,7 +55,7 @@ test('scrapes that overlap are one', async () => {
   expect(count).toBe(2);
 });
 
-test('the event loop is sampled only while someone scrapes', async () => {
+test('the event loop is sampled only while someone scrapes, and a stall counts for all its samples', async () => {
   const [metrics, clock] = [new Metrics(), new ManualClock()];
   let stalledMs = 0;
   const stalling = {
@@ -71,8 +71,8 @@ test('the event loop is sampled only while someone scrapes', async () => {
   stalledMs = 300;
   clock.advance(1000);
   const report = await metrics.collect();
-  expect(report.sumOf('geminga_event_loop_delay_seconds_count')).toBe(10);
-  expect(report.sumOf('geminga_event_loop_delay_seconds_sum')).toBe(0.3);
+  expect(report.sumOf('geminga_event_loop_delay_seconds_count')).toBe(12);
+  expect(report.sumOf('geminga_event_loop_delay_seconds_sum')).toBe((300 + 200 + 100) / 1000);
   expect(report.sumOf('geminga_event_loop_busy_seconds_total')).toBe(1.5);
 
   clock.advance(11 * 60_000);

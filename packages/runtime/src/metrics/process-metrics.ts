@@ -42,7 +42,10 @@ export function watchProcess(
   const sample = (): void => {
     const dueMs = clock.monotonic() + SAMPLE_MS;
     timer = clock.after(SAMPLE_MS, () => {
-      delays.observe(clock.monotonic() - dueMs);
+      // A stall also held up the samples that were due during it. As one sample, it would show in no percentile.
+      let lateMs = clock.monotonic() - dueMs;
+      do delays.observe(lateMs);
+      while ((lateMs -= SAMPLE_MS) > 0);
       timer = undefined;
       if (dueMs - scrapedAtMs < SAMPLE_FOR_MS) sample();
     });
