@@ -43,8 +43,9 @@ describe('a server warns', () => {
   };
   const bind = '0.0.0.0';
   const metadata = 'etcd://127.0.0.1:2379,etcd.example:2379';
-  const [DOORS, ETCD] = [
+  const [DOORS, METRICS, ETCD] = [
     'listens on 0.0.0.0 with NO AUTHENTICATION',
+    '--metrics-port listens on 0.0.0.0 without sign-in',
     'etcd at etcd.example:2379 is used with NO AUTH',
   ];
 
@@ -55,6 +56,10 @@ describe('a server warns', () => {
     ['standalone', { bind, 'tls-client-ca-file': 'f' }, []],
     ['standalone', { bind, 'password-file': 'f', 'anonymous-role': 'a', superuser: 'b' }, []],
     ['standalone', { bind, 'password-file': 'f', 'anonymous-role': 'a', superuser: 'b,a' }, [DOORS]],
+    ['standalone', { bind, 'password-file': 'f', 'metrics-port': '0' }, [METRICS]],
+    ['standalone', { 'password-file': 'f', 'metrics-port': '0' }, []],
+    ['standalone', { bind, 'metrics-port': '0' }, [DOORS]],
+    ['bookie', { bind, metadata: 'etcd://[::1]:2379', 'metrics-port': '0' }, []],
     ['broker', { bind, metadata }, [DOORS, ETCD]],
     ['broker', { bind, metadata, 'token-secret-file': 'f', 'metadata-user': 'u' }, []],
     ['bookie', { bind, metadata: 'etcd://[::1]:2379' }, []],
