@@ -4,7 +4,7 @@ import { connect } from 'node:net';
 import { ANONYMOUS } from '@geminga/protocol';
 import { frameOf, messagingService, POSITIONS } from '@geminga/protocol/grpc';
 import { encodeCommand } from '@geminga/protocol/pulsar';
-import { STRANGERS_MAX } from '@geminga/runtime';
+import { Report, STRANGERS_MAX } from '@geminga/runtime';
 import { ManualClock } from '@geminga/runtime/testing';
 import { status } from '@grpc/grpc-js';
 import { Handles, HANDLES_MAX } from '../src/pulsar/handles.ts';
@@ -58,6 +58,12 @@ function bareCall(method, first) {
     .on('error', () => undefined)
     .write(Buffer.isBuffer(first) ? first : frameOf(requestSerialize(first)));
   return stream;
+}
+
+async function throttledFor(reason) {
+  const report = new Report();
+  await service.metrics.collect(report);
+  return report.sumOf('geminga_throttled_total', { reason })!;
 }
 
 async function httpAnswer(...request) {
@@ -159,6 +165,7 @@ describe('with 8 MiB for input and for output', () => {
   });
 
   test('Pulsar frames that only claim to be large cost little, and those that stop halfway are dropped', async () => {
+    const throttledBefore = await throttledFor('input_budget');
     const frame = sendFrame(1, 0, entryOf(Buffer.alloc(4 * MiB)));
     const [claimers, stoppers] = await Promise.all(
       [20, 4].map((length) => Promise.all(Array.from({ length }, pulsar))),
@@ -167,6 +174,7 @@ describe('with 8 MiB for input and for output', () => {
     for (const client of stoppers!) client.write(frame.subarray(0, 2 * MiB));
     await until(() => stoppers!.some(({ socket }) => socket.destroyed));
     expect(claimers!.filter(({ socket }) => socket.destroyed)).toEqual([]);
+    expect(await throttledFor('input_budget')).toBeGreaterThan(throttledBefore);
   });
 
   test('more producers of large messages than there is room for all get through', async () => {

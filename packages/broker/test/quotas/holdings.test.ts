@@ -158,6 +158,8 @@ describe('storage', () => {
     expect(await refusalAtPulsarDoor(here, 'Pulsar Go version v0.14.0')).toBe(
       'ProducerBlockedQuotaExceededError',
     );
+    expect(world.throttled('storage_quota')).toEqual([3, 2, 0]);
+    expect(world.throttled('connection_quota')).toEqual([0, 0, 0]);
 
     consumer.ackAll();
     await world.until(async () => (await usage(world.servers[1])).storageBytes === 0);

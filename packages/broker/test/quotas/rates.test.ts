@@ -38,6 +38,8 @@ test('a publish rate is for the whole tenant, and goes to the brokers that use i
   const rates = await perSecond(...confirmed(first, second, passing));
   expect(rates).toEqual([between(185, 202), between(90, 105), between(90, 105)]);
   expect(await usage(world.servers[2])).toEqual({ publishMessagesPerSecond: between(340, 440) });
+  expect(world.throttled('publish_quota').map(Math.sign)).toEqual([1, 1, 0]);
+  expect(world.throttled('publish_rate')).toEqual([0, 0, 0]);
 
   for (const producer of [first, second, passing]) producer.stop();
   await removeQuota();
@@ -125,6 +127,8 @@ test('a dispatch rate covers consumers, readers and redeliveries at all brokers'
     ),
   );
   expect(rates).toEqual([between(185, 202), between(185, 202)]);
+  expect(world.throttled('dispatch_quota').map(Math.sign)).toEqual([1, 1, 0]);
+  expect(world.throttled('dispatch_rate')).toEqual([0, 0, 0]);
   isRedelivering = false;
   await removeQuota();
   await untilReally(() => reader.received.length === 1500);

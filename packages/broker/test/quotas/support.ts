@@ -140,6 +140,8 @@ export async function startQuotaWorld() {
     newTenant,
     producerOn,
     consumerOn,
+    /** At each broker, since it started. */
+    throttled: (reason) => world.servers.map(({ broker }) => broker.topicContext.totals.throttled[reason]),
     move: (topic, index) => meanwhile(world.move(topic, world.servers[index])),
     stubAt(index, headers?) {
       stubs.push(stubFor(world.servers[index]!.endpoints.grpcAddress, headers));
