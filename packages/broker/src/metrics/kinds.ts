@@ -35,10 +35,17 @@ export const TOPICS: Kind<TopicReading> = {
       (row) => row.backlogBytes,
     ],
     [
-      gauge('pulsar_storage_size', 'Bytes on bookies, times the write quorum'),
+      gauge('geminga_topic_bookie_bytes', 'Bytes on bookies, times the write quorum'),
       (row) => row.storedBytes * row.copies,
     ],
-    [gauge('pulsar_storage_logical_size', 'Bytes on bookies, of one copy'), (row) => row.storedBytes],
+    [
+      gauge('pulsar_storage_size', 'Bytes on bookies or offloaded, all times the write quorum'),
+      (row) => (row.storedBytes + row.offloadedBytes) * row.copies,
+    ],
+    [
+      gauge('pulsar_storage_logical_size', 'Bytes on bookies or offloaded, of one copy'),
+      (row) => row.storedBytes + row.offloadedBytes,
+    ],
     [
       gauge('pulsar_storage_offloaded_size', 'Bytes that have left the bookies for a table'),
       (row) => row.offloadedBytes,

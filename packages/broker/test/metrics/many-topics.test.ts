@@ -15,11 +15,11 @@ function startRig(topicCount, listedMax) {
   const rig = { clock, totals, metrics, visits: 0, topics: [] as any[] };
   const load = (index) => {
     const topic = parseTopicName(`t${index}`);
-    const own = { backlogEntries: 0, ageMs: 0, rate: 0, estimate: undefined, closing: undefined };
+    const own = { backlogEntries: 0, ageMs: 0, rate: 0, sizes: {}, estimate: undefined, closing: undefined };
     const meter = new SeriesMeter(totals, totals.published);
     const outMeter = new SeriesMeter(totals, totals.delivered);
     function* takeReadings(sink) {
-      const { backlogEntries, ageMs, rate, estimate } = own;
+      const { backlogEntries, ageMs, rate, sizes, estimate } = own;
       const published = { messagesPerSecond: rate, bytesPerSecond: 0 };
       rig.visits++;
       // prettier-ignore
@@ -29,8 +29,8 @@ function startRig(topicCount, listedMax) {
       });
       // prettier-ignore
       sink.topic({
-        topic, meter, published, delivered: published, producers: 0, isThrottled: false, isOverQuota: false, copies: 1,
-        storedBytes: 0, offloadedBytes: 0, consumers: 0, subscriptions: 1, backlogEntries, backlogBytes: 0, ageMs,
+        topic, meter, published, delivered: published, producers: 0, isThrottled: false, isOverQuota: false, copies: 2,
+        storedBytes: 0, offloadedBytes: 0, ...sizes, consumers: 0, subscriptions: 1, backlogEntries, backlogBytes: 0, ageMs,
       });
       yield;
     }
@@ -71,6 +71,14 @@ test('with a limit of 0 there are only sums', async () => {
   rig.topics[1].ageMs = 4000;
   expect(await rig.valuesOf('pulsar_subscriptions_count')).toEqual({ other: 3 });
   expect(await rig.valuesOf('pulsar_storage_backlog_age_seconds')).toEqual({ other: 4 });
+});
+
+test("Pulsar's sizes include what is offloaded, as they do there, and ours does not", async () => {
+  const rig = startRig(1, 1);
+  rig.topics[0].sizes = { storedBytes: 10, offloadedBytes: 500 };
+  const report = await rig.metrics.collect();
+  const names = ['pulsar_storage_logical_size', 'pulsar_storage_size', 'geminga_topic_bookie_bytes'];
+  expect(names.map((name) => report.sumOf(name))).toEqual([510, 1020, 20]);
 });
 
 test('noise and a pause do not change the list, and a topic that matters far more gets in at once', async () => {

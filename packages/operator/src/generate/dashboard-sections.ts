@@ -122,7 +122,7 @@ const DISKS = [
 
 const STORAGE = [
   chart('Largest topics', 'bytes', 'On the bookies, with their replicas.', {
-    '{{topic}}': topTen(max('topic', now('pulsar_storage_size', TOPICS))),
+    '{{topic}}': topTen(max('topic', now('geminga_topic_bookie_bytes', TOPICS))),
   }),
   chart('Bookies', 'short', 'By their state.', { '{{state}}': max('state', now('geminga_bookies')) }),
   chart('Repair', 'short', 'Ledgers that wait for it, those for which it has failed, and damaged files.', {
