@@ -204,6 +204,19 @@ groups:
           description: At the rate of the last hour, {{ $labels.instance }} runs out of room within six hours.
           runbook: docs/runbook.md#a-full-bookie
 
+      # A quorum hides one slow bookie from producers, and a stalled process or network hides from the bookie's own timings.
+      - alert: GemingaBookieSlow
+        expr: |
+          histogram_quantile(0.99, sum by (geminga_cluster, bookie, le) (
+            rate(geminga_ledger_write_duration_seconds_bucket{geminga_cluster!=""}[5m])
+          )) > 0.5
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: A bookie is slow to confirm
+          description: Brokers wait over {{ $value | humanizeDuration }} for one in 100 of their writes to {{ $labels.bookie }}.
+          runbook: docs/runbook.md#a-slow-bookie
+
       - alert: GemingaJournalSlow
         expr: |
           histogram_quantile(0.99, sum by (geminga_cluster, instance, le) (

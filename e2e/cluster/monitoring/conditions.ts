@@ -19,10 +19,10 @@ const UNDER_REPLICATED = 'geminga_under_replicated_ledgers{}';
 const POOL = '{resource_namespace="ops",kind="BookiePool",pool="main"}';
 
 /** Of 100 a minute, `slow` take from `bound` to ten times that, and the rest less. */
-const latency = (name: string, bound: number, slow: number): Series => ({
-  [`${name}_bucket{le="${bound}"}`]: rising(100 - slow),
-  [`${name}_bucket{le="${10 * bound}"}`]: rising(100),
-  [`${name}_bucket{le="+Inf"}`]: rising(100),
+const latency = (name: string, bound: number, slow: number, labels = ''): Series => ({
+  [`${name}_bucket{${labels}le="${bound}"}`]: rising(100 - slow),
+  [`${name}_bucket{${labels}le="${10 * bound}"}`]: rising(100),
+  [`${name}_bucket{${labels}le="+Inf"}`]: rising(100),
 });
 
 const blocked = (itself: string, consumers: string): Series => ({
@@ -75,9 +75,9 @@ const on = (series: string, fires: string, ...quiet: string[]) => ({
   quiet: quiet.map((values) => ({ [series]: values })),
 });
 
-const onLatency = (name: string, bound: number) => ({
-  fires: [latency(name, bound, 5)],
-  quiet: [latency(name, bound, 0.5)],
+const onLatency = (name: string, bound: number, labels?: string) => ({
+  fires: [latency(name, bound, 5, labels)],
+  quiet: [latency(name, bound, 0.5, labels)],
 });
 
 export const CONDITIONS: Record<string, { fires: Series[]; quiet: Series[] }> = {
@@ -143,6 +143,7 @@ export const CONDITIONS: Record<string, { fires: Series[]; quiet: Series[] }> = 
     fires: [disk(falling(20, 5000))],
     quiet: [disk(falling(5, 5000)), disk(falling(30, 10_000)), disk(falling(20, 5000), 'journal')],
   },
+  GemingaBookieSlow: onLatency('geminga_ledger_write_duration_seconds', 0.5, 'bookie="b:3181",'),
   GemingaJournalSlow: onLatency('geminga_bookie_journal_sync_duration_seconds', 0.1),
   GemingaDiskSaturated: {
     fires: [busyDisk(0.95, 'add', 0.05), busyDisk(0.95, 'read', 0.2)],
