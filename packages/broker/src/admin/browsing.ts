@@ -28,6 +28,8 @@ export const browseMessages: Handler<'browseMessages'> = async (call, request) =
   return call.atOwner(topic, 'browseMessages', request, async (bundle) => {
     const { jobs, opening } = await payloadDeskOf(call.broker);
     return opening.run(topic.tenant, async () => {
+      // The right may have been revoked during the wait.
+      call.topic('read', topic.full);
       const log = (await loadIfStored(bundle, topic))?.browse();
       if (!log) return NO_MESSAGES;
       const { isBackwards } = start;

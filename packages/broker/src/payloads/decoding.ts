@@ -71,8 +71,11 @@ function checkedJson(bytes: Buffer): string {
 function startOfJson(whole: unknown): string {
   let text = '';
   const write = (value: unknown): void => {
+    // `JSON.stringify` would make it null.
+    if (value instanceof Date && Number.isNaN(value.getTime()))
+      throw new GemingaError('Malformed', 'its time is more than 100,000,000 days from 1970');
     if (typeof value !== 'object' || value === null || value instanceof Date) {
-      text += JSON.stringify(value);
+      text += Object.is(value, -0) ? '-0' : JSON.stringify(value);
       return;
     }
     const isList = Array.isArray(value);

@@ -4,6 +4,7 @@ import {
   GemingaError,
   joinPair,
   notImplemented,
+  quote,
   type SchemaInfo,
   type SchemaType,
   splitKeyValueSchema,
@@ -13,16 +14,15 @@ import { parse, stringify } from 'lossless-json';
 import { newAllowance, type Spend } from './allowance.ts';
 import type { Encoded } from './api.ts';
 import { guardedType } from './descriptors.ts';
-import { bigintFrom, bytesFrom, floatFrom } from './json-scalars.ts';
+import { bigintFrom, bytesFrom, dateFrom, doubleFrom, floatFrom } from './json-scalars.ts';
 import { encodeProtobuf } from './protobuf-values.ts';
 
-const dateFrom = (json: unknown): unknown =>
-  typeof json === 'string' || typeof json === 'number' ? new Date(json) : json;
+const LONE_SURROGATE = /\p{Surrogate}/u;
 
 const PRIMITIVE_FROM: Partial<Record<SchemaType, (json: unknown) => unknown>> = {
   INT64: bigintFrom,
   FLOAT: floatFrom,
-  DOUBLE: floatFrom,
+  DOUBLE: doubleFrom,
   DATE: dateFrom,
   TIME: dateFrom,
   TIMESTAMP: dateFrom,
@@ -31,7 +31,7 @@ const PRIMITIVE_FROM: Partial<Record<SchemaType, (json: unknown) => unknown>> = 
 /** Encodes JSON text, in the form in which browsing shows a value. Throws `InvalidArgument` if it does not fit. */
 export function encodeText(schema: SchemaInfo, text: string): Encoded {
   try {
-    const encoded = encodeJson(schema, parseExactly(text), newAllowance());
+    const encoded = encodeJson(schema, parseExactly(text), () => parse(text), newAllowance());
     return schema.type === 'JSON' ? { value: Buffer.from(text) } : encoded;
   } catch (error) {
     // Nesting that is too deep for the stack ends here too.
@@ -45,6 +45,10 @@ function parseExactly(text: string): unknown {
     JSON.parse(text, (name, value: unknown) => {
       // The exact parser would make it the object's prototype.
       if (name === '__proto__') throw misfit('a member cannot be called "__proto__"');
+      if (LONE_SURROGATE.test(name) || (typeof value === 'string' && LONE_SURROGATE.test(value)))
+        throw misfit('it has half of a surrogate pair, which UTF-8 cannot hold');
+      if (value === Infinity || value === -Infinity)
+        throw misfit(`the number at ${quote(name)} is too large`);
       return value;
     });
   } catch (error) {
@@ -55,19 +59,20 @@ function parseExactly(text: string): unknown {
   );
 }
 
-function encodeJson(schema: SchemaInfo, json: unknown, spend: Spend): Encoded {
+/** `verbatim` gives the same value with each number as it was written. */
+function encodeJson(schema: SchemaInfo, json: unknown, verbatim: () => unknown, spend: Spend): Encoded {
   switch (schema.type) {
     case 'NONE':
       return schemas.bytes.encode(bytesFrom(json) as Uint8Array);
     case 'JSON':
       writeAvro(schema, json, spend, standInFor);
-      return { value: Buffer.from(stringify(json) ?? '') };
+      return { value: Buffer.from(stringify(verbatim()) ?? '') };
     case 'AVRO':
       return { value: writeAvro(schema, json, spend, avroValueOf) };
     case 'PROTOBUF_NATIVE':
       return { value: encodeProtobuf(guardedType(schema, spend), json) };
     case 'KEY_VALUE':
-      return encodePair(schema, json, spend);
+      return encodePair(schema, json, verbatim, spend);
     default: {
       const primitive = PRIMITIVES[schema.type];
       if (!primitive) throw notImplemented(`encoding JSON as the type ${schema.type}`);
@@ -76,7 +81,7 @@ function encodeJson(schema: SchemaInfo, json: unknown, spend: Spend): Encoded {
   }
 }
 
-function encodePair(schema: SchemaInfo, json: unknown, spend: Spend): Encoded {
+function encodePair(schema: SchemaInfo, json: unknown, verbatim: () => unknown, spend: Spend): Encoded {
   const halves = splitKeyValueSchema(schema);
   if (!isJsonObject(json) || Object.keys(json).sort().join() !== 'key,value') {
     throw misfit(expected('an object with a key and a value', json));
@@ -84,7 +89,8 @@ function encodePair(schema: SchemaInfo, json: unknown, spend: Spend): Encoded {
   const encodeHalf = (half: 'key' | 'value'): Uint8Array | null => {
     if (json[half] === null) return null;
     try {
-      const { value, binaryKey } = encodeJson(halves[half], json[half], spend);
+      const verbatimHalf = (): unknown => (verbatim() as typeof json)[half];
+      const { value, binaryKey } = encodeJson(halves[half], json[half], verbatimHalf, spend);
       if (binaryKey) throw misfit('a separated pair cannot be a half of another pair');
       return value;
     } catch (error) {
@@ -114,7 +120,8 @@ function writeAvro(
 
 function avroValueOf({ kind }: AvroType, json: unknown): unknown {
   if (kind === 'bytes' || kind === 'fixed') return bytesFrom(json);
-  if (kind === 'float' || kind === 'double') return floatFrom(json);
+  if (kind === 'float') return floatFrom(json);
+  if (kind === 'double') return doubleFrom(json);
   // Shorter digits in quotes are text, which a union may also take.
   return kind === 'long' && typeof json === 'string' && !Number.isSafeInteger(Number(json))
     ? bigintFrom(json)

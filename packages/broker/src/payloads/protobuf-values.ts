@@ -2,7 +2,7 @@ import { expected, misfit } from '@geminga/client/schema/internal';
 import { quote } from '@geminga/protocol';
 import { isJsonObject } from '@geminga/protocol/avro';
 import protobuf from 'protobufjs';
-import { bigintFrom, bytesFrom, floatFrom } from './json-scalars.ts';
+import { bigintFrom, bytesFrom, doubleFrom, floatFrom } from './json-scalars.ts';
 
 /** protobufjs would turn whatever it is given into something. This refuses what does not fit, and says where. */
 export function encodeProtobuf(type: protobuf.Type, json: unknown): Uint8Array {
@@ -19,13 +19,15 @@ function messageOf(type: protobuf.Type, json: unknown, path: readonly string[]):
     const chosen = oneof.filter((field) => given.has(field));
     if (chosen.length > 1) throw misfitAt(path, `${name} is only one of ${chosen.join(' and ')}`);
   }
-  return Object.fromEntries(
+  const message = Object.fromEntries(
     members.map(([name, value]) => {
       const field = Object.hasOwn(type.fields, name) ? type.fields[name] : undefined;
       if (!field) throw misfitAt(path, `the message ${type.name} has no field ${quote(name)}`);
       return [name, fieldOf(field.resolve(), value, [...path, name])];
     }),
   );
+  // Or a field called `constructor` that is left out would get the text of a function.
+  return Object.setPrototypeOf(message, null) as object;
 }
 
 function fieldOf(field: protobuf.FieldBase, json: unknown, path: readonly string[]): unknown {
@@ -65,7 +67,7 @@ function scalarOf(type: string, json: unknown): unknown {
   if (type === 'bool') return typeof json === 'boolean' ? json : undefined;
   if (type === 'bytes') return [bytesFrom(json)].find((bytes) => Buffer.isBuffer(bytes));
   if (type === 'float' || type === 'double')
-    return [floatFrom(json)].find((float) => typeof float === 'number');
+    return [type === 'float' ? floatFrom(json) : doubleFrom(json)].find((float) => typeof float === 'number');
   const whole = bigintFrom(json);
   if (typeof whole !== 'bigint') return undefined;
   const bits = type.endsWith('64') ? 64 : 32;

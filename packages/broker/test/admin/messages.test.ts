@@ -179,6 +179,12 @@ const { root } = protobufjs.parse(
 );
 const PROTOBUF = protobuf(root.lookupType('a.M'));
 
+const TEAM = protobuf(
+  protobufjs
+    .parse('syntax = "proto3"; message T { string constructor = 1; float n = 2; }')
+    .root.lookupType('T'),
+);
+
 describe('by a schema', () => {
   test.each<any>([
     [
@@ -195,6 +201,7 @@ describe('by a schema', () => {
     ],
     ['KEY_VALUE', keyValue(schemas.string, schemas.int32), '{"key":"k","value":5}', { key: 'k', value: 5 }],
     ['INT64', schemas.int64, `"${LONG}"`, BigInt(LONG)],
+    ['DOUBLE', schemas.double, '-0', -0],
     ['BOOLEAN', schemas.boolean, 'false', false],
     ['TIMESTAMP', schemas.timestamp, '"1970-01-01T00:00:00.005Z"', new Date(5)],
   ])(
@@ -219,6 +226,13 @@ describe('by a schema', () => {
       `{"key":"k","value":{"id":${LONG},"lines":[]}}`,
       'json',
     ],
+    [
+      'a pair with long decimals',
+      keyValue(schemas.string, json(ORDER)),
+      '{"key":"k","value":{"id":1,"lines":[{"price":12345678901234567.89},{"price":1.10}]}}',
+      'json',
+    ],
+    ['protobuf with the names of an object', TEAM, '{"n":1}', 'json'],
     ['STRING', schemas.string, 'no "JSON"', 'text'],
   ])('text in %s stays as it was written', async (_, schema, value, format) => {
     const { send, browse } = await newTopic(schema);
@@ -244,6 +258,14 @@ describe('by a schema', () => {
     [avro(ORDER), '{"id":99999999999999999999,"lines":[]}', 'at "id"'],
     [avro(ORDER), '{"id":1,"lines":[],"__proto__":{}}', '"__proto__"'],
     [avro(ORDER), 'hello', 'it is not JSON'],
+    [avro(ORDER), '{"id":1,"lines":[{"price":1e999}]}', 'the number at "price" is too large'],
+    [avro(ORDER), '{"id":1,"lines":[],"raw":"base64:A"}', 'at "raw"'],
+    [avro(record({ a: 'float' })), '{"a":1e39}', 'at "a"'],
+    [TEAM, '{"n":1e39}', 'at "n"'],
+    [TEAM, '{"constructor":"\\ud800"}', 'half of a surrogate pair'],
+    [schemas.timestamp, '"order 1"', 'a time such as'],
+    [schemas.timestamp, '"2024-02-30"', 'a time such as'],
+    [schemas.timestamp, '"2024-05-01T12:00"', 'a time such as'],
     [json(ORDER), '{"lines":[]}', 'at "id"'],
     [PROTOBUF, '{"parts":[{"order_id":-1}]}', 'at "parts.0.order_id", expected uint64'],
     [PROTOBUF, '{"orderId":1}', 'has no field "orderId"'],
@@ -254,6 +276,14 @@ describe('by a schema', () => {
     const { send, browse } = await newTopic(schema);
     await expect(send(value)).rejects.toMatchObject(refusal('InvalidArgument', reason));
     expect((await browse()).messages).toEqual([]);
+  });
+
+  test('a time that no date can hold is not shown as null', async () => {
+    const { topic, browse } = await newTopic(schemas.timestamp);
+    await world.publish(topic, [ofVersion(0, schemas.int64.encode(1_700_000_000_000_000_000n).value)]);
+    expect((await browse()).messages).toMatchObject([
+      { format: 'base64', problem: expect.stringContaining('days from 1970') },
+    ]);
   });
 
   test('a few bytes cannot claim much work or memory', async () => {
@@ -350,6 +380,19 @@ describe('publishing', () => {
     await admin.terminateTopic({ topic });
     await expect(send('x')).rejects.toMatchObject(refusal('TopicTerminated'));
   });
+});
+
+test('a call to browse that loses its right while it waits is refused', async () => {
+  const { topic } = await newTopic();
+  const owner = await world.ownerOf(topic);
+  const { opening } = await payloadDeskOf(owner.broker);
+  const { authorizer } = owner.broker;
+  opening.run = async (_, task) => {
+    Reflect.deleteProperty(opening, 'run');
+    owner.broker.authorizer = { allows: () => false };
+    return task().finally(() => (owner.broker.authorizer = authorizer));
+  };
+  await expect(admin.browseMessages({ topic })).rejects.toMatchObject(refusal('PermissionDenied'));
 });
 
 test("a tenant's stalled calls leave another its turn, and only so many wait", async () => {
