@@ -301,8 +301,30 @@ describeWith('chromium', "standalone's console", (chromium) => {
         'Message id': `${entry.position.ledgerId}:${entry.position.entryId}`,
       }),
     ).toBe(2);
+    await button(page, 'Reset…').click();
+    await dialog.getByRole('radio', { name: 'A message' }).check();
+    await dialog.getByLabel('Message id').fill(`${entry.position.ledgerId}:0`);
+    await button(dialog, 'Reset').click();
+    await sees(dialog.getByRole('alert'), 'parted-partition-0 has no message');
+    await button(dialog, 'Cancel').click();
     expect(await confirm('Reset', 'A time', { 'Published at or after': '2020-01-01T00:00' })).toBe(6);
     expect(await confirm('Skip', 'The whole backlog')).toBe(0);
+  });
+
+  test('asks less often about many partitions, and survives an answer that it cannot show', async () => {
+    await admin.createTopic({ topic: 'wide', partitions: 250 });
+    const page = await open(topicRoute('wide', 'messages'));
+    await sees(page, /refreshed every 6\ss/);
+    for (const typed of ['99', '999']) await page.getByLabel('Partition').fill(typed);
+    await sees(page, 'Partition 99 is chosen');
+
+    // React logs the exception.
+    page.removeAllListeners('console');
+    await page.route('**/ListBookies', (route) => route.fulfill({ json: {} }));
+    await link(page, 'Bookies').click();
+    await sees(page.getByRole('alert'), 'The console could not show this.');
+    await link(page, 'Tenants').click();
+    await sees(page.getByRole('table'), 'public');
   });
 
   test("shows users' names and messages as text", async () => {

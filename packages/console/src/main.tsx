@@ -6,12 +6,15 @@ import { queryClient } from './api/queries.ts';
 import { App } from './app.tsx';
 import './styles/index.css';
 import { applyTheme } from './theme.ts';
+import { FaultBoundary } from './ui/fault-boundary.tsx';
 
 applyTheme();
 createRoot(document.getElementById('console') ?? document.body).render(
   <StrictMode>
     <QueryClientProvider client={queryClient}>
-      <App />
+      <FaultBoundary>
+        <App />
+      </FaultBoundary>
     </QueryClientProvider>
   </StrictMode>,
 );

@@ -11,6 +11,7 @@ import { signOut } from './sign-in.tsx';
 import { useStore } from './store.ts';
 import { chooseTheme, chosenTheme, THEMES } from './theme.ts';
 import { Announcements } from './ui/announcements.tsx';
+import { FaultBoundary } from './ui/fault-boundary.tsx';
 import { Select } from './ui/fields.tsx';
 import { Empty } from './ui/loaded.tsx';
 import { focusHeading, Page } from './ui/page.tsx';
@@ -63,7 +64,9 @@ export function Shell({ caller }: { caller: Caller }): ReactNode {
           </p>
         </div>
       </header>
-      <main key={`${page} ${name}`}>{pageAt(page, name)}</main>
+      <main key={`${page} ${name}`}>
+        <FaultBoundary>{pageAt(page, name)}</FaultBoundary>
+      </main>
       <Announcements />
     </div>
   );

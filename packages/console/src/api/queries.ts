@@ -7,6 +7,14 @@ export const LIVE_MS = 2000;
 /** For what costs more to ask, or changes slowly. */
 export const SLOW_MS = 5000;
 
+/** A topic with more is asked that many times less often. */
+const PARTITIONS_AT_FULL_PACE = 100;
+
+/** For a call that visits each partition of a topic. */
+export function pacedFor(partitions: number, everyMs: number): number {
+  return everyMs * Math.max(1, Math.ceil(partitions / PARTITIONS_AT_FULL_PACE));
+}
+
 export const queryClient = new QueryClient({
   defaultOptions: {
     // A failure is shown at once, with a way to try again. A broker on loopback answers an "offline" browser too.

@@ -7,7 +7,7 @@ import type {
   TopicSummary,
 } from '@geminga/protocol/admin';
 import type { ReactNode } from 'react';
-import { useAdmin } from '../../api/queries.ts';
+import { isDenial, useAdmin } from '../../api/queries.ts';
 import { byteRate, bytes, count, dateTime, duration, NONE, rate, words } from '../../text/format.ts';
 import { partsOf } from '../../text/topic-names.ts';
 import { Action } from '../../ui/action.tsx';
@@ -82,9 +82,9 @@ const REPLICATION_COLUMNS: readonly Column<ReplicationStats>[] = [
 
 export function Clients(summary: TopicSummary): ReactNode {
   // The headlines above keep this fresh, and say so when it is loading or has failed.
-  const stats = useAdmin('getTopicStats', { topic: summary.topic }).data?.stats;
-  if (!stats) return null;
-  const { subscriptions, producers, replication } = stats;
+  const { data, error } = useAdmin('getTopicStats', { topic: summary.topic });
+  if (!data || isDenial(error)) return null;
+  const { subscriptions, producers, replication } = data.stats;
   return (
     <>
       <Card title="Subscriptions and consumers">

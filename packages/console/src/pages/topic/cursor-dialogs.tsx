@@ -1,8 +1,9 @@
 import type { SubscriptionStats, TopicSummary } from '@geminga/protocol/admin';
 import { type ReactNode, useState } from 'react';
 import { call } from '../../api/call.ts';
+import { isDenial } from '../../api/queries.ts';
 import { count, counted } from '../../text/format.ts';
-import { ID_PATTERN, markOf } from '../../text/message-ids.ts';
+import { ID_PATTERN, idOf, markOf } from '../../text/message-ids.ts';
 import { shortNameOf } from '../../text/topic-names.ts';
 import { Confirmation } from '../../ui/action.tsx';
 import { Choice, Field } from '../../ui/fields.tsx';
@@ -35,9 +36,11 @@ export function ResetDialog({
   async function reset(): Promise<string> {
     if (target === 'time')
       await call('resetCursor', { topic, subscription, timeMs: new Date(time).getTime() });
-    else if (target === 'position')
-      await call('resetCursor', { topic: partition, subscription, ...markOf(id) });
-    else await call('resetCursor', { topic, subscription, position: target });
+    else if (target === 'position') {
+      const mark = markOf(id);
+      if (mark) await checkIsStored(partition, mark.position);
+      await call('resetCursor', { topic: partition, subscription, ...mark });
+    } else await call('resetCursor', { topic, subscription, position: target });
     return `${subscription} has been reset.`;
   }
 
@@ -84,6 +87,19 @@ export function ResetDialog({
       )}
     </Confirmation>
   );
+}
+
+/** A broker takes any id. One that is mistyped, or of another partition, can lie past the end, and give up the backlog. */
+async function checkIsStored(topic: string, position: string): Promise<void> {
+  try {
+    const [found] = (await call('browseMessages', { topic, position, pageSize: 1 })).messages;
+    if (found && markOf(idOf(found.position))?.position === position) return;
+  } catch (error) {
+    // A role that is limited to some subscriptions may move those, but not browse.
+    if (error instanceof Error && isDenial(error)) return;
+    throw error;
+  }
+  throw new Error(`nothing was reset: ${shortNameOf(topic)} has no message ${position}`);
 }
 
 export function SkipDialog({

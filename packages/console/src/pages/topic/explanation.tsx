@@ -1,6 +1,6 @@
 import type { Finding, SubscriptionState, TopicSummary } from '@geminga/protocol/admin';
 import type { ReactNode } from 'react';
-import { SLOW_MS, useAdmin } from '../../api/queries.ts';
+import { pacedFor, SLOW_MS, useAdmin } from '../../api/queries.ts';
 import { count, counted, words } from '../../text/format.ts';
 import { Command } from '../../ui/command.tsx';
 import { Empty, Loaded } from '../../ui/loaded.tsx';
@@ -18,8 +18,8 @@ const TONES: Readonly<Record<SubscriptionState, Tone>> = {
 };
 
 /** What `geminga explain` says. */
-export function Explanation({ topic }: TopicSummary): ReactNode {
-  const explained = useAdmin('explainTopic', { topic }, SLOW_MS);
+export function Explanation({ topic, partitions }: TopicSummary): ReactNode {
+  const explained = useAdmin('explainTopic', { topic }, pacedFor(partitions, SLOW_MS));
   return (
     <Loaded query={explained} what="the explanation">
       {({ unanswered, publishing, subscriptions, omittedSubscriptions, storage }) => (

@@ -1,6 +1,6 @@
 import type { Ledger, LedgerHold, OffloadStatus, TopicSummary } from '@geminga/protocol/admin';
 import type { ReactNode } from 'react';
-import { SLOW_MS, useAdmin } from '../../api/queries.ts';
+import { pacedFor, SLOW_MS, useAdmin } from '../../api/queries.ts';
 import { bytes, count, counted, dateTime, duration, NONE, sentence, words } from '../../text/format.ts';
 import { wholeTopicOf } from '../../text/topic-names.ts';
 import { Facts } from '../../ui/figures.tsx';
@@ -106,7 +106,8 @@ function holderOf({ kind, subscription, cluster }: LedgerHold): string {
 }
 
 function LakehouseTable({ topic }: { topic: string }): ReactNode {
-  const status = useAdmin('getOffloadStatus', { topic }, SLOW_MS);
+  const partitions = useAdmin('getTopic', { topic }).data?.partitions ?? 0;
+  const status = useAdmin('getOffloadStatus', { topic }, pacedFor(partitions, SLOW_MS));
   return (
     <Loaded query={status} what="its table">
       {({ table, state, error, lagEntries, lagBytes, lagMs, committedAtMs }) =>

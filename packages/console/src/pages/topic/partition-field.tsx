@@ -25,6 +25,7 @@ export function usePartition({
     partitionOf(topic, index),
     <Field
       label={`Partition, 0 to ${partitions - 1}`}
+      hint={typed === String(index) ? undefined : `Partition ${index} is chosen`}
       type="number"
       min={0}
       max={partitions - 1}

@@ -29,7 +29,7 @@ function PublishDialog({ topic, onClose }: { topic: string; onClose: () => void 
     return `Published${position ? ` as ${idOf(position)}` : ''} on ${partsOf(partition).local}.`;
   }
 
-  const isTyped = schema && schema.type !== 'STRING';
+  const isTyped = schema && schema.type !== 'STRING' && schema.type !== 'NONE';
   return (
     <Confirmation title="Publish a test message" verb="Publish" act={publish} onClose={onClose}>
       <p>

@@ -1,7 +1,7 @@
 import type { TopicStats, TopicSummary } from '@geminga/protocol/admin';
 import type { ReactNode } from 'react';
-import { LIVE_MS, useAdmin } from '../../api/queries.ts';
-import { byteRate, bytes, count, counted, rate } from '../../text/format.ts';
+import { LIVE_MS, pacedFor, useAdmin } from '../../api/queries.ts';
+import { byteRate, bytes, count, counted, dateTime, duration, rate } from '../../text/format.ts';
 import { partsOf, wholeTopicOf } from '../../text/topic-names.ts';
 import { Figure, Figures } from '../../ui/figures.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
@@ -31,7 +31,7 @@ export function TopicPage({ name }: { name: string }): ReactNode {
       <Loaded query={found} what="the topic">
         {(summary) => (
           <>
-            <Headlines topic={topic} />
+            <Headlines {...summary} />
             <Tabs
               views={{
                 Status: <Explanation {...summary} />,
@@ -64,25 +64,34 @@ function Traits({ topic, partitions, deleting }: TopicSummary): ReactNode {
   );
 }
 
-function Headlines({ topic }: { topic: string }): ReactNode {
-  const asked = useAdmin('getTopicStats', { topic }, LIVE_MS);
+function Headlines({ topic, partitions }: TopicSummary): ReactNode {
+  const everyMs = pacedFor(partitions, LIVE_MS);
+  const asked = useAdmin('getTopicStats', { topic }, everyMs);
   return (
     <Loaded query={asked} what="its statistics">
       {({ stats }) => (
-        <Figures>
-          <Figure label="Published" detail={byteRate(stats.published.bytesPerSecond)}>
-            {rate(stats.published.messagesPerSecond)}
-          </Figure>
-          <Figure label="Delivered" detail={byteRate(stats.delivered.bytesPerSecond)}>
-            {rate(stats.delivered.messagesPerSecond)}
-          </Figure>
-          <Figure label="Largest backlog, in entries" detail={bytes(stats.backlogBytes)}>
-            {count(largestBacklog(stats))}
-          </Figure>
-          <Figure label="Stored" detail={counted(stats.storedMessages, 'message')}>
-            {bytes(stats.storedBytes)}
-          </Figure>
-        </Figures>
+        <>
+          <Figures>
+            <Figure label="Published" detail={byteRate(stats.published.bytesPerSecond)}>
+              {rate(stats.published.messagesPerSecond)}
+            </Figure>
+            <Figure label="Delivered" detail={byteRate(stats.delivered.bytesPerSecond)}>
+              {rate(stats.delivered.messagesPerSecond)}
+            </Figure>
+            <Figure label="Largest backlog, in entries" detail={bytes(stats.backlogBytes)}>
+              {count(largestBacklog(stats))}
+            </Figure>
+            <Figure label="Stored" detail={counted(stats.storedMessages, 'message')}>
+              {bytes(stats.storedBytes)}
+            </Figure>
+          </Figures>
+          {everyMs > LIVE_MS && (
+            <p className="muted">
+              As of {dateTime(asked.dataUpdatedAt)}. With this many partitions, these figures are refreshed
+              every {duration(everyMs)}, and the explanation less often.
+            </p>
+          )}
+        </>
       )}
     </Loaded>
   );
