@@ -1,16 +1,23 @@
-import type { BookieDirectory } from '@geminga/ledger';
+import type { BookieDirectory, KnownBookie } from '@geminga/ledger';
 import { GemingaError } from '@geminga/protocol';
 
 /** No ledger has this id, so a bookie answers for it without its disk. */
 const NO_LEDGER = 0;
+
+type Listed = [id: string, KnownBookie][];
+
+/** By their own reports, whether or not this broker can reach them. */
+export function activeBookies(bookies: BookieDirectory): { running: Listed; writable: Listed } {
+  const running = [...bookies.all()].filter(([, { state, live }]) => state === 'active' && live);
+  return { running, writable: running.filter(([, { live }]) => live?.writable) };
+}
 
 /**
  * Resolves once `needed` writable bookies have answered, and otherwise says why too few did. It calls them
  * because a link is made on first use, and counts as sound until then.
  */
 export async function checkBookies(bookies: BookieDirectory, needed: number): Promise<void> {
-  const running = [...bookies.all()].filter(([, { state, live }]) => state === 'active' && live);
-  const writable = running.filter(([, { live }]) => live?.writable);
+  const { running, writable } = activeBookies(bookies);
   let answered = 0;
   let failure: string | undefined;
   await new Promise<void>((resolve) => {

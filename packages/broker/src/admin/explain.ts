@@ -22,8 +22,11 @@ export const explainTopic: Handler<'explainTopic'> = async (call, { topic: text,
   const explanation = await askInTime(call, subscription, async (ask) => {
     if (partitions === 0) return ask(topic);
     const merger = new Merger(topic, partitions);
-    const pieces = [...partitionsOf(topic, partitions).entries()];
-    await mapFew(pieces, async ([index, piece]) => merger.add(index, await ask(piece)));
+    await Promise.all(
+      byOwner(call, partitionsOf(topic, partitions)).map((pieces) =>
+        mapFew(pieces, async ([index, piece]) => merger.add(index, await ask(piece))),
+      ),
+    );
     return merger.merged;
   });
   if (subscription !== undefined && explanation.subscriptions.length + explanation.unanswered.length === 0)
@@ -33,6 +36,18 @@ export const explainTopic: Handler<'explainTopic'> = async (call, { topic: text,
     );
   return explanation;
 };
+
+/** Each owner gets a line of its own, or one that has frozen would come to take all the places. */
+function byOwner({ broker }: AdminCall, pieces: readonly TopicName[]): [number, TopicName][][] {
+  const lines = new Map<string | undefined, [number, TopicName][]>();
+  for (const [index, piece] of pieces.entries()) {
+    const owner = broker.locator.find(piece)?.brokerId;
+    const line = lines.get(owner) ?? [];
+    line.push([index, piece]);
+    lines.set(owner, line);
+  }
+  return [...lines.values()];
+}
 
 /** Gives `work` a way to ask that does not fail: that a topic is not served is an explanation too. */
 async function askInTime(

@@ -4,6 +4,7 @@ import type { OffloadStatus, PartitionLag } from '@geminga/protocol/admin';
 import { fitsPolicy } from '../offload/places.ts';
 import { isGivenUp, resolvedPlace, type TableRecord, tableRecords } from '../offload/records.ts';
 import { wholeOf } from '../offload/tables.ts';
+import { NO_OFFLOADER, troubleOf } from '../offload/trouble.ts';
 import { checkDeletionIsFree } from '../restore/hold.ts';
 import type { Handler } from './api.ts';
 import { type AdminCall, mapFew } from './call.ts';
@@ -11,7 +12,6 @@ import { storedPieces } from './partitions.ts';
 import { sum } from './stats-sum.ts';
 import { checkIsPiece, loadIfStored, onTopic, persistentTopic } from './stored-topics.ts';
 
-const NO_OFFLOADER = 'no offloader is running, and the brokers have --offload-threads 0';
 const EMPTY_LOG = {
   firstOffset: 0,
   end: 0,
@@ -78,11 +78,10 @@ function statusOf(
 ): OffloadStatus {
   const { view, tables } = call.broker;
   const { tiering } = tables;
-  const isUnattended = isOn(call, topic) && !tiering.offloads && view.offloaders.records.size === 0;
   const policy = view.policyOf('lakehouse', topic);
   const table = record && resolvedPlace(record.place, tiering.dataDirectory);
   const isUpsertOn = lakehouseSettingsOf(policy).upsert;
-  const failure = record?.failure ?? (isUpsertOn ? record?.upsertFailure : undefined);
+  const { isUnattended, failure } = troubleOf(view, tiering, policy, record);
   const error = isUnattended ? NO_OFFLOADER : failure?.message;
   const partitions = lags.map((lag) =>
     isUpsertOn ? { ...lag, upsertPosition: record?.upserted?.[lag.partition] ?? 0 } : lag,

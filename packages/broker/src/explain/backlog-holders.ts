@@ -1,7 +1,7 @@
 import { quote } from '@geminga/protocol';
 import type { Finding } from '@geminga/protocol/admin';
 import type { BacklogFacts, HolderFacts, OldestFacts, ReplicationStats } from '@geminga/topic';
-import { command, onTopic, reachOf, setPolicy } from './commands.ts';
+import { command, onTopic, setOwnPolicy } from './commands.ts';
 import { STUCK_AFTER_MS } from './consumers.ts';
 import { discarding, finding, remedy } from './findings.ts';
 import { clearBacklog, giveUpEntry, showEntry, unsubscribe } from './message-remedies.ts';
@@ -100,8 +100,8 @@ export function heldByReplicator(setting: Setting, bytes: number, stats: Replica
       command('admin clusters get', cluster),
     ),
     discarding(
-      `Stop replicating to it${reachOf(setting, 'replication')}. It never gets what it lacks.`,
-      setPolicy(setting, 'replication', { clusters }),
+      'Stop replicating this topic to it. It never gets what it lacks.',
+      setOwnPolicy(setting, 'replication', { clusters }),
     ),
   ];
   return finding('replication', sentences, isTroubled ? remedies : [], { subject: cluster, bytes });

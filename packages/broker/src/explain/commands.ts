@@ -58,6 +58,11 @@ export function setPolicy({ levels, whole }: Setting, name: PolicyName, flags: F
   return onTopic(verb, whole, flags);
 }
 
+/** For what discards, or keeps fewer copies. It is worked out for this topic, and must not cost the others anything. */
+export function setOwnPolicy(setting: Setting, name: PolicyName, flags: Flags): string {
+  return setPolicy({ ...setting, levels: {} }, name, flags);
+}
+
 export function setQuota(scope: string, flags: Flags): string {
   return command(`admin ${scope.includes('/') ? 'namespaces' : 'tenants'} set-quota`, scope, flags);
 }

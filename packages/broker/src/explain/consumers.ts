@@ -22,6 +22,11 @@ export function isAcking({ hasAcked, noAckForMs }: DispatchFacts): boolean {
   return hasAcked && noAckForMs <= LATELY_MS;
 }
 
+/** Of a subscription or a consumer. It may be slow, but it is not stuck. */
+export function isWorking({ hasAcked, noAckForMs }: DispatchFacts | ConsumerFacts): boolean {
+  return hasAcked && noAckForMs < STUCK_AFTER_MS;
+}
+
 /** Why consumers take no more, if that leaves anything unsent. */
 export function judgeConsumers(scene: Scene): Verdict[] {
   const inTheWay = consumersInTheWay(scene);
@@ -59,13 +64,13 @@ function noPermits(scene: Scene, meant: readonly ConsumerFacts[]): Verdict {
     ...circumstances(scene, meant),
   ];
   const remedies =
-    state === 'moving'
+    state === 'moving' || meant.every(isWorking)
       ? [remedy(howToSpeedUp(scene.dispatch))]
       : [
           remedy('Only the application can fix this. Find out why it has stopped receiving, or restart it.'),
           reconnect(scene.setting),
         ];
-  return { state, finding: finding('no_permits', sentences, remedies) };
+  return { state, finding: finding('no_permits', sentences, remedies), silent: meant.filter(hasStopped) };
 }
 
 function backedUp(scene: Scene, meant: readonly ConsumerFacts[]): Verdict {
@@ -78,7 +83,11 @@ function backedUp(scene: Scene, meant: readonly ConsumerFacts[]): Verdict {
     remedy('Only the application can fix this. Look for a frozen process or a slow network, or restart it.'),
     state !== 'moving' && reconnect(scene.setting),
   ];
-  return { state, finding: finding('connection_backed_up', sentences, remedies) };
+  return {
+    state,
+    finding: finding('connection_backed_up', sentences, remedies),
+    silent: meant.filter(hasStopped),
+  };
 }
 
 function consumerLimit(scene: Scene, meant: readonly ConsumerFacts[]): Verdict {
@@ -148,13 +157,16 @@ function awaitingAcks({ setting, subscription, dispatch }: Scene): Verdict | und
 
   const { oldestHeld: oldest } = slowest;
   const held = holders.reduce((sum, { heldEntries }) => sum + heldEntries, 0);
-  const state = isAcking(dispatch) ? 'moving' : isOverdue ? 'stuck' : 'waiting';
+  const state = isAcking(dispatch) ? 'moving' : isOverdue && !isWorking(dispatch) ? 'stuck' : 'waiting';
   const sentences = [
     dispatch.unsentEntries === 0 && 'All that is due has been sent.',
     `${capital(consumers(holders, 'has', 'have'))} yet to acknowledge ${entries(held)}.`,
     oldest &&
       oldest.heldForMs >= 1000 &&
       `Entry ${idOf(oldest.id)} has been with ${holders.length > 1 ? client(slowest) : 'it'} for at least ${span(oldest.heldForMs)}.`,
+    isOverdue &&
+      slowest.heldMessages > slowest.heldEntries &&
+      'Some clients acknowledge a batch only when all of it is done.',
   ];
   const remedies = [
     oldest &&
@@ -165,11 +177,12 @@ function awaitingAcks({ setting, subscription, dispatch }: Scene): Verdict | und
       ),
     reconnect(setting),
     // One of many that are held up would make no difference.
-    isOverdue && (held === 1 || state === 'moving') && giveUpEntry(setting, subscription, oldest),
+    isOverdue && (held === 1 || state !== 'stuck') && giveUpEntry(setting, subscription, oldest),
   ];
   return {
     state,
-    finding: finding('awaiting_acks', sentences, state === 'moving' && !isOverdue ? [] : remedies),
+    finding: finding('awaiting_acks', sentences, isWorking(dispatch) && !isOverdue ? [] : remedies),
+    silent: holders.filter((each) => heldForMs(each) >= STUCK_AFTER_MS),
   };
 }
 
@@ -183,12 +196,14 @@ function standby({ dispatch }: Scene): Verdict | undefined {
 
 /** A busy consumer is out of permits, or at a limit, much of the time. Only how long that lasts tells it from a stuck one. */
 function stateOf({ dispatch }: Scene, meant: readonly ConsumerFacts[]): SubscriptionState {
-  const hasStopped = ({ nothingSentForMs, oldestHeld }: ConsumerFacts): boolean =>
-    nothingSentForMs >= STUCK_AFTER_MS &&
-    Math.max(oldestHeld?.heldForMs ?? Infinity, dispatch.noAckForMs) >= STUCK_AFTER_MS;
   const isStuck = dispatch.mode === 'key_shared' ? meant.some(hasStopped) : meant.every(hasStopped);
   if (isStuck) return 'stuck';
   return isAcking(dispatch) ? 'moving' : 'waiting';
+}
+
+/** One with a long queue asks for more only now and then, and is sent nothing in between. */
+function hasStopped({ nothingSentForMs, noAckForMs }: ConsumerFacts): boolean {
+  return Math.min(nothingSentForMs, noAckForMs) >= STUCK_AFTER_MS;
 }
 
 function circumstances({ dispatch }: Scene, meant: readonly ConsumerFacts[]): (string | false)[] {
@@ -200,10 +215,9 @@ function circumstances({ dispatch }: Scene, meant: readonly ConsumerFacts[]): (s
     isOfAll
       ? dispatch.unsentEntries > 0 && `${entriesWait(dispatch.unsentEntries)}.`
       : `${entriesWait(queued)} for ${them}, and cannot go to another consumer.`,
-    quietMs >= LATELY_MS && `Nothing has been sent to ${them} for at least ${span(quietMs)}.`,
-    quietMs < LATELY_MS &&
-      isAcking(dispatch) &&
-      'Acknowledgements are coming in, so this only sets the pace.',
+    meant.every(isWorking)
+      ? 'Acknowledgements are coming in, so this only sets the pace.'
+      : quietMs >= LATELY_MS && `Nothing has been sent to ${them} for at least ${span(quietMs)}.`,
   ];
 }
 

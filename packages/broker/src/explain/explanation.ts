@@ -58,10 +58,9 @@ export function notServed({ code, message }: GemingaError, awaitsRestore: boolea
   });
 }
 
-export function worstFirst(
-  one: Omit<SubscriptionExplanation, 'findings'>,
-  other: Omit<SubscriptionExplanation, 'findings'>,
-): number {
+export type Summary = Pick<SubscriptionExplanation, 'name' | 'state' | 'backlogEntries'>;
+
+export function worstFirst(one: Summary, other: Summary): number {
   return (
     STATES.indexOf(one.state) - STATES.indexOf(other.state) ||
     other.backlogEntries - one.backlogEntries ||

@@ -1,7 +1,9 @@
 import type { Finding, Remedy, SubscriptionState } from '@geminga/protocol/admin';
+import type { NamedClient } from '@geminga/topic';
 
 /** The gravest first. docs/explain.md says what each means. */
 export const SUBSCRIPTION_KINDS = [
+  'busy_elsewhere',
   'read_failing',
   'no_consumer',
   'key_held',
@@ -64,6 +66,8 @@ export const STATES: readonly SubscriptionState[] = ['stuck', 'waiting', 'moving
 export interface Verdict {
   readonly state: SubscriptionState;
   readonly finding: Finding;
+  /** The consumers that it blames, if their being busy with another partition would explain it. */
+  readonly silent?: readonly NamedClient[];
 }
 
 type Absent = false | undefined;

@@ -1,11 +1,13 @@
-import { lakehouseSettingsOf, partitionOf, POLICY_NAMES, topicIdOf, type TopicName } from '@geminga/protocol';
+import { partitionOf, POLICY_NAMES, topicIdOf, type TopicName } from '@geminga/protocol';
 import type { TopicFacts } from '@geminga/topic';
+import { activeBookies } from '../admin/bookie-check.ts';
 import type { Broker } from '../broker.ts';
 import { CLUSTER_ID, namespaceIdOf } from '../cluster/records.ts';
 import { tableRecords } from '../offload/records.ts';
+import { type OffloadTrouble, troubleOf } from '../offload/trouble.ts';
 import type { Direction } from '../quotas/records.ts';
 import { StorageQuotaExceeded } from '../quotas/storage-rules.ts';
-import type { OffloadTrouble, ScopedQuota, Setting } from './setting.ts';
+import type { ScopedQuota, Setting } from './setting.ts';
 
 /** At the piece's owner, from the same view that the topic goes by. What judges and words it is pure. */
 export async function gatherSetting(
@@ -21,7 +23,6 @@ export async function gatherSetting(
     return { scope, limits: view.quotas.records.get(scope)?.value.limits ?? {} };
   };
   const full = storageRefusal instanceof StorageQuotaExceeded ? storageRefusal : undefined;
-  const bookies = [...options.bookies.all().values()];
   return {
     ...{ piece, whole, mayRead },
     partitions: view.topicSpecs.records.get(topicIdOf(whole))?.value.partitions ?? 0,
@@ -34,11 +35,10 @@ export async function gatherSetting(
       limitBytes: full.limitBytes,
       usedBytes: quotas.usageOf(full.scope).storageBytes ?? 0,
     },
-    writableBookies: bookies.filter(
-      (each) => each.state === 'active' && each.isReachable && each.live?.writable,
-    ).length,
+    writableBookies: activeBookies(options.bookies).writable.filter(([, { isReachable }]) => isReachable)
+      .length,
     offload: storage.holders.some(({ kind }) => kind === 'offload')
-      ? await troubleOf(broker, whole)
+      ? await offloadTroubleOf(broker, whole)
       : undefined,
   };
 }
@@ -54,11 +54,10 @@ function levelsOf({ view }: Broker, whole: TopicName): Setting['levels'] {
   );
 }
 
-async function troubleOf({ view, tables, options }: Broker, whole: TopicName): Promise<OffloadTrouble> {
+async function offloadTroubleOf(
+  { view, tables, options }: Broker,
+  whole: TopicName,
+): Promise<OffloadTrouble> {
   const record = (await tableRecords.get(options.metadata, topicIdOf(whole)))?.value;
-  const { upsert } = lakehouseSettingsOf(view.policyOf('lakehouse', whole));
-  return {
-    isUnattended: !tables.tiering.offloads && view.offloaders.records.size === 0,
-    failure: record?.failure ?? (upsert ? record?.upsertFailure : undefined),
-  };
+  return troubleOf(view, tables.tiering, view.policyOf('lakehouse', whole), record);
 }

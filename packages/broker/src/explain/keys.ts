@@ -1,6 +1,6 @@
 import type { KeyFacts, KeyHolderFacts } from '@geminga/topic';
 import { onTopic } from './commands.ts';
-import { type Scene, STUCK_AFTER_MS } from './consumers.ts';
+import { isWorking, type Scene, STUCK_AFTER_MS } from './consumers.ts';
 import { finding, present, remedy, type Verdict } from './findings.ts';
 import { giveUpEntry, reconnect, showEntry } from './message-remedies.ts';
 import { client, count, entries, entriesWait, idOf, instant, key, list, span } from './words.ts';
@@ -15,7 +15,8 @@ export function judgeKeys(scene: Scene): Verdict[] {
 }
 
 function keyHeld({ setting, subscription }: Scene, { holders, holderCount }: KeyFacts): Verdict | undefined {
-  const [first] = holders;
+  const stalled = holders.find((each) => isStalled(each, setting.nowMs));
+  const first = stalled ?? holders[0];
   if (!first) return undefined;
   const others = holderCount - holders.length;
   const sentences = [
@@ -23,14 +24,22 @@ function keyHeld({ setting, subscription }: Scene, { holders, holderCount }: Key
     others > 0 && `So it is with ${count(others, 'more consumer')}.`,
     'To keep its order, a key passes to its new consumer only when the old one has acknowledged all of it.',
   ];
+  if (!stalled && holders.every(({ holder }) => isWorking(holder))) {
+    const pace = 'Acknowledgements are coming in, so that is a matter of time.';
+    return { state: 'waiting', finding: finding('key_held', [...sentences, pace]) };
+  }
   const advice = `Only the application can fix this: ${client(first.holder)} must acknowledge what it holds, give it back, or disconnect.`;
   const remedies = [
     first.firstHeld ? showEntry(setting, `${advice} See what it is:`, first.firstHeld.id) : remedy(advice),
     reconnect(setting),
     first.heldEntries === 1 && giveUpEntry(setting, subscription, first.firstHeld),
   ];
-  const state = setting.nowMs - first.sinceMs >= STUCK_AFTER_MS ? 'stuck' : 'waiting';
-  return { state, finding: finding('key_held', sentences, remedies) };
+  return { state: stalled ? 'stuck' : 'waiting', finding: finding('key_held', sentences, remedies) };
+}
+
+/** A holder whose oldest entry keeps changing will come to the key. */
+function isStalled({ sinceMs, holder }: KeyHolderFacts, nowMs: number): boolean {
+  return Math.min(nowMs - sinceMs, holder.oldestHeld?.heldForMs ?? Infinity) >= STUCK_AFTER_MS;
 }
 
 function describeHolder(facts: KeyHolderFacts, nowMs: number): string {

@@ -1,12 +1,14 @@
 import { partitionName, type TopicName } from '@geminga/protocol';
 import type { Finding, Remedy, SubscriptionExplanation, TopicExplanation } from '@geminga/protocol/admin';
 import { widened } from './commands.ts';
-import { FINDINGS_MAX, SUBSCRIPTIONS_MAX, worstFirst } from './explanation.ts';
+import { FINDINGS_MAX, SUBSCRIPTIONS_MAX, type Summary, worstFirst } from './explanation.ts';
 import { inOrderOf, largestFirst, PUBLISHING_KINDS, STATES, SUBSCRIPTION_KINDS } from './findings.ts';
+import { busyElsewhere, CONSUMERS_LISTED_MAX } from './signs-of-life.ts';
 import { list, number, size } from './words.ts';
 
 const PARTITIONS_LISTED_MAX = 100;
 const RANGES_NAMED_MAX = 8;
+const CONSUMERS_KEPT_MAX = 1000;
 /** Not worth saying of some partitions while others have something to report. */
 const QUIET_KINDS = new Set(['caught_up', 'ended']);
 
@@ -23,7 +25,10 @@ interface Group {
 type Groups = Map<string, Group>;
 
 interface Tally {
-  summary: Omit<SubscriptionExplanation, 'findings'>;
+  /** Here a partition counts as waiting if it is stuck only by consumers in `silent`. */
+  summary: Summary;
+  readonly working: Set<string>;
+  readonly silent: Set<string>;
   readonly groups: Groups;
   /** How many partitions it has a backlog in. */
   behind: number;
@@ -55,9 +60,9 @@ export class Merger {
   }
 
   get merged(): TopicExplanation {
-    const tallies = [...this.subscriptions.values()].sort((one, other) =>
-      worstFirst(one.summary, other.summary),
-    );
+    const tallies = [...this.subscriptions.values()]
+      .map(judged)
+      .sort((one, other) => worstFirst(one.summary, other.summary));
     const listed = tallies.slice(0, SUBSCRIPTIONS_MAX);
     const findingsOf = (groups: Groups): Finding[] =>
       [...groups.values()].map((group) => {
@@ -77,14 +82,20 @@ export class Merger {
   }
 
   private addSubscription(partition: number, { findings, ...own }: SubscriptionExplanation): void {
-    const { name, state, backlogEntries } = own;
+    const { name, backlogEntries, workingConsumers, silentConsumers } = own;
     const tally = this.subscriptions.get(name) ?? {
-      summary: { name, state, backlogEntries: 0 },
+      summary: { name, state: 'caught_up', backlogEntries: 0 },
+      working: new Set<string>(),
+      silent: new Set<string>(),
       groups: new Map<string, Group>(),
       behind: 0,
     };
     this.subscriptions.set(name, tally);
-    const { summary } = tally;
+    const { summary, working, silent } = tally;
+    const mayBeBusy = silentConsumers.length > 0 && silent.size < CONSUMERS_KEPT_MAX;
+    const state = mayBeBusy ? 'waiting' : own.state;
+    if (mayBeBusy) for (const id of silentConsumers) silent.add(id);
+    if (working.size < CONSUMERS_KEPT_MAX) for (const id of workingConsumers) working.add(id);
     tally.summary = {
       name,
       state: STATES.indexOf(state) < STATES.indexOf(summary.state) ? state : summary.state,
@@ -92,14 +103,24 @@ export class Merger {
     };
     tally.behind += Number(backlogEntries > 0);
     // By its state, and among equals by its backlog.
-    const weight = -STATES.indexOf(state) - 1 / (2 + backlogEntries);
+    const weight = -STATES.indexOf(own.state) - 1 / (2 + backlogEntries);
     for (const finding of findings) gather(tally.groups, finding, partition, weight);
   }
 
-  private subscriptionOf({ summary, groups, behind }: Tally): SubscriptionExplanation {
+  private subscriptionOf({ summary, groups, behind, working, silent }: Tally): SubscriptionExplanation {
     const all = [...groups.values()].map((group) => this.findingOf(group, behind));
     const findings = summary.state === 'caught_up' ? all : all.filter(({ kind }) => !QUIET_KINDS.has(kind));
-    return { ...summary, findings: findings.sort(inOrderOf(SUBSCRIPTION_KINDS)) };
+    const busy = [...silent].filter((id) => working.has(id)).sort();
+    if (busy.length > 0 && summary.state !== 'stuck') findings.push(busyElsewhere(busy));
+    return {
+      ...summary,
+      workingConsumers: [...working].sort().slice(0, CONSUMERS_LISTED_MAX),
+      silentConsumers: [...silent]
+        .filter((id) => !working.has(id))
+        .sort()
+        .slice(0, CONSUMERS_LISTED_MAX),
+      findings: findings.sort(inOrderOf(SUBSCRIPTION_KINDS)),
+    };
   }
 
   /** `atStake` is how many partitions have something that a remedy for the whole topic would discard. */
@@ -147,6 +168,12 @@ export class Merger {
     const words = named.map(({ from, to }) => (from === to ? `${from}` : `${from}-${to}`));
     return `Partitions ${list(words, words.length + unnamed, RANGES_NAMED_MAX)}`;
   }
+}
+
+/** It is stuck if a consumer that a partition waits for is at work in no other. */
+function judged(tally: Tally): Tally {
+  const isStuck = [...tally.silent].some((id) => !tally.working.has(id));
+  return isStuck ? { ...tally, summary: { ...tally.summary, state: 'stuck' } } : tally;
 }
 
 function gather(groups: Groups, finding: Finding, partition: number, weight: number): void {

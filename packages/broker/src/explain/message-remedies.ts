@@ -20,16 +20,17 @@ export function giveUpEntry(
   if (!entry?.isOldest) return undefined;
   const position = idOf(entry.id);
   return discarding(
-    `As a last resort, give up entry ${position}, and no other.`,
+    `As a last resort, give up entry ${position}, and no other. If it is a batch, all its messages go.`,
     onTopic('expire-messages', piece, { subscription, position }),
   );
 }
 
 export function reconnect({ piece }: Setting): Remedy {
-  return remedy(
-    "If you cannot reach the application, have all of the topic's clients reconnect. What they hold is sent again.",
-    onTopic('unload', piece),
-  );
+  const text = "If you cannot reach the application, have all of the topic's clients reconnect.";
+  const unload = onTopic('unload', piece);
+  return piece.isPersistent
+    ? remedy(`${text} What they hold is sent again.`, unload)
+    : discarding(`${text} They lose what they hold, and what is published meanwhile.`, unload);
 }
 
 export function clearBacklog({ piece }: Setting, subscription: string): Remedy {

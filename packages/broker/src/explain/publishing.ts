@@ -2,7 +2,17 @@ import { quote } from '@geminga/protocol';
 import type { Finding } from '@geminga/protocol/admin';
 import type { Breach, PublishingFacts } from '@geminga/topic';
 import { describeScope } from '../quotas/records.ts';
-import { command, doubled, flagsOf, onTopic, reachOf, setPolicy, setQuota, whereSet } from './commands.ts';
+import {
+  command,
+  doubled,
+  flagsOf,
+  onTopic,
+  reachOf,
+  setOwnPolicy,
+  setPolicy,
+  setQuota,
+  whereSet,
+} from './commands.ts';
 import { finding, present, remedy } from './findings.ts';
 import { clearBacklog } from './message-remedies.ts';
 import { publishRateFinding } from './rates.ts';
@@ -58,8 +68,8 @@ function bookies(setting: Setting, { bookiesRefusal: refusal }: PublishingFacts)
     writable > 0 &&
       writable < policies.persistence.ackQuorum &&
       remedy(
-        `Or accept only ${count(writable, 'copy', 'copies')} of each new message${reachOf(setting, 'persistence')}. Fewer failed disks then lose it.`,
-        setPolicy(setting, 'persistence', flagsOf(quorums)),
+        `Or accept only ${count(writable, 'copy', 'copies')} of each new message, on this topic alone. Fewer failed disks then lose it.`,
+        setOwnPolicy(setting, 'persistence', flagsOf(quorums)),
       ),
   ];
   return finding('too_few_bookies', sentences, remedies);

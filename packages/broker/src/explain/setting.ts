@@ -1,4 +1,5 @@
 import type { Policies, PolicyLevel, PolicyName, Quota, TopicName } from '@geminga/protocol';
+import type { OffloadTrouble } from '../offload/trouble.ts';
 
 /** What the judgement needs besides a topic's own facts. */
 export interface Setting {
@@ -26,9 +27,4 @@ export interface Setting {
 export interface ScopedQuota {
   readonly scope: string;
   readonly limits: Quota;
-}
-
-export interface OffloadTrouble {
-  readonly isUnattended: boolean;
-  readonly failure: { readonly message: string; readonly count: number } | undefined;
 }

@@ -1,7 +1,7 @@
 import type { Finding } from '@geminga/protocol/admin';
 import type { HolderFacts, StorageFacts } from '@geminga/topic';
 import { heldByReplicator, heldBySubscription } from './backlog-holders.ts';
-import { command, onTopic, reachOf, setPolicy, whereSet } from './commands.ts';
+import { command, onTopic, setOwnPolicy, whereSet } from './commands.ts';
 import { discarding, finding, largestFirst, present, remedy } from './findings.ts';
 import type { Setting } from './setting.ts';
 import { heldAsCopy, heldByOffload, heldInTable, limitsOf, truncate } from './table-holders.ts';
@@ -64,8 +64,8 @@ function heldByRetention(
   const remedies = [
     kept > 0 &&
       discarding(
-        `Keep only about ${size(kept)} of each partition${reachOf(setting, 'retention')}. Older messages can then not be read again.`,
-        setPolicy(setting, 'retention', { time: timeSeconds, size: kept }),
+        `Keep only about ${size(kept)} of each partition, on this topic alone. Older messages can then not be read again.`,
+        setOwnPolicy(setting, 'retention', { time: timeSeconds, size: kept }),
       ),
     // Without a subscription, having no retention would keep everything.
     hasDurableSubscription

@@ -1,7 +1,7 @@
 import type { Finding, Remedy, SubscriptionExplanation } from '@geminga/protocol/admin';
 import type { DispatchFacts, SubscriptionFacts } from '@geminga/topic';
 import { command, onTopic } from './commands.ts';
-import { isAcking, judgeConsumers, type Scene, STUCK_AFTER_MS } from './consumers.ts';
+import { isAcking, isWorking, judgeConsumers, type Scene, STUCK_AFTER_MS } from './consumers.ts';
 import {
   discarding,
   finding,
@@ -15,6 +15,7 @@ import {
 import { judgeKeys } from './keys.ts';
 import { clearBacklog, giveUpEntry, peek, showEntry, unsubscribe } from './message-remedies.ts';
 import { dispatchRateFinding } from './rates.ts';
+import { signsOfLife } from './signs-of-life.ts';
 import type { Setting } from './setting.ts';
 import { capital, consumers, count, entries, entriesWait, idOf, instant, reason, span } from './words.ts';
 
@@ -46,6 +47,7 @@ export function explainSubscription(
     name,
     state: STATES.find((state) => verdicts.some((verdict) => verdict.state === state)) ?? 'caught_up',
     backlogEntries,
+    ...signsOfLife(dispatch, verdicts),
     findings: withoutRepeats(verdicts.map((verdict) => verdict.finding).sort(inOrderOf(SUBSCRIPTION_KINDS))),
   };
 }
@@ -143,7 +145,7 @@ function redeliveryLoop(setting: Setting, facts: SubscriptionFacts): Verdict | u
     ),
     giveUpEntry(setting, name, entry),
   ];
-  const state = dispatch && isAcking(dispatch) ? 'moving' : 'stuck';
+  const state = !dispatch || !isWorking(dispatch) ? 'stuck' : isAcking(dispatch) ? 'moving' : 'waiting';
   return { state, finding: finding('redelivery_loop', sentences, remedies) };
 }
 

@@ -1,9 +1,10 @@
 import { type LakehouseSettings, lakehouseSettingsOf } from '@geminga/protocol';
 import type { Finding, Remedy } from '@geminga/protocol/admin';
-import { onTopic, reachOf, setPolicy, whereSet } from './commands.ts';
+import { NO_OFFLOADER } from '../offload/trouble.ts';
+import { onTopic, reachOf, setOwnPolicy, setPolicy, whereSet } from './commands.ts';
 import { discarding, finding, present, remedy } from './findings.ts';
 import type { Setting } from './setting.ts';
-import { count, period, reason, size } from './words.ts';
+import { capital, count, period, reason, size } from './words.ts';
 
 /* Storage that is held for a topic's table, or in it. */
 
@@ -32,13 +33,13 @@ export function heldByOffload(setting: Setting, bytes: number): Finding {
   }
   const { failure, isUnattended } = offload;
   const cause = isUnattended
-    ? 'No offloader is running, and the brokers have --offload-threads 0.'
+    ? `${capital(NO_OFFLOADER)}.`
     : `It has failed ${count(failure?.count ?? 1, 'time')}${mayRead && failure ? `: ${reason(failure.message)}` : '.'}`;
   const remedies = [
     remedy(`${isUnattended ? 'Start geminga offloader' : 'Put that right'}, and then commit:`, commitNow),
     discarding(
-      `Stop offloading${reachOf(setting, 'lakehouse')}. What is not in the table by now may never get there.`,
-      setPolicy(setting, 'lakehouse', { format: 'none' }),
+      'Stop offloading this topic. What is not in the table by now may never get there.',
+      setOwnPolicy(setting, 'lakehouse', { format: 'none' }),
     ),
   ];
   return finding('offload_failing', [holds, cause], remedies, { bytes });
@@ -58,7 +59,7 @@ export function heldAsCopy(setting: Setting, bytes: number): Finding {
       ? remedy('Close the open ledger, and delete the copy now.', onTopic('trim-topic', setting.piece))
       : remedy(
           `Keep no copy${reachOf(setting, 'lakehouse')}. Consumers that are behind then read the table, which is slower.`,
-          setLakehouse(setting, { bookieSeconds: 0 }),
+          setLakehouse(setPolicy, setting, { bookieSeconds: 0 }),
         );
   return finding('table_copy', [copied, text], [free], { bytes });
 }
@@ -71,8 +72,9 @@ export function heldInTable(setting: Setting, bytes: number): Finding {
   ];
   const half = Math.ceil(bytes / 2);
   const line =
-    setting.policies.lakehouse.format !== 'none' && setLakehouse(setting, { retentionBytes: half });
-  const text = `Keep only about ${size(half)} of each partition${reachOf(setting, 'lakehouse')}.`;
+    setting.policies.lakehouse.format !== 'none' &&
+    setLakehouse(setOwnPolicy, setting, { retentionBytes: half });
+  const text = `Keep only about ${size(half)} of each partition, on this topic alone.`;
   return finding('table', sentences, [line ? discarding(text, line) : truncate(setting)], { bytes });
 }
 
@@ -90,7 +92,11 @@ export function truncate({ piece }: Setting): Remedy {
 }
 
 /** A policy is replaced as a whole, so this repeats the rest. Undefined if that would tell the caller too much. */
-function setLakehouse(setting: Setting, change: Partial<LakehouseSettings>): string | undefined {
+function setLakehouse(
+  set: typeof setPolicy,
+  setting: Setting,
+  change: Partial<LakehouseSettings>,
+): string | undefined {
   const policy = { ...setting.policies.lakehouse, ...change };
   if (!setting.mayRead && (policy.location || policy.catalog)) return undefined;
   const flags = (Object.keys(FLAGS) as (keyof LakehouseSettings)[]).flatMap((field) => {
@@ -98,5 +104,5 @@ function setLakehouse(setting: Setting, change: Partial<LakehouseSettings>): str
     if (value === undefined || value === '') return [];
     return [[FLAGS[field], field === 'commitIntervalMs' ? `${String(value)}ms` : value] as const];
   });
-  return setPolicy(setting, 'lakehouse', Object.fromEntries(flags));
+  return set(setting, 'lakehouse', Object.fromEntries(flags));
 }

@@ -1,5 +1,5 @@
 import { RESTORE_ID, restoreRecords } from '@geminga/ledger';
-import { ANONYMOUS, GemingaError } from '@geminga/protocol';
+import { ANONYMOUS, GemingaError, maskWithout, parseTopicName } from '@geminga/protocol';
 import { systemClock } from '@geminga/runtime';
 import { namespaceRecords } from '../../src/cluster/records.ts';
 import { until } from '../admin/support.ts';
@@ -38,7 +38,7 @@ async function newShop(partitions = 0) {
     becomes: (wanted) => until(async () => (await summary()) === wanted),
     texts: async (role?) =>
       (await explain(role)).subscriptions[0].findings.map(({ text }) => text).join('\n'),
-    async subscribe(permits, request = {}) {
+    async subscribe(permits, request = {}, to = topic) {
       const received: any[] = [];
       const sink = {
         writable: true,
@@ -54,7 +54,7 @@ async function newShop(partitions = 0) {
         start: 'earliest',
       };
       const { broker } = world.servers[0];
-      const consumer = await broker.openConsumer(ANONYMOUS, topic, { ...wanted, ...request }, sink);
+      const consumer = await broker.openConsumer(ANONYMOUS, to, { ...wanted, ...request }, sink);
       consumer.grant(permits);
       return { consumer, received, sink };
     },
@@ -80,6 +80,103 @@ test('a consumer without permits is slow while it acknowledges, and stuck once i
   consumer.grant(1);
   consumer.ack(received[1]);
   expect(await summary()).toBe('moving no_permits');
+});
+
+test.each([
+  ['entries', () => 10, ({ consumer, received }, round) => consumer.ack(received[round])],
+  [
+    'a batch',
+    () => [entryOf('x', [11, 8]), entryOf('x')],
+    ({ consumer, received }, round) => consumer.ack(received[0], maskWithout(round, round, 8)),
+  ],
+])('a consumer that works through %s, and is sent nothing meanwhile, is not stuck', async (_, some, ack) => {
+  const { topic, subscribe, summary, explain } = await newShop();
+  const slow = await subscribe(8);
+  await world.publish(topic, some());
+  for (let round = 0; round < 4; round++) {
+    ack(slow, round);
+    expect(await summary()).toBe('moving no_permits');
+    skippedMs += 20_000;
+    expect(await summary()).toBe('waiting no_permits');
+  }
+  expect(JSON.stringify((await explain()).subscriptions)).not.toMatch(/unload|expire-messages/);
+  skippedMs += 20_000;
+  expect(await summary()).toBe('stuck no_permits awaiting_acks');
+});
+
+test('a key is only waited for while its old consumer works towards it', async () => {
+  const { topic, subscribe, summary } = await newShop();
+  const { consumer, received } = await subscribe(9, { mode: 'key_shared' });
+  await world.publish(topic, Array(5).fill(keyed('customer-4')));
+  await subscribe(9, { mode: 'key_shared', consumerName: 'new' });
+  await world.publish(topic, [keyed('customer-4')]);
+  for (let round = 0; round < 3; round++) {
+    consumer.ack(received[round]);
+    await summary();
+    skippedMs += 20_000;
+    expect(await summary()).toBe('waiting key_held');
+  }
+  // It passes one over.
+  consumer.ack(received[4]);
+  skippedMs += 20_000;
+  expect(await summary()).toMatch(/^stuck key_held/);
+});
+
+test.each([
+  ['a', /^waiting busy_elsewhere no_permits/],
+  ['another', /^stuck no_permits/],
+])(
+  'a consumer is silent in one partition, while %s acknowledges in the next',
+  async (consumerName, wanted) => {
+    const { topic, subscribe, summary } = await newShop(2);
+    await subscribe(2, {}, `${topic}-partition-0`);
+    const { consumer, received } = await subscribe(2, { consumerName }, `${topic}-partition-1`);
+    for (const index of [0, 1]) await world.publish(`${topic}-partition-${index}`, 3);
+    await summary();
+    skippedMs += 40_000;
+    expect(await summary()).toMatch(/^stuck/);
+    consumer.ack(received[0]);
+    expect(await summary()).toMatch(wanted);
+  },
+);
+
+test('a remedy that deletes changes no other topic', async () => {
+  const { topic, namespace, explain } = await newShop();
+  const value = { timeSeconds: -1, sizeBytes: -1 };
+  await world.root.setPolicy({ level: 'namespace', target: namespace, name: 'retention', value });
+  for (const count of [2, 2]) await world.publish(topic, count).then(() => world.root.trimTopic({ topic }));
+  const [{ remedies }] = (await explain()).storage;
+  expect(remedies[0].command).toMatch(/^geminga admin topics set-retention .* --time=-1 --size \d+$/);
+});
+
+test('an owner that has frozen does not keep the others from being asked', async () => {
+  const namespace = await world.newNamespace(2);
+  const topic = `${namespace}/t`;
+  await world.root.createTopic({ topic, partitions: 100 });
+  const pieces = Array.from({ length: 100 }, (_, index) => parseTopicName(`${topic}-partition-${index}`));
+  const { view, locator } = world.servers[0].broker;
+  const frozenId = view.bundleOf(pieces[0]);
+  const others = pieces.filter((piece) => view.bundleOf(piece) !== frozenId);
+  await world.move(pieces[0]!.full, world.servers[1]);
+  await world.move(others[0]!.full, world.servers[0]);
+  await until(() => locator.find(pieces[0]) && locator.find(others[0])?.local);
+  let thaw;
+  const thawed = new Promise((resolve) => (thaw = resolve));
+  const asked = new Set();
+  const locate = locator.locate.bind(locator);
+  locator.locate = async (piece) => {
+    if (view.bundleOf(piece) === frozenId) await thawed;
+    else asked.add(piece.full);
+    return locate(piece);
+  };
+  const answer = world.as('root', world.servers[0]).explainTopic({ topic });
+  try {
+    await until(() => asked.size === others.length);
+  } finally {
+    delete locator.locate;
+    thaw();
+  }
+  expect((await answer).unanswered).toEqual([]);
 });
 
 test('what a TTL removes is not taken for progress', async () => {
@@ -141,6 +238,7 @@ test('a held key is named only to those who may read messages, and no explanatio
   await world.publish(topic, [keyed('customer-1'), keyed('customer-4')]);
   await subscribe(9, { mode: 'key_shared', consumerName: 'new' });
   await world.publish(topic, [keyed('customer-4')]);
+  await summary();
   skippedMs += 240_000;
   expect(await summary()).toMatch(/^stuck key_held/);
   expect(await texts('reader')).toMatch(/"old" holds the key "customer-4" \(entry \d+:1\).* 4 min ago/);

@@ -37,7 +37,16 @@ function merge(partitions, stateOf: (partition: number) => string) {
       state === 'stuck' ? finding('no_consumer', ['Nobody.'], [clear]) : finding(state, ['Fine.']);
     merger.add(partition, {
       ...nothingToExplain(piece),
-      subscriptions: [{ name: 's', state, backlogEntries: state === 'caught_up' ? 0 : 1, findings: [found] }],
+      subscriptions: [
+        {
+          name: 's',
+          state,
+          backlogEntries: state === 'caught_up' ? 0 : 1,
+          findings: [found],
+          workingConsumers: [],
+          silentConsumers: [],
+        },
+      ],
       storage: [finding('retention', [`It holds ${partition}.`], [], { bytes: partition })],
     });
   }

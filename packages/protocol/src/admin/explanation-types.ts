@@ -16,6 +16,8 @@ export interface SubscriptionExplanation {
   readonly state: SubscriptionState;
   readonly backlogEntries: number;
   readonly findings: readonly Finding[];
+  readonly workingConsumers: readonly string[];
+  readonly silentConsumers: readonly string[];
 }
 
 export interface Finding {

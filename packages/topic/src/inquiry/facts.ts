@@ -81,6 +81,9 @@ export interface ConsumerFacts extends NamedClient {
   /** Those that no other may be sent: of its keys, or the rest of a chunked message. */
   readonly queuedEntries: number;
   readonly nothingSentForMs: number;
+  readonly hasAcked: boolean;
+  readonly noAckForMs: number;
+  /** While it works through what it holds, the span starts afresh with each entry. */
   readonly oldestHeld: (Unacked & { readonly heldForMs: number }) | undefined;
 }
 
@@ -106,7 +109,7 @@ export interface KeyFacts {
 
 /** A consumer that has unacknowledged entries of keys which now belong to others. */
 export interface KeyHolderFacts {
-  readonly holder: NamedClient;
+  readonly holder: ConsumerFacts;
   readonly keyCount: number;
   readonly waitingEntries: number;
   /* The rest is about the key that has been waited for longest. */

@@ -77,18 +77,20 @@ async function dispatchFacts(scene: Scene, dueEntries: number): Promise<Dispatch
 function consumerFacts(scene: Scene, attendee: Attendee, survey: KeySurvey | undefined): ConsumerFacts {
   const { subscription, session, vigil, scope } = scene;
   const { permits, isActive, isBlocked, unackedEntries, unackedMessages } = attendee.describe();
-  const { nothingSentForMs, oldestHeldForMs } = vigil.lookAt(attendee, scope.context.clock.monotonic());
+  const { oldestHeldForMs, ...spans } = vigil.lookAt(attendee, scope.context.clock.monotonic());
   const oldest = unackedAt(scope.chain, subscription.cursor, attendee.held.oldest);
+  const quietForMs = Math.min(spans.nothingSentForMs, spans.noAckForMs);
   const parked = session.dispatcher instanceof SharedDispatcher ? session.dispatcher.parkedFor(attendee) : 0;
   const { queuedEntries = parked, isFull = false } = survey?.members.get(attendee) ?? {};
   return {
     ...identityOf(attendee),
-    ...{ isActive, isBlocked, isFull, queuedEntries, nothingSentForMs },
+    ...{ isActive, isBlocked, isFull, queuedEntries },
+    ...spans,
     hasPermits: permits > 0,
     isBackedUp: permits > 0 && !isBlocked && !attendee.ready,
     heldEntries: unackedEntries,
     heldMessages: unackedMessages,
-    oldestHeld: oldest && { ...oldest, heldForMs: Math.max(oldestHeldForMs, nothingSentForMs) },
+    oldestHeld: oldest && { ...oldest, heldForMs: Math.max(oldestHeldForMs, quietForMs) },
   };
 }
 
@@ -97,10 +99,11 @@ async function holderFacts(scene: Scene, attendee: Attendee, holder: KeyHolder):
   const { keyCount, waitingEntries, sinceMs, heldEntries, isOfKey } = holder;
   const offset = attendee.held.find(isOfKey);
   const firstHeld = unackedAt(scope.chain, subscription.cursor, offset);
+  const consumer = consumerFacts(scene, attendee, undefined);
   const found =
     withKeys && offset !== undefined ? await ifQuick(scope, scope.reader.probe(offset)) : undefined;
   const key = found && Uint8Array.from(routingKeyOf(found.entry));
-  return { holder: identityOf(attendee), keyCount, waitingEntries, sinceMs, heldEntries, firstHeld, key };
+  return { holder: consumer, keyCount, waitingEntries, sinceMs, heldEntries, firstHeld, key };
 }
 
 function readFacts({

@@ -1,4 +1,13 @@
+import { countUnacked } from '@geminga/protocol';
 import type { Attendee, Subscription } from '../subscribing/subscription.ts';
+
+interface ConsumerSpans {
+  readonly nothingSentForMs: number;
+  readonly hasAcked: boolean;
+  readonly noAckForMs: number;
+  /** Its oldest entry has been the same, with no part of it acknowledged. */
+  readonly oldestHeldForMs: number;
+}
 
 /** For how long a figure has been seen to be the same. */
 class Standstill {
@@ -21,13 +30,16 @@ class Standstill {
  */
 export class Vigil {
   private readonly acks: Standstill;
-  private readonly consumers = new WeakMap<Attendee, { sent: Standstill; oldestHeld: Standstill }>();
+  private readonly consumers = new WeakMap<
+    Attendee,
+    Record<'sent' | 'acks' | 'oldestHeld' | 'leftOfOldest', Standstill>
+  >();
 
   constructor(
     private readonly subscription: Subscription,
     nowMs: number,
   ) {
-    this.acks = new Standstill(this.ackedEntries, nowMs);
+    this.acks = new Standstill(this.progress, nowMs);
   }
 
   look(nowMs: number): void {
@@ -36,23 +48,35 @@ export class Vigil {
   }
 
   lookAtAcks(nowMs: number): { hasAcked: boolean; noAckForMs: number } {
-    const noAckForMs = this.acks.look(this.ackedEntries, nowMs);
+    const noAckForMs = this.acks.look(this.progress, nowMs);
     return { hasAcked: this.acks.hasMoved, noAckForMs };
   }
 
-  lookAt(attendee: Attendee, nowMs: number): { nothingSentForMs: number; oldestHeldForMs: number } {
+  lookAt(attendee: Attendee, nowMs: number): ConsumerSpans {
     const seen = this.consumers.get(attendee) ?? {
       sent: new Standstill(0, nowMs),
+      acks: new Standstill(0, nowMs),
       oldestHeld: new Standstill(undefined, nowMs),
+      leftOfOldest: new Standstill(undefined, nowMs),
     };
     this.consumers.set(attendee, seen);
-    const nothingSentForMs = seen.sent.look(attendee.meter.traffic.messages, nowMs);
-    return { nothingSentForMs, oldestHeldForMs: seen.oldestHeld.look(attendee.held.oldest, nowMs) };
+    const { oldest } = attendee.held;
+    const mask = oldest === undefined ? undefined : this.subscription.cursor.unackedOf(oldest);
+    const noAckForMs = seen.acks.look(attendee.acks, nowMs);
+    return {
+      nothingSentForMs: seen.sent.look(attendee.meter.traffic.messages, nowMs),
+      noAckForMs,
+      hasAcked: seen.acks.hasMoved,
+      oldestHeldForMs: Math.min(
+        seen.oldestHeld.look(oldest, nowMs),
+        seen.leftOfOldest.look(mask && countUnacked(mask), nowMs),
+      ),
+    };
   }
 
   /** What a TTL removes is no sign of life. */
-  private get ackedEntries(): number {
-    const { cursor, droppedEntries } = this.subscription;
-    return cursor.all().whole.size - droppedEntries;
+  private get progress(): number {
+    const { cursor, droppedEntries, partialAcks } = this.subscription;
+    return cursor.all().whole.size - droppedEntries + partialAcks;
   }
 }

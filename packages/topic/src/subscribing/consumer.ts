@@ -37,6 +37,7 @@ export class TopicConsumer implements Consumer, Attendee {
   readonly keyRanges: readonly HashRange[] | undefined;
   readonly held: Holdings;
   readonly meter: Meter;
+  acks = 0;
   private isActive = true;
   private readonly addresses: Addresses;
   private readonly liveness: HolderProbe;

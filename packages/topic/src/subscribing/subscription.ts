@@ -22,6 +22,8 @@ export interface Attendee extends Receiver, Seated {
   readonly request: ConsumerRequest;
   readonly held: Holdings;
   readonly meter: Meter;
+  /** How often it has acknowledged anything new, be it only part of a batch. */
+  acks: number;
   describe(): ConsumerStats;
   probe(): Promise<void>;
   reachedEnd(): void;
@@ -48,6 +50,8 @@ export class Subscription implements Timed, Dated {
   replica: Replica | undefined;
   droppedEntries = 0;
   redeliveredEntries = 0;
+  /** Those of a part of a batch, which no count of entries shows. */
+  partialAcks = 0;
   placedAtMs = 0;
   takenBack: OffsetSet | undefined;
   dating: Dating | undefined;
@@ -158,7 +162,11 @@ export class Subscription implements Timed, Dated {
     if (this.cursor.covers(from, last + 1)) return;
     this.home.changed(this);
     const to = unacked && !this.cursor.isFinishedBy(last, unacked) ? last : last + 1;
-    if (by) this.replica?.consume(from, to);
+    if (by) {
+      by.acks++;
+      if (to === last) this.partialAcks++;
+      this.replica?.consume(from, to);
+    }
     if (unacked) this.cursor.ackPart(last, unacked);
     if (from === to) return;
     this.cursor.ack(from, to);
