@@ -86,7 +86,7 @@ test.each([
   ['entries', () => 10, ({ consumer, received }, round) => consumer.ack(received[round])],
   [
     'a batch',
-    () => [entryOf('x', [11, 8]), entryOf('x')],
+    () => [entryOf('x'.repeat(100), [11, 8]), entryOf('x')],
     ({ consumer, received }, round) => consumer.ack(received[0], maskWithout(round, round, 8)),
   ],
 ])('a consumer that works through %s, and is sent nothing meanwhile, is not stuck', async (_, some, ack) => {
@@ -281,7 +281,7 @@ test('so do too few of them', async () => {
   const [{ kind, text, remedies }] = (await explain()).publishing;
   expect([kind, text]).toEqual(['too_few_bookies', expect.stringContaining('2 bookies are needed')]);
   expect(remedies[1].command).toBe(
-    `geminga admin namespaces set-persistence ${namespace} --ensemble 1 --write-quorum 1 --ack-quorum 1`,
+    `geminga admin topics set-persistence persistent://${namespace}/orders --ensemble 1 --write-quorum 1 --ack-quorum 1`,
   );
 });
 
