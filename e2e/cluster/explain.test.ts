@@ -29,12 +29,14 @@ afterAll(async () => {
 });
 
 async function eventually(check) {
-  for (const deadlineMs = Date.now() + PATIENCE_MS; ; await sleep(10)) {
+  const deadlineMs = Date.now() + PATIENCE_MS;
+  for (;;) {
     try {
       return await check();
     } catch (error) {
       if (Date.now() > deadlineMs) throw error;
     }
+    await sleep(10);
   }
 }
 
@@ -68,7 +70,7 @@ async function newTopic({ partitions = 0, subscribed = true, tenant = TENANT, do
     trim: () => admin.trimTopic({ topic }),
     subscribe: (options = {}) =>
       client.subscribe({ topic, subscription: SUBSCRIPTION, name: 'a', ...options }),
-    async publish(count, message: object = {}, to = topic) {
+    publish: async (count, message: object = {}, to = topic) => {
       const producer = await client.createProducer({ topic: to, batching: false });
       const sends = Array.from({ length: count }, (_, index) =>
         producer.send({
@@ -105,8 +107,11 @@ describe('a subscription', () => {
     const { topic, publish, finds, explain } = await newTopic();
     await admin.createSubscription({ topic, subscription: 'other' });
     await publish(3);
-    const args = ['explain', topic, '-s', SUBSCRIPTION, '--url', server.grpcAddress];
-    const [{ stdout }, json] = await Promise.all([runCli(args), runCli([...args, '--output', 'json'])]);
+    const args = ['explain', topic, '-s', SUBSCRIPTION];
+    const [{ stdout }, json] = await Promise.all([
+      runCli(args, { env: { GEMINGA_URL: server.grpcAddress } }),
+      runCli([...args, '--url', server.grpcAddress, '--output', 'json']),
+    ]);
     expect(stdout).toContain(
       `Subscription ${JSON.stringify(SUBSCRIPTION)}: STUCK, with a backlog of 3 entries`,
     );

@@ -48,7 +48,9 @@ test('a collector that fails is counted and costs no other its values, and a clo
 test('scrapes that overlap are one', async () => {
   const metrics = new Metrics();
   let count = 0;
-  metrics.register(() => void count++);
+  metrics.register(() => {
+    count++;
+  });
   await Promise.all([scrape(metrics), scrape(metrics)]);
   expect(count).toBe(1);
   await scrape(metrics);
@@ -59,7 +61,6 @@ test('the event loop is sampled only while someone scrapes, and a stall counts f
   const [metrics, clock] = [new Metrics(), new ManualClock()];
   let stalledMs = 0;
   const stalling = {
-    ...clock,
     after: clock.after.bind(clock),
     monotonic: () => clock.monotonic() + stalledMs,
   };

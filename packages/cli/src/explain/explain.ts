@@ -32,7 +32,10 @@ export async function explain(topic: string, command: Command): Promise<void> {
 function accessWordsOf(command: Command): string[] {
   return command.options.flatMap((option) => {
     const name = option.attributeName();
-    if (!REPEATED_FLAGS.test(name) || command.getOptionValueSource(name) !== 'cli') return [];
+    const source = command.getOptionValueSource(name);
+    // GEMINGA_URL may have been set for this one command.
+    const isGiven = source === 'cli' || (source === 'env' && name === 'url');
+    if (!REPEATED_FLAGS.test(name) || !isGiven) return [];
     return [`--${option.name()}=${shellWord(String(command.getOptionValue(name)))}`];
   });
 }
