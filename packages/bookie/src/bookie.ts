@@ -69,8 +69,8 @@ export class Bookie implements BookieApi {
 
   async append(request: AppendRequest): Promise<void> {
     const { ledgerId, run, lastAddConfirmed, kind, checksum } = request;
-    const { settings, journal, meters } = this.parts;
-    const startMs = settings.clock.monotonic();
+    const { journal, meters } = this.parts;
+    const startMs = meters.clock.monotonic();
     try {
       this.admit(request);
       if (kind === 'recovery') this.damagedFiles.noteRepair(ledgerId, run.firstEntryId);

@@ -1,5 +1,5 @@
 import { type ErrorCode, GemingaError } from '@geminga/protocol';
-import { Histogram, LATENCY_BOUNDS_MS } from '@geminga/runtime';
+import { type Clock, CoarseClock, Histogram, LATENCY_BOUNDS_MS } from '@geminga/runtime';
 
 /** A fast disk syncs in less than the usual first bound, and no call outlasts a minute. */
 export const IO_BOUNDS_MS: readonly number[] = [0.1, ...LATENCY_BOUNDS_MS.filter((ms) => ms <= 60_000)];
@@ -34,4 +34,9 @@ export class Meters {
   readonly syncs = new Histogram(IO_BOUNDS_MS);
   movedBytes = 0;
   scrubbedBytes = 0;
+  readonly clock: CoarseClock;
+
+  constructor(clock: Clock) {
+    this.clock = new CoarseClock(clock);
+  }
 }

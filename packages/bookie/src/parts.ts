@@ -59,7 +59,7 @@ export async function openParts(settings: Settings, directories: Directories): P
     throw error;
   }
   health.started = true;
-  const meters = new Meters();
+  const meters = new Meters(settings.clock);
   const journal = new Journal(settings, health, space, catalog, chain, meters.syncs);
   const fetcher = new Fetcher(settings, health, catalog);
   const reader = new Reader(catalog, fetcher);

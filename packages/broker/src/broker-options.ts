@@ -90,7 +90,7 @@ export function topicContextOf(
     compactor: new Compactor({ inThread: options.compactsInThread }),
     publishBudget: new ByteBudget(PUBLISH_BYTES_MAX),
     flushes: new TurnQueue(clock, FLUSHES_PER_TURN),
-    totals: new Totals(),
+    totals: new Totals(clock),
     isDeletionHeld: () => view.isDeletionHeld,
     newProducerName: () => `${producerPrefix}-${producerCount++}`,
     policiesOf: (topic) => view.policiesOf(topic),

@@ -30,6 +30,7 @@ export * from './lobby.ts';
 export * from './process-limits.ts';
 export * from './shared-budget.ts';
 export * from './throttled-warnings.ts';
+export { CoarseClock } from './metrics/coarse-clock.ts';
 export * from './metrics/histogram.ts';
 export * from './metrics/metrics.ts';
 export * from './metrics/process-metrics.ts';

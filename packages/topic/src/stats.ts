@@ -123,7 +123,11 @@ export class Meter {
   add(messages: number, bytes: number): void {
     this.messages += messages;
     this.bytes += bytes;
-    this.whole?.add(messages, bytes);
+    // A loop, since a recursion is not inlined.
+    for (let whole = this.whole; whole; whole = whole.whole) {
+      whole.messages += messages;
+      whole.bytes += bytes;
+    }
   }
 
   /** Sets the rates from what was added in the `seconds` since the last sample. */

@@ -30,6 +30,12 @@ async function start(options = {}) {
   return { world, clock: world.clock, totals: world.context.totals, topic: await world.open() };
 }
 
+/** A reading of the clock is shared until the work at hand is done, as it is before any real wait. */
+async function wait(clock, ms) {
+  await Promise.resolve();
+  clock.advance(ms);
+}
+
 describe('latency', () => {
   test('of a publish lasts from its arrival to its confirmation, and counts each entry', async () => {
     const { world, clock, totals, topic } = await start();
@@ -87,7 +93,7 @@ describe('latency', () => {
     const sink = await subscribe(topic, { mode: 'exclusive', permits: 3 });
     await sink.take();
     sink.consumer.ack(ids[1]);
-    clock.advance(10);
+    await wait(clock, 10);
     sink.consumer.ackThrough(ids[5]);
     expect(seen(totals.ackLatency)).toEqual({ count: 3, sumMs: 20 });
   });
@@ -110,7 +116,11 @@ describe('latency', () => {
     const sentAtMs: number[] = [];
     let nowMs = 0;
     for (const offset of range(0, 20_000)) {
-      times.sent(offset, (sentAtMs[offset] = nowMs += random.next() < 0.5 ? 0 : 100 * random.next()));
+      times.sent(
+        offset,
+        offset + 1,
+        (sentAtMs[offset] = nowMs += random.next() < 0.5 ? 0 : 100 * random.next()),
+      );
       if (random.next() < 0.5) cursor.ack(offset, offset + 1);
     }
     expect(times.size).toBeLessThan(500);

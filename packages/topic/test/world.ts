@@ -101,7 +101,7 @@ export async function startWorld({
     tables: { waiting: new Set() } as any,
     publishBudget: new ByteBudget(1 << 20),
     flushes: new TurnQueue(base.clock, 256),
-    totals: new Totals(),
+    totals: new Totals(base.clock),
     policiesOf: () => effectivePolicies([policies]),
     quorumsOf: () => ({ ensemble: 1, write: 1, ack: 1 }),
     newProducerName: () => `producer-${producerCount++}`,

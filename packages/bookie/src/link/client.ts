@@ -1,6 +1,13 @@
 import type { MemberKey } from '@geminga/metadata';
 import { GemingaError, type EntryRun } from '@geminga/protocol';
-import { type Clock, type ListenAddress, type Logger, type Metrics, parseAddress } from '@geminga/runtime';
+import {
+  type Clock,
+  CoarseClock,
+  type ListenAddress,
+  type Logger,
+  type Metrics,
+  parseAddress,
+} from '@geminga/runtime';
 import type { Tls } from '@geminga/runtime/tls';
 import type { AppendRequest, BookieLink, Census, DialBookie, EntryRange, ReadRequest } from '../api.ts';
 import { checkAppend, checkLedgerId, checkRead } from '../checks.ts';
@@ -33,7 +40,7 @@ class Link implements BookieLink {
   private readonly writes: Channel;
   private readonly reads: Channel;
   private readonly overBudget: GemingaError;
-  private readonly clock: Clock;
+  private readonly clock: CoarseClock;
   private readonly meter: WriteMeter;
 
   constructor(
@@ -53,7 +60,7 @@ class Link implements BookieLink {
     );
     // Until its stack is replaced, an error holds on to its callers: here, the topic that first needed the bookie.
     this.overBudget.stack = String(this.overBudget);
-    this.clock = clock;
+    this.clock = new CoarseClock(clock);
     this.meter = meters.join(address, this);
   }
 

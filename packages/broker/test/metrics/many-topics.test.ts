@@ -11,7 +11,8 @@ import { startTestBroker } from '../test-broker.ts';
 
 /** Topics that are only their readings, since loading very many real ones takes minutes. */
 function startRig(topicCount, listedMax) {
-  const [clock, totals, metrics] = [new ManualClock(), new Totals(), new Metrics()];
+  const clock = new ManualClock();
+  const [totals, metrics] = [new Totals(clock), new Metrics()];
   const rig = { clock, totals, metrics, visits: 0, topics: [] as any[] };
   const load = (index) => {
     const topic = parseTopicName(`t${index}`);

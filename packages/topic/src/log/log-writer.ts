@@ -166,7 +166,7 @@ export class LogWriter implements TurnTaker {
     // A quarter more than the last run, so that one of about the same size need not grow.
     const likelyBytes = this.lastRunBytes > bytes ? Math.ceil(1.25 * this.lastRunBytes) : bytes;
     const expectedBytes = Math.max(bytes, last ? bytesMax : Math.min(bytesMax, likelyBytes));
-    this.newest = new QueuedRun(expectedBytes, this.context.clock.monotonic());
+    this.newest = new QueuedRun(expectedBytes, this.context.totals.clock.monotonic());
     this.queue.push((this.filling = this.newest));
     return this.newest;
   }
@@ -196,8 +196,8 @@ export class LogWriter implements TurnTaker {
     ledger.sent = after;
     ledger.settled = ledger.writer.append(block.run).then(
       () => {
-        const { clock, totals } = this.context;
-        totals.publishLatency.observe(clock.monotonic() - run.arrivedAtMs, block.run.count);
+        const { clock, publishLatency } = this.context.totals;
+        publishLatency.observe(clock.monotonic() - run.arrivedAtMs, block.run.count);
         block.confirmedAtMs = clock.now();
         ledger.confirmed = after;
         this.events.confirmed(block, after);

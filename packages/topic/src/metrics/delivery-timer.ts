@@ -1,4 +1,3 @@
-import type { Clock } from '@geminga/runtime';
 import type { Cursor } from '../cursor/cursor.ts';
 import { readyAtMsOf, type StoredEntry } from '../log/block.ts';
 import type { OffsetSet } from '../offset-set.ts';
@@ -15,16 +14,21 @@ export interface Timed {
   takenBack: OffsetSet | undefined;
 }
 
-/** Times one session's deliveries and acknowledgements. It reads the clock once for each pass of the dispatcher. */
+/**
+ * Times one session's deliveries and acknowledgements. Entries that became available together and leave in one pass
+ * of the dispatcher are one stretch, which is timed once.
+ */
 export class DeliveryTimer {
   private readonly sendTimes: SendTimes;
-  private hasTime = false;
-  private hasWallTime = false;
-  private monotonicMs = 0;
-  private wallMs = 0;
+  /** The offsets of the stretch. There is none while they are equal. */
+  private from = -1;
+  private to = -1;
+  /** NaN if no further entry can join the stretch. */
+  private availableAtMs = NaN;
+  /** NaN if the stretch has no delivery latency. */
+  private readyAtMs = NaN;
 
   constructor(
-    private readonly clock: Clock,
     private readonly totals: Totals,
     private readonly subscription: Timed,
   ) {
@@ -32,36 +36,46 @@ export class DeliveryTimer {
   }
 
   sent(stored: StoredEntry, redeliveryCount: number): void {
-    const { subscription, totals } = this;
-    const { offset, messageCount } = stored;
-    this.sendTimes.sent(offset, this.monotonic());
-    if (redeliveryCount > 0 || subscription.takenBack?.has(offset)) {
-      subscription.meter.redeliveredMessages += messageCount;
-      totals.redeliveredMessages += messageCount;
-    } else if (stored.availableAtMs !== undefined) {
-      if (!this.hasWallTime) this.wallMs = this.clock.now();
-      this.hasWallTime = true;
-      const readyAtMs = Math.max(readyAtMsOf(stored, this.wallMs), subscription.placedAtMs);
-      totals.deliveryLatency.observe(this.wallMs - readyAtMs);
-    }
+    const isAgain = redeliveryCount > 0 || this.subscription.takenBack?.has(stored.offset) === true;
+    const isPlain = !isAgain && !stored.isDelayed;
+    if (isPlain && stored.offset === this.to && stored.availableAtMs === this.availableAtMs) this.to++;
+    else this.startStretch(stored, isAgain);
   }
 
   /** A consumer held all of these. */
   acknowledged(from: number, to: number): void {
-    this.sendTimes.measure(from, to, this.monotonic(), this.totals.ackLatency);
+    this.endStretch();
+    this.sendTimes.measure(from, to, this.totals.clock.monotonic(), this.totals.ackLatency);
   }
 
   settled(from: number, to: number): void {
+    this.endStretch();
     this.sendTimes.forget(from, to);
   }
 
-  passEnded(): void {
-    this.hasTime = this.hasWallTime = false;
+  /** To be called after each pass. */
+  endStretch(): void {
+    const { from, to, readyAtMs } = this;
+    if (from === to) return;
+    this.from = this.to = -1;
+    const { clock, deliveryLatency } = this.totals;
+    this.sendTimes.sent(from, to, clock.monotonic());
+    if (!Number.isNaN(readyAtMs)) deliveryLatency.observe(clock.now() - readyAtMs, to - from);
   }
 
-  private monotonic(): number {
-    if (!this.hasTime) this.monotonicMs = this.clock.monotonic();
-    this.hasTime = true;
-    return this.monotonicMs;
+  private startStretch(stored: StoredEntry, isAgain: boolean): void {
+    const { subscription, totals } = this;
+    const { offset, messageCount, availableAtMs, isDelayed } = stored;
+    this.endStretch();
+    this.from = offset;
+    this.to = offset + 1;
+    this.availableAtMs = this.readyAtMs = NaN;
+    if (isAgain) {
+      subscription.meter.redeliveredMessages += messageCount;
+      totals.redeliveredMessages += messageCount;
+    } else if (availableAtMs !== undefined) {
+      this.readyAtMs = Math.max(readyAtMsOf(stored, totals.clock.now()), subscription.placedAtMs);
+      if (!isDelayed) this.availableAtMs = availableAtMs;
+    }
   }
 }

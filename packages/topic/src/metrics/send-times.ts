@@ -27,9 +27,11 @@ export class SendTimes {
     return this.markCount + (this.strays?.timesMs.size ?? 0);
   }
 
-  sent(offset: number, nowMs: number): void {
-    if (offset < this.frontier) return this.addStray(offset, nowMs);
-    this.frontier = offset + 1;
+  sent(from: number, to: number, nowMs: number): void {
+    let offset = from;
+    while (offset < to && offset < this.frontier) this.addStray(offset++, nowMs);
+    if (offset === to) return;
+    this.frontier = to;
     if (this.markCount > 0 && this.timesMs[this.markCount - 1] === nowMs) return;
     this.starts[this.markCount] = offset;
     this.timesMs[this.markCount++] = nowMs;

@@ -1,4 +1,4 @@
-import { Histogram } from '@geminga/runtime';
+import { type Clock, CoarseClock, Histogram } from '@geminga/runtime';
 import { Meter } from '../stats.ts';
 
 /** What all of a broker's topics have done since it started. Nothing here falls when a topic leaves. */
@@ -22,6 +22,12 @@ export class Totals {
   };
   /** How many `SeriesMeter`s there have been. */
   serial = 0;
+  /** For timing runs, of which there can be one for each message. */
+  readonly clock: CoarseClock;
+
+  constructor(clock: Clock) {
+    this.clock = new CoarseClock(clock);
+  }
 }
 
 /** The meter of a topic or a subscription. A scrape may keep it, since it holds on to nothing of the topic. */

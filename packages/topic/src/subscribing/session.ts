@@ -54,7 +54,7 @@ export class Session implements Gate, Tally {
   ) {
     const { scope, cursor, owner } = setup;
     this.mode = mode;
-    this.timer = new DeliveryTimer(scope.context.clock, scope.context.totals, owner);
+    this.timer = new DeliveryTimer(scope.context.totals, owner);
     this.isSticky = keyRanges !== undefined;
     this.view = readCompacted ? compactedViewOf(scope) : undefined;
     this.horizon = this.view?.horizonFrom?.(cursor.floor) ?? this.view?.horizon ?? 0;
@@ -125,11 +125,11 @@ export class Session implements Gate, Tally {
 
   /** `confirmed` has just joined the log. It is served even if the cache had no room for it. */
   dispatch(confirmed?: Block): void {
-    if (this.isClosed) return this.timer.passEnded();
+    if (this.isClosed) return;
     if (confirmed) this.source.use(confirmed);
     this.dispatcher.dispatch();
     this.source.use(undefined);
-    this.timer.passEnded();
+    this.timer.endStretch();
   }
 
   /** Nothing more is sent. */
