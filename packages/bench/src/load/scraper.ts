@@ -1,7 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const SCRAPE_INTERVAL_MS = 1000;
-
 export interface Scrape {
   readonly durationMs: number;
   readonly bytes: number;
@@ -15,16 +13,17 @@ export async function scrape(httpUrl: string): Promise<Scrape> {
   return { durationMs: performance.now() - startMs, bytes };
 }
 
-/** Scrapes at once, and then every second until `work` is done. */
+/** Scrapes at once, and then every `intervalMs` until `work` is done. */
 export async function whileScraping<Result>(
   httpUrl: string,
+  intervalMs: number,
   work: () => Promise<Result>,
 ): Promise<{ result: Result; scrapes: Scrape[] }> {
   const done = new AbortController();
   const scrapes: Scrape[] = [];
   const keepScraping = async (): Promise<void> => {
     while (!done.signal.aborted) {
-      const pause = sleep(SCRAPE_INTERVAL_MS, undefined, { signal: done.signal }).catch(() => undefined);
+      const pause = sleep(intervalMs, undefined, { signal: done.signal }).catch(() => undefined);
       scrapes.push(await scrape(httpUrl));
       await pause;
     }

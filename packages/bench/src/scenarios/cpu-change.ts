@@ -17,6 +17,10 @@ import { BATCHED, BATCHED_WINDOW, type Plan, type Scenario, UNBATCHED } from './
 
 const WINDOW = 4000;
 const MESSAGES_PER_TOPIC = 1000;
+/** Six times as often as the chart has it. */
+const SCRAPE_INTERVAL_MS = 5000;
+/** The first scrapes load and compile code, once in a server's life. */
+const WARMING_SCRAPES = 20;
 
 /** What one turn runs on, at its defaults. */
 interface Servers {
@@ -51,8 +55,8 @@ async function startReplicated(lab: Lab, script: string): Promise<Servers> {
   };
 }
 
-/** Publishes and consumes that many messages. */
-type Load = (lab: Lab, servers: Servers, messageCount: number) => Promise<void>;
+/** Connects its clients, and gives the work that is measured: publishing and consuming that many messages. */
+type Load = (lab: Lab, servers: Servers, messageCount: number) => Promise<() => Promise<unknown>>;
 
 const throughPulsarDoor =
   (workload: Workload, window: number): Load =>
@@ -60,7 +64,7 @@ const throughPulsarDoor =
     const ring = pulsarRing(workload);
     const consumer = lab.own(await openPulsarConsumer(pulsarPort, ring));
     const publisher = lab.own(await openPulsarPublisher(pulsarPort, ring));
-    await Promise.all([publisher.publish(messageCount, window), consumer.drain(messageCount, window)]);
+    return () => Promise.all([publisher.publish(messageCount, window), consumer.drain(messageCount, window)]);
   };
 
 const withSingleAcks =
@@ -86,8 +90,7 @@ const withSingleAcks =
         left -= messages.length;
       }
     };
-    await Promise.all([publish(), consume()]);
-    await client.close();
+    return () => Promise.all([publish(), consume()]).then(() => client.close());
   };
 
 /** More topics than a scrape lists, each with a backlog, so that every scrape is as large as it gets. */
@@ -98,7 +101,9 @@ const overManyTopics: Load = async (lab, { pulsarPort }, messageCount) => {
   );
   const connection = lab.own(await SpreadConnection.open(pulsarPort, topics));
   await connection.subscribe();
-  await (await connection.publisher(UNBATCHED)).publish(messageCount, WINDOW);
+  const publisher = await connection.publisher(UNBATCHED);
+  await publisher.publish(topics.length, WINDOW);
+  return () => publisher.publish(messageCount, WINDOW);
 };
 
 type NamedLoad = readonly [name: string, load: Load, messageCount: number];
@@ -110,8 +115,8 @@ const PULSAR_LOADS: readonly NamedLoad[] = [
 
 const LOADS: readonly NamedLoad[] = [
   ...PULSAR_LOADS,
-  ['Unbatched, gRPC door, Shared', withSingleAcks('shared'), 300_000],
-  ['Unbatched, gRPC door, Key_Shared', withSingleAcks('key_shared'), 300_000],
+  ['Unbatched, gRPC door, Shared', withSingleAcks('shared'), 1_000_000],
+  ['Unbatched, gRPC door, Key_Shared', withSingleAcks('key_shared'), 1_000_000],
 ];
 
 /** What a message costs this build beside another, from its publishing to its acknowledgement. */
@@ -128,7 +133,7 @@ export const metricsCost: Scenario = async (lab, plan) => {
   return {
     rows: await compare(lab, plan, loads, { start: startStandalone, ...SCRAPED }),
     notes: [
-      'Metrics cost: server CPU for each message. Each turn has a new server, at its defaults. This build is scraped once before the turn, and then every second.',
+      `Metrics cost: server CPU for each message. Each turn has a new server, at its defaults. This build is scraped ${WARMING_SCRAPES} times before the turn, at its start, and then every ${SCRAPE_INTERVAL_MS / 1000} s.`,
     ],
   };
 };
@@ -155,11 +160,11 @@ async function compare(
     const turn = async (script: string, scrapes: boolean): Promise<number> => {
       const servers = await start(lab, script);
       const scraped = scrapes ? servers.httpUrls : [];
-      // The first scrape loads code, once in a server's life.
-      await Promise.all(scraped.map(scrape));
+      const run = await load(lab, servers, messageCount);
+      for (let count = 0; count < WARMING_SCRAPES; count++) await Promise.all(scraped.map(scrape));
       const beforeUs = servers.cpuUs();
-      const work = load(lab, servers, messageCount);
-      await Promise.all([work, ...scraped.map((url) => whileScraping(url, () => work))]);
+      const work = run();
+      await Promise.all([work, ...scraped.map((url) => whileScraping(url, SCRAPE_INTERVAL_MS, () => work))]);
       const costUs = (servers.cpuUs() - beforeUs) / messageCount;
       await servers.remove();
       return costUs;

@@ -41,7 +41,7 @@ export const scrapedTopics: Scenario = async (lab, plan) => {
   const { alone, scraped } = await interleave(lab, Math.min(plan.roundCount, ROUNDS_MAX), {
     alone: publish,
     async scraped(): Promise<Turn> {
-      const { result, scrapes } = await whileScraping(broker.httpUrl, publish);
+      const { result, scrapes } = await whileScraping(broker.httpUrl, 1000, publish);
       return { ...result, scrapes };
     },
   });
