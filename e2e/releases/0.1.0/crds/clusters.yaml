@@ -190,7 +190,7 @@ spec:
                       maxLength: 255
                       pattern: ^([.][^\p{Cc}\p{Zl}\p{Zp}]*)?[^\p{Cc}\p{Zl}\p{Zp}\p{Zs}.]([^\p{Cc}\p{Zl}\p{Zp}]*[^\p{Cc}\p{Zl}\p{Zp}\p{Zs}])?$
                 tls:
-                  description: Makes every port of every pod speak TLS.
+                  description: Makes every port of every pod speak TLS, but for that of metrics.
                   type: object
                   properties:
                     secret:
@@ -789,6 +789,16 @@ spec:
                           description: Replaces the user, group and fsGroup of 1000. An empty one leaves them to the platform.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                metrics:
+                  description: How Prometheus reaches the pods. A change restarts them.
+                  type: object
+                  properties:
+                    enabled:
+                      type: boolean
+                      description: Gives brokers, bookies and offloaders the port metrics, 9464. It has no sign-in or TLS, and shows
+                        the names of topics.
+                  required:
+                    - enabled
                 externalService:
                   description: Adds the Service NAME-external, for clients and peers that cannot reach pods.
                   type: object
