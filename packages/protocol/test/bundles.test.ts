@@ -14,7 +14,7 @@ import {
 } from '../src/index.ts';
 
 test('a topic hashes as the CRC32 of its full name', () => {
-  expect(bundleHashOf({ full: '123456789' } as never)).toBe(0xcbf43926);
+  expect(bundleHashOf({ full: '123456789' })).toBe(0xcbf43926);
 });
 
 test('bundles cover every hash once, and only the last includes its end', () => {
