@@ -71,6 +71,9 @@ export class Bookie implements BookieApi {
     const { ledgerId, run, lastAddConfirmed, kind, checksum } = request;
     const { journal, meters } = this.parts;
     const startMs = meters.clock.monotonic();
+    // Read now, since the run will have left the processor's caches by the time that it is synced.
+    const entryCount = run.count;
+    const byteCount = run.bytes.length;
     try {
       this.admit(request);
       if (kind === 'recovery') this.damagedFiles.noteRepair(ledgerId, run.firstEntryId);
@@ -79,7 +82,7 @@ export class Bookie implements BookieApi {
       meters.adds.fail(error);
       throw error;
     }
-    meters.adds.count(run);
+    meters.adds.count(entryCount, byteCount);
     meters.adds.durations.observe(journal.lastWriteMs - startMs);
     this.mover.guardReserve();
   }
@@ -95,7 +98,7 @@ export class Bookie implements BookieApi {
         this.checkServing();
       }
       const run = await reader.read(request);
-      if (run !== 'absent') meters.reads.count(run);
+      if (run !== 'absent') meters.reads.count(run.count, run.bytes.length);
       meters.reads.durations.observe(settings.clock.monotonic() - startMs);
       return run;
     } catch (error) {

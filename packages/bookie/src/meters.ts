@@ -16,9 +16,9 @@ export class RequestMeter {
     this.failures = new Map([[watched, 0]]);
   }
 
-  count(run: { readonly count: number; readonly bytes: Buffer }): void {
-    this.entries += run.count;
-    this.bytes += run.bytes.length;
+  count(entries: number, bytes: number): void {
+    this.entries += entries;
+    this.bytes += bytes;
   }
 
   fail(error: unknown): void {

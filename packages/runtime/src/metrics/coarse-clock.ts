@@ -10,8 +10,9 @@ const RESOLVED = Promise.resolve();
  * measuring. A reading is shared until the work at hand has been done, so never across a wait for I/O or a timer.
  */
 export class CoarseClock implements Pick<Clock, 'monotonic' | 'now'> {
-  private monotonicMs = NaN;
-  private wallMs = NaN;
+  /* Not NaN when unread: V8 would then box a new number for each use, where now all share one. */
+  private monotonicMs: number | undefined;
+  private wallMs: number | undefined;
   private usesLeft = 0;
   private isExpiring = false;
   private readonly expire = (): void => {
@@ -22,19 +23,17 @@ export class CoarseClock implements Pick<Clock, 'monotonic' | 'now'> {
   constructor(private readonly clock: Clock) {}
 
   monotonic(): number {
-    if (--this.usesLeft < 0) this.read();
-    return this.monotonicMs;
+    if (--this.usesLeft < 0) this.renew();
+    return (this.monotonicMs ??= this.clock.monotonic());
   }
 
   now(): number {
-    if (--this.usesLeft < 0) this.read();
-    if (Number.isNaN(this.wallMs)) this.wallMs = this.clock.now();
-    return this.wallMs;
+    if (--this.usesLeft < 0) this.renew();
+    return (this.wallMs ??= this.clock.now());
   }
 
-  private read(): void {
-    this.monotonicMs = this.clock.monotonic();
-    this.wallMs = NaN;
+  private renew(): void {
+    this.monotonicMs = this.wallMs = undefined;
     this.usesLeft = USES_PER_READING - 1;
     if (!this.isExpiring) void RESOLVED.then(this.expire);
     this.isExpiring = true;
