@@ -96,10 +96,12 @@ describeOnLinux('the benchmark, at a tiny size', () => {
       directory,
       new AbortController().signal,
     );
-    expect([failure, rows.map(({ baseline }) => baseline!.figure!.samples.length)]).toEqual([
-      undefined,
-      [1, 1, 1, 1, 1],
-    ]);
+    expect(failure).toBeUndefined();
+    const costs = rows.filter(({ baseline }) => baseline);
+    expect(costs).toHaveLength(5);
+    expect(rows.filter(({ target }) => target).map(({ figure }) => figure.samples)).toEqual(
+      costs.map(({ figure, baseline }) => [(100 * figure.median) / baseline!.figure!.median]),
+    );
   });
 
   test('an interruption leaves nothing', async () => {

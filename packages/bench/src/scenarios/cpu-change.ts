@@ -1,4 +1,5 @@
 import { rm } from 'node:fs/promises';
+import { rotated } from '@geminga/runtime';
 import type { Lab } from '../lab.ts';
 import { openClient } from '../load/client.ts';
 import { payloadAt } from '../load/payloads.ts';
@@ -8,7 +9,6 @@ import { pulsarRing } from '../load/pulsar-frames.ts';
 import { scrape, whileScraping } from '../load/scraper.ts';
 import { SpreadConnection } from '../load/spread-connection.ts';
 import type { Row } from '../report/row.ts';
-import { interleave } from '../rounds.ts';
 import { nodeAt, startCluster } from '../servers/cluster.ts';
 import { startGeminga } from '../servers/geminga.ts';
 import { usageOf } from '../servers/process-usage.ts';
@@ -21,8 +21,10 @@ const MESSAGES_PER_TOPIC = 1000;
 const SCRAPE_INTERVAL_MS = 5000;
 /** The first scrapes load and compile code, once in a server's life. */
 const WARMING_SCRAPES = 20;
+/** A shared host's speed changes by half within seconds, so the two runs of a pair take turns this often. */
+const SLICE_COUNT = 10;
 
-/** What one turn runs on, at its defaults. */
+/** What one run is on, at its defaults. */
 interface Servers {
   readonly pulsarPort: number;
   readonly grpcAddress: string;
@@ -55,25 +57,34 @@ async function startReplicated(lab: Lab, script: string): Promise<Servers> {
   };
 }
 
-/** Connects its clients, and gives the work that is measured: publishing and consuming that many messages. */
-type Load = (lab: Lab, servers: Servers, messageCount: number) => Promise<() => Promise<unknown>>;
+interface Clients {
+  /** Publishes and consumes that many more messages. */
+  readonly pass: (messageCount: number) => Promise<unknown>;
+  /** Sends the acknowledgements that they still hold. */
+  readonly finish?: () => Promise<void>;
+}
+
+/** Connects the clients for a run of that many messages. */
+type Load = (lab: Lab, servers: Servers, messageCount: number) => Promise<Clients>;
 
 const throughPulsarDoor =
   (workload: Workload, window: number): Load =>
-  async (lab, { pulsarPort }, messageCount) => {
+  async (lab, { pulsarPort }) => {
     const ring = pulsarRing(workload);
     const consumer = lab.own(await openPulsarConsumer(pulsarPort, ring));
     const publisher = lab.own(await openPulsarPublisher(pulsarPort, ring));
-    return () => Promise.all([publisher.publish(messageCount, window), consumer.drain(messageCount, window)]);
+    return {
+      pass: (count) => Promise.all([publisher.publish(count, window), consumer.drain(count, window)]),
+    };
   };
 
 const withSingleAcks =
   (mode: 'shared' | 'key_shared'): Load =>
-  async (lab, { grpcAddress }, messageCount) => {
+  async (lab, { grpcAddress }) => {
     const client = openClient(lab, { url: grpcAddress });
     const consumer = await client.subscribe({ topic: TOPIC, subscription: 'bench', mode });
     const producer = await client.createProducer({ topic: TOPIC, batching: false });
-    const publish = async (): Promise<void> => {
+    const publish = async (messageCount: number): Promise<void> => {
       for (let sent = 0; sent < messageCount;) {
         const numbers = Array.from({ length: Math.min(WINDOW, messageCount - sent) }, () => sent++);
         await Promise.all(
@@ -83,14 +94,14 @@ const withSingleAcks =
         );
       }
     };
-    const consume = async (): Promise<void> => {
+    const consume = async (messageCount: number): Promise<void> => {
       for (let left = messageCount; left > 0;) {
         const messages = await consumer.receiveMany(WINDOW);
         for (const message of messages) consumer.acknowledge(message);
         left -= messages.length;
       }
     };
-    return () => Promise.all([publish(), consume()]).then(() => client.close());
+    return { pass: (count) => Promise.all([publish(count), consume(count)]), finish: () => client.close() };
   };
 
 /** More topics than a scrape lists, each with a backlog, so that every scrape is as large as it gets. */
@@ -103,7 +114,7 @@ const overManyTopics: Load = async (lab, { pulsarPort }, messageCount) => {
   await connection.subscribe();
   const publisher = await connection.publisher(UNBATCHED);
   await publisher.publish(topics.length, WINDOW);
-  return () => publisher.publish(messageCount, WINDOW);
+  return { pass: (count) => publisher.publish(count, WINDOW) };
 };
 
 type NamedLoad = readonly [name: string, load: Load, messageCount: number];
@@ -119,13 +130,15 @@ const LOADS: readonly NamedLoad[] = [
   ['Unbatched, gRPC door, Key_Shared', withSingleAcks('key_shared'), 1_000_000],
 ];
 
+const METHOD = `server CPU for each message. Each run has a new server, at its defaults, and the two of a pair take turns in ${SLICE_COUNT} slices.`;
+
 /** What a message costs this build beside another, from its publishing to its acknowledgement. */
 export const cpuChange: Scenario = async (lab, plan) => ({
-  rows: await compare(lab, plan, LOADS, { start: startStandalone, isScraped: false, limit: 1.1 }),
-  notes: ['CPU change: server CPU for each message. Each turn has a new server, at its defaults.'],
+  rows: await compare(lab, plan, LOADS, { start: startStandalone, isScraped: false, limitPercent: 110 }),
+  notes: [`CPU change: ${METHOD}`],
 });
 
-const SCRAPED = { isScraped: true, limit: 1.05 };
+const SCRAPED = { isScraped: true, limitPercent: 105 };
 
 /** The same while this build is scraped, beside one that has no metrics. */
 export const metricsCost: Scenario = async (lab, plan) => {
@@ -133,7 +146,7 @@ export const metricsCost: Scenario = async (lab, plan) => {
   return {
     rows: await compare(lab, plan, loads, { start: startStandalone, ...SCRAPED }),
     notes: [
-      `Metrics cost: server CPU for each message. Each turn has a new server, at its defaults. This build is scraped ${WARMING_SCRAPES} times before the turn, at its start, and then every ${SCRAPE_INTERVAL_MS / 1000} s.`,
+      `Metrics cost: ${METHOD} This build is scraped ${WARMING_SCRAPES} times before its run, at its start, and then every ${SCRAPE_INTERVAL_MS / 1000} s.`,
     ],
   };
 };
@@ -146,40 +159,75 @@ export const replicatedMetricsCost: Scenario = async (lab, plan) => {
   };
 };
 
-async function compare(
-  lab: Lab,
-  plan: Plan,
-  loads: readonly NamedLoad[],
-  { start, isScraped, limit }: { start: typeof startStandalone; isScraped: boolean; limit: number },
-): Promise<Row[]> {
-  const { against } = plan;
-  if (against === undefined) throw new Error("--against must name the other build's dist/lib/main.js");
+interface Method {
+  readonly start: typeof startStandalone;
+  /** Of this build. The other never is. */
+  readonly isScraped: boolean;
+  readonly limitPercent: number;
+}
+
+interface Pair {
+  readonly ownUs: number;
+  readonly otherUs: number;
+}
+
+async function compare(lab: Lab, plan: Plan, loads: readonly NamedLoad[], method: Method): Promise<Row[]> {
   const rows: Row[] = [];
-  for (const [name, load, fullCount] of loads) {
-    const messageCount = Math.ceil((fullCount * plan.scale) / BATCHED.batchSize) * BATCHED.batchSize;
-    const turn = async (script: string, scrapes: boolean): Promise<number> => {
-      const servers = await start(lab, script);
-      const scraped = scrapes ? servers.httpUrls : [];
-      const run = await load(lab, servers, messageCount);
-      for (let count = 0; count < WARMING_SCRAPES; count++) await Promise.all(scraped.map(scrape));
-      const beforeUs = servers.cpuUs();
-      const work = run();
-      await Promise.all([work, ...scraped.map((url) => whileScraping(url, SCRAPE_INTERVAL_MS, () => work))]);
-      const costUs = (servers.cpuUs() - beforeUs) / messageCount;
-      await servers.remove();
-      return costUs;
-    };
-    const { own, other } = await interleave(lab, plan.roundCount, {
-      own: () => turn(plan.script, isScraped),
-      other: () => turn(against, false),
-    });
-    rows.push({
-      name,
-      unit: 'µs',
-      figure: summarize(own),
-      baseline: { name: 'the other build', figure: summarize(other) },
-      target: { bound: 'at most', limit, relative: true },
-    });
+  for (const load of loads) {
+    const [name] = load;
+    const pairs: Pair[] = [];
+    for (let round = 0; round <= plan.roundCount; round++) {
+      const pair = await runPair(lab, plan, load, method, round);
+      // The first warms the clients up.
+      if (round > 0) pairs.push(pair);
+    }
+    rows.push(
+      {
+        name,
+        unit: 'µs',
+        figure: summarize(pairs.map(({ ownUs }) => ownUs)),
+        baseline: { name: 'the other build', figure: summarize(pairs.map(({ otherUs }) => otherUs)) },
+      },
+      {
+        name: `${name}: of the other build's, pair by pair`,
+        unit: '%',
+        figure: summarize(pairs.map(({ ownUs, otherUs }) => (100 * ownUs) / otherUs)),
+        target: { bound: 'at most', limit: method.limitPercent },
+      },
+    );
   }
   return rows;
+}
+
+async function runPair(
+  lab: Lab,
+  { script, against, scale }: Plan,
+  [, load, fullCount]: NamedLoad,
+  { start, isScraped }: Method,
+  round: number,
+): Promise<Pair> {
+  if (against === undefined) throw new Error("--against must name the other build's dist/lib/main.js");
+  const sliceMessages = Math.ceil((fullCount * scale) / SLICE_COUNT / BATCHED.batchSize) * BATCHED.batchSize;
+  const messageCount = SLICE_COUNT * sliceMessages;
+  const own = await start(lab, script);
+  const other = await start(lab, against);
+  const clients = [await load(lab, own, messageCount), await load(lab, other, messageCount)];
+  const scraped = isScraped ? own.httpUrls : [];
+  for (let count = 0; count < WARMING_SCRAPES; count++) await Promise.all(scraped.map(scrape));
+  await lab.settle();
+
+  const takeTurns = async (): Promise<void> => {
+    for (let slice = 0; slice < SLICE_COUNT; slice++)
+      for (const { pass } of rotated(clients, round + slice)) await pass(sliceMessages);
+    for (const { finish } of clients) await finish?.();
+  };
+  const before = { ownUs: own.cpuUs(), otherUs: other.cpuUs() };
+  const work = takeTurns();
+  await Promise.all([work, ...scraped.map((url) => whileScraping(url, SCRAPE_INTERVAL_MS, () => work))]);
+  const pair = {
+    ownUs: (own.cpuUs() - before.ownUs) / messageCount,
+    otherUs: (other.cpuUs() - before.otherUs) / messageCount,
+  };
+  await Promise.all([own.remove(), other.remove()]);
+  return pair;
 }
