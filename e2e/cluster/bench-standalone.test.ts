@@ -98,7 +98,7 @@ describeOnLinux('the benchmark, at a tiny size', () => {
     );
     expect(failure).toBeUndefined();
     const costs = rows.filter(({ baseline }) => baseline);
-    expect(costs).toHaveLength(5);
+    expect(costs.map(({ baseline }) => baseline!.figure!.samples.length)).toEqual([1, 1, 1, 1, 1]);
     expect(rows.filter(({ target }) => target).map(({ figure }) => figure.samples)).toEqual(
       costs.map(({ figure, baseline }) => [(100 * figure.median) / baseline!.figure!.median]),
     );

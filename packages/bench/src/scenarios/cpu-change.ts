@@ -9,6 +9,7 @@ import { pulsarRing } from '../load/pulsar-frames.ts';
 import { scrape, whileScraping } from '../load/scraper.ts';
 import { SpreadConnection } from '../load/spread-connection.ts';
 import type { Row } from '../report/row.ts';
+import { interleave } from '../rounds.ts';
 import { nodeAt, startCluster } from '../servers/cluster.ts';
 import { startGeminga } from '../servers/geminga.ts';
 import { usageOf } from '../servers/process-usage.ts';
@@ -175,12 +176,10 @@ async function compare(lab: Lab, plan: Plan, loads: readonly NamedLoad[], method
   const rows: Row[] = [];
   for (const load of loads) {
     const [name] = load;
-    const pairs: Pair[] = [];
-    for (let round = 0; round <= plan.roundCount; round++) {
-      const pair = await runPair(lab, plan, load, method, round);
-      // The first warms the clients up.
-      if (round > 0) pairs.push(pair);
-    }
+    let round = 0;
+    const { pairs } = await interleave(lab, plan.roundCount, {
+      pairs: () => runPair(lab, plan, load, method, round++),
+    });
     rows.push(
       {
         name,
